@@ -1,0 +1,55 @@
+# Builds build/perch. `make demo` and `make test` also install what is missing; `make` does not.
+
+SANITIZE ?=
+comma := ,
+BUILD ?= build$(if $(SANITIZE),/$(firstword $(subst $(comma), ,$(SANITIZE))))
+LINUX_SRC ?= build/linux
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+PACKAGES := libdw libelf libtraceevent libunwind-generic ncursesw capstone jansson \
+	libprotobuf-c libzstd liblzma zlib
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
+	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+PERCH_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) -isystem $(BUILD)/libperf/include \
+	-isystem $(LINUX_SRC)/tools/lib/perf/include \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) 2>/dev/null))
+PERCH_CFLAGS = $(PERCH_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(SANITIZERS) -pthread $(CFLAGS)
+PERCH_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
+	-lZydis -liberty -lm
+LINK = $(CC) $(SANITIZERS) -pthread $(CFLAGS) $(LDFLAGS)
+
+COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(shell find util arch -name '*.c' | sort))
+
+all: $(BUILD)/perch
+
+# A folder's rules.mk may add to LIBRARY_OBJECTS, GENERATED (headers) and TEST_PROGRAMS.
+GENERATED :=
+TEST_PROGRAMS :=
+include $(shell find arch util Documentation scripts tests -name '*.mk' | sort)
+
+$(BUILD)/perch: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS)
+	@echo "  LD $@"
+	@$(LINK) -o $@ $^ $(PERCH_LIBS)
+
+$(BUILD)/libperch.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(PERCH_CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(filter-out build/linux,$(wildcard build/*))
+
+-include $(shell find $(BUILD)/cmd $(BUILD)/util $(BUILD)/arch $(BUILD)/tests -name '*.d' 2>/dev/null)
+
+.PHONY: all clean
+.SECONDARY:
+.DELETE_ON_ERROR:

@@ -1,0 +1,108 @@
+/* The command table, and the exit status. */
+#include <errno.h>
+#include <locale.h>
+
+#include "cmd/command.h"
+#include "util/base/suggest.h"
+#include "util/base/version.h"
+
+/* A two-word command comes before the one that is its first word. */
+const struct command *const commands[] = {
+	&command_record,     &command_report,	  &command_mem_record,
+	&command_mem_report, &command_mem,	  &command_c2c_record,
+	&command_c2c_report, &command_c2c,	  &command_annotate,
+	&command_script,     &command_top,	  &command_diff,
+	&command_export,     &command_stat,	  &command_list,
+	&command_archive,    &command_completion, NULL,
+};
+#define for_each_command(command)                                                                  \
+	for (const struct command *const *command = commands;                                      \
+	     command < commands + ARRAY_LEN(commands); command++)                                  \
+		if (*command)
+
+static const char *const absent_commands[] = {
+	"bench",  "buildid-cache", "buildid-list", "check",  "config",	 "daemon",    "data",
+	"evlist", "ftrace",	   "inject",	   "iostat", "kallsyms", "kmem",      "kvm",
+	"kwork",  "lock",	   "probe",	   "sched",  "test",	 "timechart", "trace",
+};
+
+static void print_commands(FILE *stream)
+{
+	fputs("usage: perch COMMAND [OPTIONS]\n\n", stream);
+	for_each_command(command)
+		fprintf(stream, "  %-12s %s\n", (*command)->name, (*command)->summary);
+	fputs("\n'perch COMMAND -h' lists a command's options.\n", stream);
+}
+
+/* How many of the words are the command's name: 0 if they name another. */
+static int words_of(const struct command *command, char *const *words)
+{
+	size_t first = strcspn(command->name, " ");
+	if (strlen(words[0]) != first || strncmp(words[0], command->name, first) != 0)
+		return 0;
+	if (!command->name[first])
+		return 1;
+	return words[1] && !strcmp(words[1], command->name + first + 1) ? 2 : 0;
+}
+
+static struct error *unknown_command(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_LEN(absent_commands); i++)
+		if (!strcmp(word, absent_commands[i]))
+			return error_usage("perch does not have perf's '%s'; use 'perf %s', which "
+					   "reads perch's files",
+					   word, word);
+	struct suggestion suggestion = { .typed = word };
+	for_each_command(command) suggestion_offer(&suggestion, (*command)->name);
+	if (suggestion.best)
+		return error_usage("unknown command '%s'; did you mean '%s'?", word,
+				   suggestion.best);
+	return error_usage("unknown command '%s'; 'perch -h' lists the commands", word);
+}
+
+static struct error *dispatch(int argc, char **argv, int *status)
+{
+	bool help =
+		!strcmp(argv[0], "help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "--help");
+	if (help && argc == 1) {
+		print_commands(stdout);
+		return NULL;
+	}
+	if (help) {
+		memmove(argv, argv + 1, (argc - 1) * sizeof(*argv));
+		argv[argc - 1] = (char *)"-h";
+	}
+	if (!strcmp(argv[0], "version") || !strcmp(argv[0], "--version")) {
+		puts("perch version " PERCH_VERSION);
+		return NULL;
+	}
+	for_each_command(command)
+	{
+		int words = words_of(*command, argv);
+		if (!words)
+			continue;
+		struct invocation call = { *command, { argc - words + 1, argv + words - 1 } };
+		TRY((*command)->run(&call));
+		*status = call.status;
+		return NULL;
+	}
+	return unknown_command(argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	/* Names are UTF-8 whatever the user's locale, and numbers are never localised. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	if (argc < 2) {
+		print_commands(stderr);
+		return STATUS_USAGE;
+	}
+	int status = STATUS_OK;
+	AUTO(error_drop) struct error *error = dispatch(argc - 1, argv + 1, &status);
+	if ((fflush(stdout) || ferror(stdout)) && !error)
+		error = error_errno(errno, "cannot write the output");
+	if (!error)
+		return status;
+	notice("%s", error->message);
+	return error->status;
+}

@@ -1,0 +1,71 @@
+#include "util/base/keymap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base/alloc.h"
+
+enum {
+	FIRST_SLOTS = 16,
+};
+
+static void place(struct keymap *map, uint64_t slot)
+{
+	uint32_t at = slot >> 32;
+	while (map->slots[at & map->mask])
+		at++;
+	map->slots[at & map->mask] = slot;
+}
+
+/* At most half of the slots are in use. */
+static void grow(struct keymap *map)
+{
+	uint64_t *old = map->slots;
+	size_t old_count = old ? (size_t)map->mask + 1 : 0;
+	size_t count = old ? 2 * old_count : FIRST_SLOTS;
+	if (count > UINT32_MAX)
+		out_of_memory();
+	map->slots = xcalloc(count, sizeof(*map->slots));
+	map->mask = count - 1;
+	for (size_t i = 0; i < old_count; i++)
+		if (old[i])
+			place(map, old[i]);
+	free(old);
+	map->rows = xreallocarray(map->rows, count / 2,
+				  (map->key_words + map->value_words) * sizeof(*map->rows));
+}
+
+uint32_t keymap_insert(struct keymap *map, const uint64_t *key, uint32_t hash)
+{
+	if (!map->slots || map->len > map->mask / 2)
+		grow(map);
+	uint32_t id = map->len++;
+	place(map, (uint64_t)hash << 32 | (id + 1));
+	memcpy(keymap_key(map, id), key, map->key_words * sizeof(*key));
+	memset(keymap_value(map, id), 0, map->value_words * sizeof(*key));
+	return id;
+}
+
+uint32_t keymap_add(struct keymap *map, const uint64_t *key)
+{
+	return keymap_add_sized(map, key, map->key_words);
+}
+
+uint32_t keymap_find(const struct keymap *map, const uint64_t *key)
+{
+	return keymap_probe(map, key, map->key_words, keymap_hash(key, map->key_words));
+}
+
+void keymap_clear(struct keymap *map)
+{
+	if (map->slots)
+		memset(map->slots, 0, ((size_t)map->mask + 1) * sizeof(*map->slots));
+	map->len = 0;
+}
+
+void keymap_release(struct keymap *map)
+{
+	free(map->slots);
+	free(map->rows);
+	*map = KEYMAP(map->key_words, map->value_words);
+}

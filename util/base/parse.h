@@ -1,0 +1,22 @@
+/* The small things that users and the kernel write: numbers and lists. */
+#pragma once
+
+#include "util/base/arena.h"
+#include "util/base/error.h"
+#include "util/base/text.h"
+
+/* Decimal, or hexadecimal after 0x. The whole string must be the number. */
+bool parse_u64(const char *string, uint64_t *ret);
+
+/* Appends the items of "a, b,c", trimmed, without empty ones. They live in the arena. */
+void parse_list(const char *list, struct arena *arena, string_vec *items);
+
+enum {
+	MOST_IN_RANGES = 1 << 22, /* as many as the kernel has process ids */
+};
+
+/* Reads "0-3,8" into a sorted list without repeats. */
+struct error *parse_ranges(const char *list, u32_vec *ret);
+bool ranges_contain(const u32_vec *sorted, uint32_t number);
+/* The reverse of parse_ranges(). */
+void text_add_ranges(struct text *text, const u32_vec *sorted);

@@ -1,0 +1,66 @@
+#include "util/base/sort.h"
+
+#include <string.h>
+
+#include "util/base/alloc.h"
+#include "util/base/scope.h"
+
+enum {
+	DIGIT_BITS = 8,
+	DIGITS = 1 << DIGIT_BITS,
+	FEW = 32,
+};
+
+static void sort_few(struct ranked *items, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		struct ranked item = items[i];
+		size_t at = i;
+		for (; at && items[at - 1].key > item.key; at--)
+			items[at] = items[at - 1];
+		items[at] = item;
+	}
+}
+
+static void scatter(const struct ranked *from, struct ranked *to, size_t count, unsigned int shift)
+{
+	size_t next[DIGITS] = { 0 };
+	for (size_t i = 0; i < count; i++)
+		next[(from[i].key >> shift) % DIGITS]++;
+	for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
+		size_t size = next[digit];
+		next[digit] = start;
+		start += size;
+	}
+	for (size_t i = 0; i < count; i++)
+		to[next[(from[i].key >> shift) % DIGITS]++] = from[i];
+}
+
+void sort_ranked(struct ranked *items, size_t count)
+{
+	if (count <= FEW) {
+		sort_few(items, count);
+		return;
+	}
+	uint64_t varying = 0;
+	size_t descents = 0;
+	for (size_t i = 1; i < count; i++) {
+		varying |= items[i].key ^ items[0].key;
+		descents += items[i].key < items[i - 1].key;
+	}
+	if (!descents)
+		return;
+
+	AUTO_FREE struct ranked *spare = xreallocarray(NULL, count, sizeof(*spare));
+	struct ranked *from = items, *to = spare;
+	while (varying) {
+		unsigned int shift = __builtin_ctzll(varying);
+		scatter(from, to, count, shift);
+		varying &= ~((uint64_t)(DIGITS - 1) << shift);
+		struct ranked *sorted = to;
+		to = from;
+		from = sorted;
+	}
+	if (from != items)
+		memcpy(items, from, count * sizeof(*items));
+}

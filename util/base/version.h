@@ -1,0 +1,3 @@
+#pragma once
+
+#define PERCH_VERSION "0.1.0"
