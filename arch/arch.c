@@ -1,0 +1,29 @@
+#include "arch/arch.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+
+const struct arch *const architectures[] = { &arch_x86, &arch_arm64, NULL };
+
+const struct arch *arch_by_name(const char *name_or_machine)
+{
+	for (const struct arch *const *arch = architectures; *arch; arch++)
+		if (!strcmp((*arch)->name, name_or_machine) ||
+		    !strcmp((*arch)->machine, name_or_machine))
+			return *arch;
+	return NULL;
+}
+
+const struct arch *arch_by_elf_machine(unsigned int elf_machine)
+{
+	for (const struct arch *const *arch = architectures; *arch; arch++)
+		if ((*arch)->elf_machine == elf_machine)
+			return *arch;
+	return NULL;
+}
+
+const struct arch *arch_host(void)
+{
+	struct utsname host;
+	return uname(&host) ? NULL : arch_by_name(host.machine);
+}

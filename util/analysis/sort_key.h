@@ -1,0 +1,60 @@
+/*
+ * Sort keys work in two steps, so that nothing slow happens once per sample. A *facet* copies a few
+ * raw words from each sample. After the scan, a key sees each *distinct* value of its facet once,
+ * and says which values share a row and what the row is called.
+ */
+#pragma once
+
+#include "util/base/keymap.h"
+#include "util/profile/scan.h"
+
+/* One for each facet in use; the keys of a facet share it. */
+struct key_context {
+	struct profile *profile;
+	void *state; /* the facet's own */
+	const char
+		*argument; /* the name that was asked for, if it matched through sort_key.claims */
+};
+
+struct facet {
+	unsigned int words;
+	/* Called on a worker for every sample. */
+	void (*take)(const struct key_context *context, struct scanner *scanner,
+		     const struct sample *sample, uint64_t *value);
+	/* Optional. Refuses a recording that cannot answer, with what to record instead. */
+	struct error *(*open)(struct key_context *context);
+	void (*close)(struct key_context *context);
+	/* Optional: a line for the report's footer, without "# ", given each value's period. */
+	void (*describe_gaps)(const struct key_context *context, const struct keymap *values,
+			      const uint64_t *periods, struct text *lines);
+};
+
+struct sort_key {
+	const char *name, *alias;
+	const char *header;
+	const struct facet *facet;
+	/*
+	 * Optional, and the place for slow work, in parallel: gives each of the distinct values, by
+	 * its id, a number that is equal for those that share a row. Without it, none share.
+	 */
+	void (*group)(const struct key_context *context, const struct keymap *values,
+		      uint64_t *groups);
+	/* Appends printable text. Any value of the row may be passed. */
+	void (*print)(const struct key_context *context, const uint64_t *value, struct text *text);
+	/* Optional: the key answers to names that depend on the recording, such as a field's. */
+	bool (*claims)(const struct profile *profile, const char *name);
+	uint8_t min_width;
+	bool right_aligned;
+};
+
+/* The sampled ip, as a packed struct place. */
+extern const struct facet facet_place;
+
+/* Finds a key by its name, its alias or, as perf does, the start of its name. */
+struct error *sort_key_find(const struct profile *profile, const char *name,
+			    const struct sort_key **ret);
+
+/* Each file of keys has one table, which ends with an empty entry. */
+#define KEYS extern const __attribute__((weak)) struct sort_key
+KEYS task_keys[], code_keys[], source_keys[], type_keys[], memory_keys[], operation_keys[],
+	tracepoint_keys[], layer_keys[];

@@ -1,0 +1,72 @@
+/*
+ * A binary is anything that code is mapped from: an ELF file, the kernel, a module, the vdso, or a
+ * process's JIT code. Nothing is read until it is asked for, and every function may be called on
+ * any thread.
+ *
+ * A place in a binary is an *offset*: the file offset for ELF and the vdso, the distance from the
+ * start of the mapping for a module, and the recorded address for the kernel and for JIT code.
+ */
+#pragma once
+
+#include "util/base/error.h"
+#include "util/data/build_id.h"
+
+/* How the user wants files to be found. NULL means the default. */
+struct binary_options {
+	const char *symfs;
+	const char *vmlinux;
+	const char *kallsyms;
+	const char *buildid_dir;
+	bool no_demangle;
+};
+
+enum binary_kind {
+	BINARY_ELF,
+	BINARY_VDSO,
+	BINARY_KERNEL,
+	BINARY_MODULE,
+	BINARY_JIT,  /* anonymous executable memory */
+	BINARY_NONE, /* memory with no symbols: the heap, a stack, nothing mapped */
+};
+
+/* What a recording says about a binary. */
+struct binary_origin {
+	enum binary_kind kind;
+	const char *path; /* as recorded */
+	struct build_id build_id;
+	uint64_t inode; /* 0 if it was not recorded */
+	uint32_t pid;	/* a process that mapped it */
+	/* The kernel: the recorded address of this symbol, such as _text. A module: its start. */
+	const char *anchor;
+	uint64_t anchor_address;
+	const char *os_release, *hostname; /* of the recording; NULL if unknown */
+	struct binary *kernel;		   /* for a module */
+};
+
+struct symbol {
+	uint64_t start, size; /* as offsets */
+	const char *name;     /* as in the file; binary_symbol_name() demangles it */
+};
+
+struct binary;
+
+/* Copies `origin`. `options` must outlive the binary. */
+struct binary *binary_create(const struct binary_options *options,
+			     const struct binary_origin *origin);
+void binary_destroy(struct binary *binary);
+const struct binary_origin *binary_origin(const struct binary *binary);
+
+/* Adds a jit-PID.dump that the process of a BINARY_JIT mapped. Call before any look-up. */
+void binary_add_jitdump(struct binary *binary, const char *path);
+
+/* Loads the symbols now, so that several binaries can load in parallel. Optional. */
+void binary_load_symbols(struct binary *binary);
+/* The function at an offset, or NULL. It lasts as long as the binary, and its address is unique. */
+const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
+/* The same for JIT code, where an address can be used again: `time` is the sample's. */
+const struct symbol *binary_symbol_at(struct binary *binary, uint64_t offset, uint64_t time);
+/* Demangled on first use. Not escaped. */
+const char *binary_symbol_name(struct binary *binary, const struct symbol *symbol);
+
+/* Why the binary has no symbols or few, with the cure; NULL if nothing is known to be wrong. */
+const char *binary_trouble(struct binary *binary);

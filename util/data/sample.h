@@ -1,0 +1,69 @@
+/* The one kind of sample, whatever its source. Pointers last as long as the record's bytes. */
+#pragma once
+
+#include "util/base/cursor.h"
+#include "util/data/event.h"
+
+#define SAMPLE_NO_ID UINT32_MAX /* for a pid, tid or cpu that was not recorded */
+
+/* 64-bit words in the host's byte order, at any alignment. */
+struct words {
+	const uint8_t *bytes;
+	uint32_t count;
+};
+
+static inline uint64_t words_get(struct words words, size_t index)
+{
+	return load_u64(words.bytes + index * sizeof(uint64_t));
+}
+
+struct sample_regs {
+	uint64_t abi; /* PERF_SAMPLE_REGS_ABI_NONE if there are none */
+	uint64_t mask;
+	struct words values;
+};
+
+static inline bool sample_reg(const struct sample_regs *regs, unsigned int reg, uint64_t *ret)
+{
+	if (!regs->abi || reg >= 64 || !(regs->mask >> reg & 1))
+		return false;
+	*ret = words_get(regs->values, __builtin_popcountll(regs->mask & ((1ULL << reg) - 1)));
+	return true;
+}
+
+/* Fields that the event does not record are zero, unless noted. */
+struct sample {
+	const struct event *event;
+	uint64_t ip;
+	uint32_t pid, tid, cpu; /* or SAMPLE_NO_ID */
+	uint16_t misc;		/* of the record's header: the CPU mode, and EXACT_IP */
+	uint64_t time;
+	uint64_t period; /* else the attr's */
+	uint64_t id, stream_id;
+	uint64_t addr, phys_addr;
+	uint64_t data_src; /* else "not available" in every field */
+	uint64_t weight;   /* the low 32 bits of a WEIGHT_STRUCT */
+	uint16_t insn_latency, retire_latency;
+	uint64_t transaction, cgroup, data_page_size, code_page_size;
+	struct words callchain; /* as recorded, with context markers */
+	struct words branches;	/* three words each: from, to, flags */
+	struct cursor read;	/* laid out by attr.read_format */
+	struct cursor raw;
+	struct cursor stack; /* only the valid bytes; it starts at the user stack pointer */
+	struct sample_regs user_regs, intr_regs;
+	const struct operation *operation; /* arch/operation.h; NULL unless the source gives it */
+};
+
+static inline unsigned int sample_mode(const struct sample *sample)
+{
+	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+/* Sets every field to what it is when `event` does not record it. */
+void sample_reset(struct sample *sample, const struct event *event);
+
+/*
+ * Decodes a PERF_RECORD_SAMPLE into a sample that was reset for its event. It writes only the
+ * fields that the event records, so one reset serves a run of records. False if malformed.
+ */
+bool sample_decode(struct sample *sample, const uint8_t *record);

@@ -1,0 +1,36 @@
+/*
+ * What is mapped in an address space. A layout never changes: mapping something gives a new one,
+ * which shares nearly all of the old. So a fork costs nothing, and every past layout stays valid.
+ */
+#pragma once
+
+#include "util/base/vec.h"
+
+struct mapping {
+	uint64_t start, end;
+	uint64_t bias;	/* an address minus this is its offset in the binary */
+	uint64_t pgoff; /* the offset of `start` in the backing object */
+	uint64_t inode; /* with `device`, the backing object; 0 if it was not recorded */
+	uint32_t device;
+	uint32_t dso;
+	uint32_t prot, flags; /* PROT_* and MAP_* */
+};
+
+typedef uint32_t layout_id;
+
+enum {
+	LAYOUT_EMPTY = 0,
+};
+
+/* All zeros is an empty store. */
+struct layouts {
+	VEC(struct mapping) mappings;
+	VEC(struct layout_node) nodes;
+};
+
+void layouts_release(struct layouts *layouts);
+/* The layout in which `mapping` covers whatever `layout` had in its range. */
+layout_id layout_with(struct layouts *layouts, layout_id layout, const struct mapping *mapping);
+/* NULL if nothing is mapped there. Valid until the next layout_with(). */
+const struct mapping *layout_find(const struct layouts *layouts, layout_id layout,
+				  uint64_t address);

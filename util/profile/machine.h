@@ -1,0 +1,69 @@
+/*
+ * The recorded machine: its threads, and their address spaces at any moment. Side-band records
+ * build it, in order, on one thread; between them any number of threads may ask about it.
+ */
+#pragma once
+
+#include "util/base/strtab.h"
+#include "util/binary/binary.h"
+#include "util/data/features.h"
+#include "util/profile/layout.h"
+
+/* Something that is mapped, as reports name it. */
+struct dso {
+	const char *path;
+	const char *name; /* perf's short name, such as libc.so.6 or [kernel.kallsyms] */
+	enum binary_kind kind;
+	struct binary *binary;
+};
+
+enum {
+	DSO_UNKNOWN = 0, /* the id for addresses that nothing maps */
+};
+
+/* A thread at one moment. */
+struct task {
+	uint32_t pid, tid;
+	uint32_t comm;	 /* for machine_comm() */
+	uint32_t thread; /* one lifetime of the tid, for machine_thread_comm(); or THREAD_UNKNOWN */
+	uint32_t space;	 /* its address space: shared by threads, and new after fork and exec */
+	layout_id layout;     /* what was mapped in it */
+	uint64_t from, until; /* all of this holds for moments in [from, until) */
+};
+
+#define THREAD_UNKNOWN UINT32_MAX
+
+struct machine {
+	struct layouts layouts;
+	layout_id kernel_layout;
+	VEC(struct dso) dsos;
+	struct machine_state *state;
+};
+
+/* Both arguments must outlive the machine. */
+struct machine *machine_create(const struct binary_options *options,
+			       const struct features *features);
+void machine_destroy(struct machine *machine);
+DEFINE_DROP(machine, machine_destroy)
+
+/* Applies MMAP, MMAP2, COMM, FORK, EXIT or KSYMBOL, and ignores other records. */
+void machine_apply(struct machine *machine, const uint8_t *record, uint64_t moment);
+
+void machine_task(const struct machine *machine, uint32_t pid, uint32_t tid, uint64_t moment,
+		  struct task *ret);
+/* The pid of a thread that only its tid is known for, or UINT32_MAX. */
+uint32_t machine_pid_of(const struct machine *machine, uint32_t tid, uint64_t moment);
+
+/* Room for the name of a thread that has none: ":TID". */
+struct comm_buffer {
+	char text[16];
+};
+
+const char *machine_comm(const struct machine *machine, uint32_t comm, struct comm_buffer *buffer);
+/* The last name that a thread had. */
+uint32_t machine_thread_comm(const struct machine *machine, uint32_t thread, uint32_t tid);
+
+static inline const struct dso *machine_dso(const struct machine *machine, uint32_t id)
+{
+	return &machine->dsos.at[id];
+}

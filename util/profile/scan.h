@@ -1,0 +1,69 @@
+/*
+ * The parallel scan. Workers take chunks and hand each sample to a visitor, in no useful order:
+ * a visitor counts into one table per worker, and merges them afterwards. Every source of samples
+ * looks the same from here.
+ */
+#pragma once
+
+#include "util/base/workers.h"
+#include "util/profile/profile.h"
+
+/* Where an address leads. Two words, so that it can be part of a key. */
+struct place {
+	uint64_t offset; /* in the binary; the address itself for DSO_UNKNOWN */
+	uint32_t dso;
+	uint32_t mode; /* PERF_RECORD_MISC_USER, _KERNEL and so on */
+};
+
+enum {
+	PLACE_WORDS = 2,
+};
+
+static inline void place_pack(struct place place, uint64_t *words)
+{
+	words[0] = place.offset;
+	words[1] = (uint64_t)place.mode << 32 | place.dso;
+}
+
+static inline struct place place_unpack(const uint64_t *words)
+{
+	return (struct place){ words[0], (uint32_t)words[1], words[1] >> 32 };
+}
+
+/* One worker's view of the sample in hand. */
+struct scanner {
+	struct profile *profile;
+	unsigned int worker;	 /* below workers_count() */
+	const struct task *task; /* the sample's thread, at its moment */
+	uint64_t moment;
+	uint64_t position;     /* unique and rising in the file: breaks ties between moments */
+	struct words deferred; /* the user part of a deferred call chain, or empty */
+	struct scanner_state *state;
+};
+
+/* What the sample's task had mapped at an address, or NULL. Valid during the visit. */
+const struct mapping *scanner_mapping(struct scanner *scanner, uint64_t address, unsigned int mode);
+struct place scanner_place(struct scanner *scanner, uint64_t address, unsigned int mode);
+
+struct visitor {
+	void *context;
+	/* Called on a worker. */
+	void (*sample)(void *context, struct scanner *scanner, const struct sample *sample);
+	/* Optional: the other records, in their place among the chunk's samples. */
+	void (*record)(void *context, struct scanner *scanner, const uint8_t *record);
+	/*
+	 * Optional: called between batches while no worker runs, and last with UINT64_MAX.
+	 * Everything with a moment before `horizon` has been visited. An error ends the scan.
+	 */
+	struct error *(*batch_done)(void *context, uint64_t horizon);
+	bool wants_internal; /* visit only the internal events' samples, unfiltered */
+	bool wants_symbols; /* load the symbols of binaries that are slow to load beside the scan */
+	bool small_batches; /* the visitor holds much for each sample until batch_done() */
+};
+
+/* Warns of damage, and of a recording with no samples, once for each profile. */
+struct error *profile_scan(struct profile *profile, const struct visitor *visitor);
+
+/* For a source of samples: finds the task, applies the filters and calls the visitor. */
+void scanner_emit(struct scanner *scanner, const struct sample *sample, uint64_t moment,
+		  uint64_t position);

@@ -1,0 +1,20 @@
+/* Hardware traces as a source of samples. Arm SPE is decoded; of any other, one line says so. */
+#pragma once
+
+#include "util/profile/scan.h"
+
+/* Called for the recording's AUXTRACE_INFO, before any scan. May add events. */
+struct error *trace_open(struct profile *profile, const uint8_t *info, struct trace **ret);
+void trace_close(struct trace *trace);
+
+/* Gets every later side-band record once, in order, while no worker runs. */
+void trace_note(struct trace *trace, const uint8_t *record, uint64_t moment);
+
+/* Called on a worker for each CHUNK_TRACE, after all side-band records. Uses scanner_emit(). */
+void trace_scan(struct trace *trace, struct scanner *scanner, const struct chunk *chunk);
+
+/* Whether the samples of an event come from the trace. */
+bool trace_has_event(const struct trace *trace, const struct event *event);
+
+/* Appends a line, without "# ", for each kind of loss in the trace. */
+void trace_describe_losses(const struct trace *trace, struct text *lines);
