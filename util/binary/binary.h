@@ -67,6 +67,11 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t offset, uint64_t time);
 /* Demangled on first use. Not escaped. */
 const char *binary_symbol_name(struct binary *binary, const struct symbol *symbol);
+/* Every function, by rising start. JIT code that has been replaced is included. */
+const struct symbol *binary_symbols(struct binary *binary, size_t *count);
+/* The next function after `previous` (NULL: the first) with this raw or demangled name, or NULL. */
+const struct symbol *binary_symbol_named(struct binary *binary, const char *name,
+					 const struct symbol *previous);
 
 /* Why the binary has no symbols or few, with the cure; NULL if nothing is known to be wrong. */
 const char *binary_trouble(struct binary *binary);

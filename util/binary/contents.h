@@ -1,0 +1,44 @@
+/*
+ * What a binary's files hold. An *address* here is a virtual address as the file was linked, which
+ * is what symbols, DWARF and unwind tables use. Every function may be called on any thread, and
+ * what it gives lasts as long as the binary. A binary with no usable file gives false, 0 or NULL.
+ */
+#pragma once
+
+#include <gelf.h>
+
+#include "util/base/cursor.h"
+#include "util/base/workers.h"
+#include "util/binary/binary.h"
+
+/* The kernel has addresses only if a vmlinux was found; they undo KASLR. */
+bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret);
+/* The reverse. An address with no bytes in the file, as in .bss, has no offset. */
+bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret);
+
+/* The file's bytes from an address to the end of its segment; empty if it has none. */
+struct cursor binary_bytes(struct binary *binary, uint64_t address);
+
+struct section {
+	const uint8_t *bytes; /* decompressed */
+	size_t size;
+	uint64_t address;
+};
+
+/* From the main file, else from the debug file. */
+bool binary_section(struct binary *binary, const char *name, struct section *ret);
+
+/* EM_X86_64, EM_AARCH64 and so on; EM_NONE without a file. */
+uint16_t binary_machine(struct binary *binary);
+
+/*
+ * The file that was mapped, and the one that has the DWARF, which may be the same. Any thread may
+ * read their headers. Hold binary_elf_lock() for a call that makes libelf load more, such as
+ * elf_getdata() or dwarf_getcfi_elf().
+ */
+Elf *binary_elf(struct binary *binary);
+Elf *binary_debug_elf(struct binary *binary);
+pthread_mutex_t *binary_elf_lock(struct binary *binary);
+
+/* The global variable at an address, .bss included. Unlike a function's, `start` is an address. */
+const struct symbol *binary_variable(struct binary *binary, uint64_t address);
