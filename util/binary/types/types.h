@@ -1,0 +1,75 @@
+/* Which type and field an instruction touches. Every function may be called on any thread. */
+#pragma once
+
+#include "util/binary/binary.h"
+#include "util/binary/types/type.h"
+
+/* Why an access has no type. */
+enum type_gap {
+	GAP_NONE,
+	GAP_NO_ACCESS,
+	GAP_STACK, /* push, pop, a spill or the stack guard */
+	GAP_NO_DEBUG_INFO,
+	GAP_NO_FUNCTION_INFO,
+	GAP_NO_CODE,
+	GAP_NO_VARIABLE,
+	GAP_PATHS_DISAGREE,
+	GAP_VOID_POINTER,
+	GAP_INCOMPLETE_TYPE,
+	GAP_OUTSIDE_TYPE,
+	GAP_UNKNOWN_INDEX,
+	GAP_UNNAMED_GLOBAL,
+	GAP_LINKER_TABLE,
+	GAP_COUNT,
+};
+
+/* "(no memory access)", "(stack operation)", "(no debug info)" or "(unknown)". */
+const char *type_gap_label(enum type_gap gap);
+/* A stable word for JSON, such as "void-pointer". */
+const char *type_gap_name(enum type_gap gap);
+/* A few words for people. */
+const char *type_gap_reason(enum type_gap gap);
+
+enum storage {
+	STORAGE_UNKNOWN, /* reached through a pointer */
+	STORAGE_STACK,
+	STORAGE_GLOBAL,
+	STORAGE_THREAD,
+};
+
+struct typed_access {
+	/* The outermost type known, and never an array: that gives its element. NULL with a gap. */
+	const struct data_type *type;
+	enum type_gap gap;
+	enum storage storage;
+	uint64_t offset;      /* in `type`; for the field, see type_add_field_name() */
+	uint32_t size;	      /* 0 if only the hardware knows */
+	bool reads, writes;   /* set with a gap too */
+	bool in_array;	      /* the object is known to be an element of an array of `type` */
+	bool is_indexed;      /* in an array within `type`: `offset` is that of its first element */
+	const char *variable; /* the global or stack variable, or NULL */
+};
+
+/*
+ * What the instruction that starts at an offset touches. The first question about a function
+ * analyses all of it, and the answers are remembered.
+ */
+void binary_typed_access(struct binary *binary, uint64_t offset, struct typed_access *ret);
+
+struct type_query {
+	struct binary *binary; /* may be NULL: GAP_NO_DEBUG_INFO */
+	uint64_t offset;
+	struct typed_access access; /* the answer */
+};
+
+/* The same for many instructions, in any order, in parallel. */
+void binary_typed_accesses(struct type_query *queries, size_t count);
+
+struct typed_global {
+	const char *name;
+	const struct data_type *type; /* as declared: it may be an array */
+	uint64_t address;
+};
+
+/* The global or static variable that covers a link-time address. */
+bool binary_typed_global(struct binary *binary, uint64_t address, struct typed_global *ret);
