@@ -1,6 +1,7 @@
 /* A sample's call stack, from its call chain, its deferred chain, LBR or its saved stack. */
 #pragma once
 
+#include "util/data/chain.h"
 #include "util/profile/scan.h"
 
 struct frame {
@@ -13,7 +14,7 @@ struct frame {
 struct stack {
 	const struct frame *frames;
 	uint32_t depth;
-	bool cut; /* it is known to stop short of the thread's first frame */
+	enum stack_cut cut; /* not 0 if it is known to stop short of the thread's first frame */
 };
 
 /* One for each worker: it holds the unwinder's caches. */
@@ -27,3 +28,6 @@ bool event_has_stacks(const struct event *event);
 /* Valid until the next call. The depth is 0 if the sample has no stack. */
 struct stack stack_read(struct stack_reader *reader, struct scanner *scanner,
 			const struct sample *sample, uint32_t max_depth);
+
+/* The cause and its cure, for a report's footer. */
+const char *stack_cut_advice(enum stack_cut cut);
