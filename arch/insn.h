@@ -189,3 +189,38 @@ static inline uint64_t insn_sum_regs(const struct insn_sum *sum)
 	return (sum->base == ARCH_NO_REG ? 0 : REG_BIT(sum->base)) |
 	       (sum->index == ARCH_NO_REG ? 0 : REG_BIT(sum->index));
 }
+
+static inline uint64_t insn_extended(uint64_t value, enum insn_extend extend)
+{
+	if (extend == EXTEND_NONE)
+		return value;
+	unsigned int unused = 64 - (8 << (extend - EXTEND_U8) % 3);
+	return extend >= EXTEND_S8 ? (uint64_t)((int64_t)(value << unused) >> unused)
+				   : value << unused >> unused;
+}
+
+/* For decoders. */
+
+#define INSN_SUM(reg, constant)                                                                    \
+	{                                                                                          \
+		.displacement = (constant), .base = (reg), .index = ARCH_NO_REG                    \
+	}
+
+static inline struct insn_sum sum_of(uint8_t base, int64_t displacement)
+{
+	return (struct insn_sum)INSN_SUM(base, displacement);
+}
+
+static inline struct insn_sum sum_indexed(uint8_t base, uint8_t index, enum insn_extend extend,
+					  int32_t scale)
+{
+	if (index == ARCH_NO_REG)
+		return sum_of(base, 0);
+	return (struct insn_sum){ .scale = scale, .base = base, .index = index, .extend = extend };
+}
+
+/* An instruction that does nothing. */
+void insn_reset(struct insn *insn, uint64_t address, uint8_t length);
+/* Also notes the write. Does nothing for ARCH_NO_REG. */
+void insn_add_effect(struct insn *insn, enum insn_op op, uint8_t dest, uint8_t size,
+		     struct insn_sum sum, uint8_t other);

@@ -1,0 +1,27 @@
+#include "arch/insn.h"
+
+void insn_reset(struct insn *insn, uint64_t address, uint8_t length)
+{
+	static const struct insn blank = {
+		.access = { .address = INSN_SUM(ARCH_NO_REG, 0),
+			    .loaded = { ARCH_NO_REG, ARCH_NO_REG },
+			    .stored = { ARCH_NO_REG, ARCH_NO_REG } },
+		.effects = { { INSN_SUM(ARCH_NO_REG, 0), OP_NONE, ARCH_NO_REG, ARCH_NO_REG },
+			     { INSN_SUM(ARCH_NO_REG, 0), OP_NONE, ARCH_NO_REG, ARCH_NO_REG } },
+		.target_reg = ARCH_NO_REG,
+		.tested = ARCH_NO_REG,
+	};
+	*insn = blank;
+	insn->address = address;
+	insn->length = length;
+}
+
+void insn_add_effect(struct insn *insn, enum insn_op op, uint8_t dest, uint8_t size,
+		     struct insn_sum sum, uint8_t other)
+{
+	if (dest == ARCH_NO_REG)
+		return;
+	insn->writes |= REG_BIT(dest);
+	insn->effects[insn->effects[0].op != OP_NONE] =
+		(struct insn_effect){ sum, op, dest, other, size };
+}
