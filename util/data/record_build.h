@@ -29,6 +29,8 @@ void put_padding(struct text *out, size_t start, size_t alignment);
 /* For any other record: begin, append the body, end. The trailer is NULL for a tool's record. */
 size_t record_begin(struct text *out, uint32_t type, uint16_t misc);
 void record_end(struct text *out, size_t start, const struct record_trailer *trailer);
+/* For the few types whose size need not be a multiple of 8. */
+void record_end_unpadded(struct text *out, size_t start);
 
 void record_add_comm(struct text *out, const struct comm_record *comm,
 		     const struct record_trailer *trailer);

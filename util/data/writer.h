@@ -3,7 +3,7 @@
  * the writer or the disk afterwards. One thread at a time may use a writer.
  *
  * The order is: writer_open(), writer_start(), then records and flushes, writer_close(). A file
- * has no name until writer_publish(), so a recording that fails to start replaces nothing.
+ * has a private name until writer_publish(), so a recording that fails to start replaces nothing.
  * After a failed write, every call that writes fails, and the file stays as it was last flushed.
  */
 #pragma once

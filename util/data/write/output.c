@@ -1,0 +1,136 @@
+#include "util/data/write/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "util/base/alloc.h"
+
+enum {
+	SLOW_TO_DELETE = 4 << 20,
+};
+
+/* The standard descriptor that a link such as /dev/stdout leads to, or -1. */
+static int standard_stream_at(const char *path, const struct stat *target)
+{
+	struct stat link;
+	if (lstat(path, &link) || !S_ISLNK(link.st_mode))
+		return -1;
+	static const int streams[] = { STDOUT_FILENO, STDERR_FILENO, STDIN_FILENO };
+	for (size_t i = 0; i < ARRAY_LEN(streams); i++) {
+		struct stat stream;
+		if (!fstat(streams[i], &stream) && stream.st_dev == target->st_dev &&
+		    stream.st_ino == target->st_ino)
+			return streams[i];
+	}
+	return -1;
+}
+
+static struct error *adopt_stream(struct output *output, int fd)
+{
+	output->fd = fd;
+	output->stream = true;
+	if (fd < 0)
+		return error_errno(errno, "cannot open '%s'", output->path);
+	if (isatty(fd))
+		return error_usage("will not write a recording to a terminal; pipe it to "
+				   "'perch report -i -', or name a file with -o");
+	return NULL;
+}
+
+static int duplicate(int fd)
+{
+	return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static struct error *create_draft(struct output *output)
+{
+	const char *slash = strrchr(output->path, '/');
+	int directory = slash ? (int)(slash + 1 - output->path) : 0;
+	if (!output->path[directory])
+		return error_usage("'%s' is not a file's name; give one with -o", output->path);
+	AUTO_FREE char *draft = xasprintf("%.*s.perch-XXXXXX", directory, output->path);
+	output->fd = mkostemp(draft, O_CLOEXEC);
+	if (output->fd < 0)
+		return error_errno(errno, "cannot create '%s' (choose another place with -o)",
+				   output->path);
+	output->draft = STEAL(draft);
+	return NULL;
+}
+
+struct error *output_open(struct output *output, const char *path, int fd)
+{
+	*output = (struct output){ .fd = -1, .path = xstrdup(path ?: "-") };
+	if (!path)
+		return adopt_stream(output, fd);
+	if (!strcmp(path, "-"))
+		return adopt_stream(output, duplicate(STDOUT_FILENO));
+	struct stat previous;
+	if (stat(path, &previous))
+		return errno == ENAMETOOLONG ? error_errno(errno, "cannot create '%s'", path)
+					     : create_draft(output);
+	if (S_ISDIR(previous.st_mode))
+		return error_format("'%s' is a directory; name a file with -o", path);
+	if (!S_ISREG(previous.st_mode))
+		return adopt_stream(output, open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY));
+	int standard = standard_stream_at(path, &previous);
+	return standard >= 0 ? adopt_stream(output, duplicate(standard)) : create_draft(output);
+}
+
+static void *close_discarded(void *output)
+{
+	close(((struct output *)output)->discarded);
+	return NULL;
+}
+
+/*
+ * Freeing a large file's pages takes long enough for rings to overflow, and happens at its last
+ * close, so another thread does that. Unlinking it first also spares the write-back that ext4
+ * starts when a rename replaces a file.
+ */
+static void discard(struct output *output, const char *path)
+{
+	struct stat file;
+	bool large = !lstat(path, &file) && file.st_size >= SLOW_TO_DELETE;
+	output->discarded = large ? open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC) : -1;
+	unlink(path);
+	if (output->discarded < 0)
+		return;
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	output->discarding = !pthread_create(&output->discarder, NULL, close_discarded, output);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!output->discarding)
+		close(output->discarded);
+}
+
+struct error *output_publish(struct output *output)
+{
+	if (!output->draft)
+		return NULL;
+	struct stat previous;
+	if (!lstat(output->path, &previous) && previous.st_size) {
+		AUTO_FREE char *old = xasprintf("%s.old", output->path);
+		discard(output, old);
+		if (rename(output->path, old))
+			return error_errno(errno, "cannot move '%s' to '%s'", output->path, old);
+	}
+	if (rename(output->draft, output->path))
+		return error_errno(errno, "cannot create '%s'", output->path);
+	free(STEAL(output->draft));
+	return NULL;
+}
+
+void output_close(struct output *output)
+{
+	if (output->discarding)
+		pthread_join(output->discarder, NULL);
+	if (output->draft)
+		unlink(output->draft);
+	fd_drop(&output->fd);
+	free(output->draft);
+	free(output->path);
+}

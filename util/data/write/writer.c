@@ -1,0 +1,348 @@
+#include "util/data/writer.h"
+
+#include <errno.h>
+#include <zstd.h>
+
+#include "util/base/file.h"
+#include "util/data/record_build.h"
+#include "util/data/write/file_layout.h"
+#include "util/data/write/output.h"
+#include "util/data/write/pipe_layout.h"
+#include "util/data/write/sections.h"
+
+enum {
+	BATCH_SIZE = 256 << 10,	  /* few system calls, and the batch stays in the CPU's cache */
+	BATCH_PER_TAIL_BYTE = 8,  /* bounds the share of writing that goes to a growing tail */
+	PIECE_SIZE = 64000,	  /* even incompressible, this many bytes fit in one record */
+	PIECE_BUFFER = 128 << 10, /* what a reader sets aside to expand a piece */
+	HEADER_SIZE = sizeof(struct perf_event_header),
+};
+
+struct writer {
+	struct output output;
+	struct file_layout file;
+	struct features changing; /* the sections that recording adds to */
+	bool cpu_domain_count;
+
+	struct text pending; /* records as they were added; the last may be incomplete */
+	struct text ready;   /* whole records as they will be stored */
+	uint64_t streamed;
+	bool round_open;
+	struct error *failure;
+
+	ZSTD_CCtx *zstd;
+	uint64_t compressor_in, compressor_out;
+};
+
+static struct error *start_compression(struct writer *writer, int level)
+{
+	if (level < 1 || level > ZSTD_maxCLevel())
+		return error_usage("compression level %d is out of range; use 1 to %d", level,
+				   ZSTD_maxCLevel());
+	writer->zstd = ZSTD_createCCtx();
+	if (!writer->zstd)
+		out_of_memory();
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, level);
+	writer->changing.compression = (struct compression){ .type = FEATURE_COMPRESSION_ZSTD,
+							     .level = level,
+							     .mmap_len = PIECE_BUFFER };
+	features_set(&writer->changing, FEATURE_COMPRESSED);
+	return NULL;
+}
+
+struct error *writer_open(const struct writer_options *options, struct writer **ret)
+{
+	AUTO(writer_drop) struct writer *writer = xcalloc(1, sizeof(*writer));
+	writer->cpu_domain_count = options->cpu_domain_count;
+	TRY(output_open(&writer->output, options->path, options->fd));
+	if (options->compression)
+		TRY(start_compression(writer, options->compression));
+	*ret = STEAL(writer);
+	return NULL;
+}
+
+void writer_close(struct writer *writer)
+{
+	output_close(&writer->output);
+	vec_release(&writer->changing.build_ids);
+	vec_release(&writer->changing.traces);
+	arena_release(&writer->changing.arena);
+	text_release(&writer->pending);
+	text_release(&writer->ready);
+	error_free(writer->failure);
+	ZSTD_freeCCtx(writer->zstd);
+	free(writer);
+}
+
+bool writer_is_pipe(const struct writer *writer)
+{
+	return writer->output.stream;
+}
+
+static uint64_t stored_end(const struct writer *writer)
+{
+	return writer->streamed + writer->file.data.offset + writer->file.data.size;
+}
+
+uint64_t writer_size(const struct writer *writer)
+{
+	return stored_end(writer) + writer->ready.len + writer->pending.len +
+	       writer->file.tail_size;
+}
+
+/* Remembers the first error, and gives a copy of it, or NULL while all is well. */
+static struct error *outcome(struct writer *writer, struct error *error)
+{
+	if (writer->failure)
+		error_free(error);
+	else
+		writer->failure = error;
+	if (!writer->failure)
+		return NULL;
+	int code = writer->failure->code;
+	if (code)
+		return error_errno(code, "cannot write '%s'", writer->output.path);
+	return error_format("cannot write '%s': %s", writer->output.path, writer->failure->message);
+}
+
+struct error *writer_start(struct writer *writer, const event_vec *events,
+			   const struct features *features)
+{
+	struct features fixed = *features;
+	fixed.domains.counted |= writer->cpu_domain_count;
+	/* Without a host name, a reader of the other byte order discards every feature. */
+	fixed.hostname = fixed.hostname ?: "";
+	features_set(&fixed, FEATURE_HOSTNAME);
+	if (writer->zstd) {
+		fixed.compression = writer->changing.compression;
+		features_set(&fixed, FEATURE_COMPRESSED);
+	}
+	struct error *error =
+		writer_is_pipe(writer)
+			? put_pipe_header(&writer->ready, events, &fixed)
+			: file_layout_start(&writer->file, writer->output.fd, events, &fixed);
+	vec_for_each(named, &features->build_ids)
+		writer_add_build_id(writer, named);
+	return outcome(writer, error);
+}
+
+static struct error *compress_piece(struct writer *writer, const char *bytes, size_t size)
+{
+	struct text *out = &writer->ready;
+	size_t start = record_begin(out, RECORD_COMPRESSED, 0);
+	vec_reserve(out, UINT16_MAX - HEADER_SIZE);
+	ZSTD_inBuffer from = { bytes, size };
+	ZSTD_outBuffer to = { out->at + out->len, UINT16_MAX - HEADER_SIZE };
+	size_t left = ZSTD_compressStream2(writer->zstd, &to, &from, ZSTD_e_flush);
+	if (left)
+		return error_format("zstd failed: %s", ZSTD_getErrorName(left));
+	out->len += to.pos;
+	record_end_unpadded(out, start);
+	writer->compressor_in += size;
+	writer->compressor_out += out->len - start;
+	writer->changing.compression.ratio =
+		(writer->compressor_in + writer->compressor_out / 2) / writer->compressor_out;
+	return NULL;
+}
+
+static struct error *compress_run(struct writer *writer, size_t from, size_t to)
+{
+	for (; from < to; from += PIECE_SIZE)
+		TRY(compress_piece(writer, writer->pending.at + from, MIN(to - from, PIECE_SIZE)));
+	return NULL;
+}
+
+static const uint8_t *record_at(const struct text *records, size_t offset)
+{
+	return (const uint8_t *)records->at + offset;
+}
+
+/* A tool's records stay plain, as perf leaves them: readers need some before they can expand. */
+static struct error *compress_records(struct writer *writer, size_t end)
+{
+	size_t run = 0;
+	for (size_t at = 0, size; at < end; at += size) {
+		const uint8_t *record = record_at(&writer->pending, at);
+		size = record_size(record);
+		bool plain = record_type(record) >= RECORD_HEADER_ATTR;
+		if (plain || at + size - run > PIECE_SIZE) {
+			TRY(compress_run(writer, run, at));
+			run = plain ? at + size : at;
+		}
+		if (plain)
+			text_add(&writer->ready, record, size);
+	}
+	return compress_run(writer, run, end);
+}
+
+static struct error *find_whole_records(const struct text *records, size_t *ret)
+{
+	size_t at = 0;
+	while (records->len - at >= HEADER_SIZE) {
+		size_t size = record_size(record_at(records, at));
+		if (size < HEADER_SIZE)
+			return error_format("a record claims to have %zu bytes", size);
+		if (size > records->len - at)
+			break;
+		at += size;
+	}
+	*ret = at;
+	return NULL;
+}
+
+/* Moves the whole records from `pending` to `ready`. */
+static struct error *seal(struct writer *writer)
+{
+	struct text *pending = &writer->pending, *ready = &writer->ready;
+	size_t whole = 0;
+	TRY(find_whole_records(pending, &whole));
+	if (!whole)
+		return NULL;
+	size_t rest = pending->len - whole;
+	if (!writer->zstd && !ready->len) {
+		struct text spare = *ready;
+		text_add(&spare, pending->at + whole, rest);
+		*ready = *pending;
+		ready->len = whole;
+		*pending = spare;
+		return NULL;
+	}
+	if (writer->zstd)
+		TRY(compress_records(writer, whole));
+	else
+		text_add(ready, pending->at, whole);
+	memmove(pending->at, pending->at + whole, rest);
+	pending->len = rest;
+	return NULL;
+}
+
+/* Keeps about the first half of the ready records. */
+static void halve_batch(struct writer *writer)
+{
+	size_t end = 0;
+	for (size_t next = 0; next <= writer->ready.len / 2;) {
+		end = next;
+		const uint8_t *record = record_at(&writer->ready, end);
+		next += record_size(record);
+		if (record_type(record) == RECORD_AUXTRACE)
+			next += load_u64(record + HEADER_SIZE);
+	}
+	writer->ready.len = end;
+	while (writer->changing.traces.len &&
+	       vec_last(&writer->changing.traces)->offset >= stored_end(writer) + end)
+		writer->changing.traces.len--;
+}
+
+/* Stores the start of a batch that the disk had no room for. */
+static void salvage(struct writer *writer)
+{
+	while (writer->ready.len) {
+		halve_batch(writer);
+		AUTO(error_drop)
+		struct error *error =
+			file_layout_append(&writer->file, &writer->ready, &writer->changing);
+		if (!error)
+			return;
+	}
+}
+
+static struct error *store(struct writer *writer)
+{
+	struct text *ready = &writer->ready;
+	if (writer_is_pipe(writer)) {
+		TRY(file_write_all(writer->output.fd, ready->at, ready->len));
+		writer->streamed += ready->len;
+		return NULL;
+	}
+	/* perf takes a data size of 0 for a recorder that died. */
+	if (!writer->file.data.size && !ready->len)
+		record_end(ready, record_begin(ready, RECORD_FINISHED_ROUND, 0), NULL);
+	struct error *error = file_layout_append(&writer->file, ready, &writer->changing);
+	if (error)
+		salvage(writer);
+	return error;
+}
+
+struct error *writer_flush(struct writer *writer)
+{
+	struct error *error = writer->failure ? NULL : (seal(writer) ?: store(writer));
+	writer->ready.len = 0;
+	if (error || writer->failure)
+		writer->pending.len = 0;
+	return outcome(writer, error);
+}
+
+struct error *writer_publish(struct writer *writer)
+{
+	TRY(writer_flush(writer));
+	return output_publish(&writer->output);
+}
+
+static struct error *flush_if_full(struct writer *writer)
+{
+	size_t batch = MAX(BATCH_SIZE, writer->file.tail_size * BATCH_PER_TAIL_BYTE);
+	bool full = writer->pending.len + writer->ready.len >= batch;
+	return full || writer->failure ? writer_flush(writer) : NULL;
+}
+
+struct error *writer_add(struct writer *writer, const void *records, size_t size)
+{
+	text_add(&writer->pending, records, size);
+	writer->round_open |= size > 0;
+	return flush_if_full(writer);
+}
+
+struct error *writer_add_trace(struct writer *writer, const struct trace_header *header,
+			       const struct iovec *pieces, size_t count)
+{
+	TRY(outcome(writer, seal(writer)));
+	size_t size = 0;
+	for (size_t i = 0; i < count; i++)
+		size += pieces[i].iov_len;
+	struct text *out = &writer->ready;
+	size_t start = record_begin(out, RECORD_AUXTRACE, 0);
+	put_u64(out, roundup(size, 8));
+	put_u64(out, header->offset);
+	put_u64(out, header->reference);
+	put_u32(out, header->ring);
+	put_u32(out, header->tid);
+	put_u32(out, header->cpu);
+	record_end(out, start, NULL);
+	if (!writer_is_pipe(writer)) {
+		vec_push(&writer->changing.traces,
+			 (struct trace_location){ stored_end(writer) + start, out->len - start });
+		features_set(&writer->changing, FEATURE_AUXTRACE);
+	}
+	for (size_t i = 0; i < count; i++)
+		text_add(out, pieces[i].iov_base, pieces[i].iov_len);
+	put_padding(out, start, 8);
+	writer->round_open = true;
+	return flush_if_full(writer);
+}
+
+struct error *writer_end_round(struct writer *writer)
+{
+	if (writer->round_open)
+		record_end(&writer->pending,
+			   record_begin(&writer->pending, RECORD_FINISHED_ROUND, 0), NULL);
+	writer->round_open = false;
+	return flush_if_full(writer);
+}
+
+void writer_add_build_id(struct writer *writer, const struct named_build_id *named)
+{
+	if (writer_is_pipe(writer)) {
+		put_build_id(&writer->ready, RECORD_HEADER_BUILD_ID, named);
+		return;
+	}
+	vec_push(&writer->changing.build_ids, *named)->path =
+		arena_strdup(&writer->changing.arena, named->path);
+	features_set(&writer->changing, FEATURE_BUILD_ID);
+}
+
+void writer_set_sample_times(struct writer *writer, uint64_t first, uint64_t last)
+{
+	writer->changing.first_sample_time = first;
+	writer->changing.last_sample_time = last;
+	features_set(&writer->changing, FEATURE_SAMPLE_TIME);
+}
