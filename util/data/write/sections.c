@@ -6,6 +6,7 @@
 
 enum {
 	STRING_ALIGNMENT = 64,
+	MISC_BUILD_ID_SIZE = 1 << 15,
 };
 
 uint32_t attrs_smallest_size(const event_vec *events)
@@ -65,7 +66,7 @@ static void put_pairs(struct text *out, const feature_pair_vec *pairs)
 void put_build_id(struct text *out, uint32_t type, const struct named_build_id *named)
 {
 	uint16_t mode = named->kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
-	size_t start = record_begin(out, type, mode | PERF_RECORD_MISC_BUILD_ID_SIZE);
+	size_t start = record_begin(out, type, mode | MISC_BUILD_ID_SIZE);
 	put_u32(out, UINT32_MAX); /* the host, not a guest */
 	text_add(out, named->id.bytes, sizeof(named->id.bytes));
 	text_add(out, (const uint8_t[4]){ named->id.size }, 4);
