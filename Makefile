@@ -18,7 +18,7 @@ PERCH_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) -isystem $(BUILD)/libp
 	-isystem $(LINUX_SRC)/tools/lib/perf/include \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) 2>/dev/null))
 PERCH_CFLAGS = $(PERCH_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(SANITIZERS) -pthread $(CFLAGS)
-PERCH_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
+PERCH_LIBS := -Wl,--as-needed,--gc-sections $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
 	-lZydis -liberty -lm
 LINK = $(CC) $(SANITIZERS) -pthread $(CFLAGS) $(LDFLAGS)
 
@@ -30,7 +30,7 @@ all: $(BUILD)/perch
 # A folder's rules.mk may add to LIBRARY_OBJECTS, GENERATED (headers) and TEST_PROGRAMS.
 GENERATED :=
 TEST_PROGRAMS :=
-include $(shell find arch util Documentation scripts tests -name '*.mk' | sort)
+include $(shell find arch util scripts tests -name '*.mk' | sort)
 
 $(BUILD)/perch: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LD $@"
@@ -45,11 +45,15 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 	@echo "  CC $<"
 	@$(CC) $(PERCH_CFLAGS) -MMD -MP -c -o $@ $<
 
+# What scripts/lint gives to clang-tidy.
+lint-flags:
+	@echo $(PERCH_CPPFLAGS) $(subst -isystem ,-idirafter ,$(LIBPERF_INTERNAL))
+
 clean:
 	rm -rf $(filter-out build/linux,$(wildcard build/*))
 
 -include $(shell find $(BUILD)/cmd $(BUILD)/util $(BUILD)/arch $(BUILD)/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all clean
+.PHONY: all clean lint-flags
 .SECONDARY:
 .DELETE_ON_ERROR:

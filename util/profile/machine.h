@@ -4,22 +4,8 @@
  */
 #pragma once
 
-#include "util/base/strtab.h"
-#include "util/binary/binary.h"
-#include "util/data/features.h"
+#include "util/profile/dso.h"
 #include "util/profile/layout.h"
-
-/* Something that is mapped, as reports name it. */
-struct dso {
-	const char *path;
-	const char *name; /* perf's short name, such as libc.so.6 or [kernel.kallsyms] */
-	enum binary_kind kind;
-	struct binary *binary;
-};
-
-enum {
-	DSO_UNKNOWN = 0, /* the id for addresses that nothing maps */
-};
 
 /* A thread at one moment. */
 struct task {
@@ -27,16 +13,15 @@ struct task {
 	uint32_t comm;	 /* for machine_comm() */
 	uint32_t thread; /* one lifetime of the tid, for machine_thread_comm(); or THREAD_UNKNOWN */
 	uint32_t space;	 /* its address space: shared by threads, and new after fork and exec */
-	layout_id layout;     /* what was mapped in it */
-	uint64_t from, until; /* all of this holds for moments in [from, until) */
+	layout_id layout, kernel_layout; /* what was mapped in it, and in the kernel */
+	uint64_t from, until;		 /* all of this holds for moments in [from, until) */
 };
 
 #define THREAD_UNKNOWN UINT32_MAX
 
 struct machine {
 	struct layouts layouts;
-	layout_id kernel_layout;
-	VEC(struct dso) dsos;
+	struct dsos dsos;
 	struct machine_state *state;
 };
 
@@ -60,7 +45,9 @@ struct comm_buffer {
 };
 
 const char *machine_comm(const struct machine *machine, uint32_t comm, struct comm_buffer *buffer);
-/* The last name that a thread had. */
+/* The same, but a thread that had no name yet gets the first that it was given. */
+uint32_t machine_comm_in_hindsight(const struct machine *machine, uint32_t comm);
+/* The last name that a thread had; for THREAD_UNKNOWN, the last that the tid had. */
 uint32_t machine_thread_comm(const struct machine *machine, uint32_t thread, uint32_t tid);
 
 static inline const struct dso *machine_dso(const struct machine *machine, uint32_t id)

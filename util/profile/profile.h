@@ -36,6 +36,9 @@ struct profile {
 	struct feed *feed;
 };
 
+/* The path that the options name, or the default. */
+const char *profile_input(const struct profile_options *options);
+
 struct error *profile_open(const struct profile_options *options, struct profile **ret);
 /* For a live pipe. Takes over the descriptor. */
 struct error *profile_open_fd(const struct profile_options *options, int fd, struct profile **ret);

@@ -12,7 +12,11 @@
 struct place {
 	uint64_t offset; /* in the binary; the address itself for DSO_UNKNOWN */
 	uint32_t dso;
-	uint32_t mode; /* PERF_RECORD_MISC_USER, _KERNEL and so on */
+	uint8_t mode;	       /* PERF_RECORD_MISC_USER, _KERNEL and so on */
+	bool is_return;	       /* a caller's frame: `offset` is inside the call, 1 before the return
+				  address */
+	uint16_t inline_level; /* 0 for the function, 1 for the innermost call inlined in it, and so
+				  on */
 };
 
 enum {
@@ -22,12 +26,14 @@ enum {
 static inline void place_pack(struct place place, uint64_t *words)
 {
 	words[0] = place.offset;
-	words[1] = (uint64_t)place.mode << 32 | place.dso;
+	words[1] = (uint64_t)place.inline_level << 48 | (uint64_t)place.is_return << 40 |
+		   (uint64_t)place.mode << 32 | place.dso;
 }
 
 static inline struct place place_unpack(const uint64_t *words)
 {
-	return (struct place){ words[0], (uint32_t)words[1], words[1] >> 32 };
+	return (struct place){ words[0], (uint32_t)words[1], words[1] >> 32, words[1] >> 40 & 1,
+			       words[1] >> 48 };
 }
 
 /* One worker's view of the sample in hand. */
@@ -38,6 +44,7 @@ struct scanner {
 	uint64_t moment;
 	uint64_t position;     /* unique and rising in the file: breaks ties between moments */
 	struct words deferred; /* the user part of a deferred call chain, or empty */
+	bool excluded;	       /* by --pid or --tid; only for a visitor that wants_excluded */
 	struct scanner_state *state;
 };
 
@@ -57,6 +64,7 @@ struct visitor {
 	 */
 	struct error *(*batch_done)(void *context, uint64_t horizon);
 	bool wants_internal; /* visit only the internal events' samples, unfiltered */
+	bool wants_excluded; /* also visit the samples of other threads than those asked for */
 	bool wants_symbols; /* load the symbols of binaries that are slow to load beside the scan */
 	bool small_batches; /* the visitor holds much for each sample until batch_done() */
 };

@@ -1,0 +1,164 @@
+#include "util/profile/dso.h"
+
+#include <sys/mman.h>
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+static bool starts_with(const char *string, const char *prefix)
+{
+	return !strncmp(string, prefix, strlen(prefix));
+}
+
+/* The header lists build ids for recordings whose mappings carry none. */
+static struct build_id listed_build_id(struct dsos *dsos, uint32_t path)
+{
+	const struct features *features = dsos->features;
+	for (; dsos->build_ids_seen < features->build_ids.len; dsos->build_ids_seen++) {
+		const char *listed = features->build_ids.at[dsos->build_ids_seen].path;
+		*keymap_at(&dsos->build_ids, KEY(strtab_add(&dsos->strings, listed))) =
+			dsos->build_ids_seen;
+	}
+	uint32_t id = keymap_find(&dsos->build_ids, KEY(path));
+	if (id == KEYMAP_ABSENT)
+		return (struct build_id){ 0 };
+	return features->build_ids.at[*keymap_value(&dsos->build_ids, id)].id;
+}
+
+static uint32_t add(struct dsos *dsos, struct binary_origin origin, const char *name)
+{
+	uint32_t path = strtab_add(&dsos->strings, origin.path);
+	uint64_t contents = origin.inode;
+	if (origin.build_id.size)
+		contents = hash_mix(load_u64(origin.build_id.bytes),
+				    load_u64(origin.build_id.bytes + 8));
+	uint32_t id = keymap_add(&dsos->ids, KEY((uint64_t)origin.kind << 32 | path, contents,
+						 origin.anchor_address));
+	if (id < dsos->len)
+		return id;
+
+	if (!origin.build_id.size)
+		origin.build_id = listed_build_id(dsos, path);
+	origin.os_release = dsos->features->os_release;
+	origin.hostname = dsos->features->hostname;
+	vec_push(dsos, (struct dso){ .path = strtab_string(&dsos->strings, path),
+				     .name = strtab_intern(&dsos->strings, name),
+				     .kind = origin.kind,
+				     .binary = binary_create(dsos->options, &origin) });
+	return id;
+}
+
+void dsos_init(struct dsos *dsos, const struct binary_options *options,
+	       const struct features *features)
+{
+	*dsos = (struct dsos){ .options = options,
+			       .features = features,
+			       .ids = KEYMAP(3, 0),
+			       .build_ids = KEYMAP(1, 1) };
+	add(dsos, (struct binary_origin){ .kind = BINARY_NONE, .path = "[unknown]" }, "[unknown]");
+}
+
+void dsos_release(struct dsos *dsos)
+{
+	/* Backwards, since a module refers to the kernel. */
+	while (dsos->len)
+		binary_destroy(dsos->at[--dsos->len].binary);
+	vec_release(dsos);
+	strtab_release(&dsos->strings);
+	keymap_release(&dsos->ids);
+	keymap_release(&dsos->build_ids);
+}
+
+static bool is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "[anon:",
+						"[stack", "[heap]",    "/SYSV" };
+	for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
+		if (starts_with(path, prefixes[i]))
+			return true;
+	return false;
+}
+
+static uint32_t add_jit(struct dsos *dsos, uint32_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", (int)pid);
+	AUTO_FREE char *name = xasprintf("[JIT] tid %d", (int)pid);
+	return add(dsos, (struct binary_origin){ .kind = BINARY_JIT, .path = path, .pid = pid },
+		   name);
+}
+
+/* A JIT announces its dump by mapping it. */
+static bool is_jitdump(const char *name)
+{
+	int length = 0;
+	return starts_with(name, "jit-") && !sscanf(name, "jit-%*[0-9].dump%n", &length) &&
+	       length && !name[length];
+}
+
+uint32_t dsos_add_user(struct dsos *dsos, const struct mmap_record *mmap)
+{
+	struct binary_origin origin = { .kind = BINARY_ELF,
+					.path = mmap->path,
+					.build_id = mmap->build_id,
+					.inode = mmap->inode,
+					.pid = mmap->pid };
+	const char *name = basename(mmap->path);
+	if (is_anonymous(mmap->path)) {
+		if (mmap->prot & PROT_EXEC)
+			return add_jit(dsos, mmap->pid);
+		origin = (struct binary_origin){ .kind = BINARY_NONE, .path = mmap->path };
+	} else if (mmap->path[0] == '[') {
+		origin.kind = strcmp(mmap->path, "[vdso]") ? BINARY_NONE : BINARY_VDSO;
+	} else if (is_jitdump(name)) {
+		uint32_t jit = add_jit(dsos, mmap->pid);
+		binary_add_jitdump(dsos->at[jit].binary, mmap->path);
+	}
+	return add(dsos, origin, name);
+}
+
+/* "/lib/modules/.../snd-hda.ko.xz" is "[snd_hda]". */
+static char *module_name(const char *path)
+{
+	const char *file = basename(path);
+	const char *extension = strstr(file, ".ko");
+	char *name = extension && *file != '[' ? xasprintf("[%.*s]", (int)(extension - file), file)
+					       : xstrdup(file);
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+/* A recorder that found the kernel's image lists it under that file's name. */
+static const char *kernel_path(const struct features *features)
+{
+	vec_for_each(listed, &features->build_ids)
+		if (listed->kernel && listed->path[0] == '/' && !strstr(listed->path, ".ko"))
+			return listed->path;
+	return KERNEL_NAME;
+}
+
+uint32_t dsos_add_kernel(struct dsos *dsos, const struct mmap_record *mmap)
+{
+	struct binary_origin origin = { .path = mmap->path, .build_id = mmap->build_id };
+	/* Some old recorders leave out the bracket before the anchor's name. */
+	if (!strncmp(mmap->path, KERNEL_NAME, strlen(KERNEL_NAME) - 1)) {
+		const char *anchor = strchr(mmap->path, ']');
+		origin.kind = BINARY_KERNEL;
+		origin.path = kernel_path(dsos->features);
+		origin.anchor = anchor && anchor[1] && mmap->pgoff ? anchor + 1 : NULL;
+		origin.anchor_address = mmap->pgoff;
+		return dsos->kernel = add(dsos, origin, basename(origin.path));
+	}
+	if (mmap->path[0] != '/' && mmap->path[0] != '[')
+		return dsos->kernel; /* an entry trampoline */
+	origin.kind = BINARY_MODULE;
+	origin.anchor_address = mmap->start;
+	origin.kernel = dsos->kernel ? dsos->at[dsos->kernel].binary : NULL;
+	AUTO_FREE char *name = module_name(mmap->path);
+	return add(dsos, origin, name);
+}
+
+uint32_t dsos_add_ksymbol(struct dsos *dsos, const struct ksymbol_record *ksymbol)
+{
+	return add(dsos, (struct binary_origin){ .kind = BINARY_NONE, .path = ksymbol->name },
+		   ksymbol->name);
+}

@@ -1,0 +1,117 @@
+#include "util/profile/profile.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+
+#include "util/profile/feed.h"
+#include "util/profile/trace.h"
+
+enum {
+	USUAL_CACHELINE = 64,
+	LARGEST_CACHELINE = 4096,
+};
+
+#define FIELD(field) OPTION(struct profile_options, field)
+
+const struct option_spec profile_options_without_input[] = {
+	{ "force", 'f', FIELD(force), NULL, "read a file that another user owns" },
+	{ "time", 0, FIELD(time), "RANGES", "only these times: START,STOP in seconds, or 10%-20%" },
+	{ "cpu", 'C', FIELD(cpus), "LIST", "only these CPUs" },
+	{ "pid", 0, FIELD(pids), "LIST", "only these processes" },
+	{ "tid", 0, FIELD(tids), "LIST", "only these threads" },
+	{ "vmlinux", 'k', FIELD(binaries.vmlinux), "FILE", "the kernel's image" },
+	{ "kallsyms", 0, FIELD(binaries.kallsyms), "FILE", "the kernel's symbol list" },
+	{ "symfs", 0, FIELD(binaries.symfs), "DIR", "look for binaries under DIR" },
+	{ "buildid-dir", 0, FIELD(binaries.buildid_dir), "DIR",
+	  "the build-id cache (default ~/.debug)" },
+	{ "no-demangle", 0, FIELD(binaries.no_demangle), NULL,
+	  "show names as the files have them" },
+	{ "itrace", 0, FIELD(itrace), "LETTERS", "make perf's separate events from an SPE trace",
+	  .implied = "" },
+	{ "cacheline-size", 0, FIELD(cacheline_size), "BYTES",
+	  "the line size (default: the recording's)" },
+	{ 0 },
+};
+
+const struct option_spec profile_options[] = {
+	{ "input", 'i', FIELD(input), "FILE", "the recording (default perf.data; - for a pipe)" },
+	{ .kind = OPTION_KIND_GROUP, .group = profile_options_without_input },
+	{ 0 },
+};
+
+static bool is_cacheline_size(uint64_t size)
+{
+	return size >= 8 && size <= LARGEST_CACHELINE && powerof2(size);
+}
+
+static uint32_t choose_cacheline_size(const struct profile *profile)
+{
+	if (profile->options.cacheline_size)
+		return profile->options.cacheline_size;
+	if (is_cacheline_size(profile->recording->features.cacheline_size))
+		return profile->recording->features.cacheline_size;
+	long here = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
+	return is_cacheline_size(here) ? here : USUAL_CACHELINE;
+}
+
+static struct error *profile_create(const struct profile_options *options,
+				    struct recording *recording, struct profile **ret)
+{
+	AUTO(profile_drop) struct profile *profile = xcalloc(1, sizeof(*profile));
+	profile->options = *options;
+	profile->recording = recording;
+	profile->machine = machine_create(&profile->options.binaries, &recording->features);
+	if (options->cacheline_size && !is_cacheline_size(options->cacheline_size))
+		return error_usage("--cacheline-size: give a power of two from 8 to %d",
+				   LARGEST_CACHELINE);
+	profile->cacheline_size = choose_cacheline_size(profile);
+	TRY(feed_create(profile));
+	if (options->itrace && !profile->trace)
+		return error_format("--itrace: '%s' has no Arm SPE trace; leave the option out",
+				    recording->path);
+	*ret = STEAL(profile);
+	return NULL;
+}
+
+const char *profile_input(const struct profile_options *options)
+{
+	struct stat input;
+	if (options->input)
+		return options->input;
+	/* A script's standard input is often a pipe that has nothing to do with perch. */
+	bool piped = !fstat(STDIN_FILENO, &input) && S_ISFIFO(input.st_mode);
+	struct pollfd waiting = { .fd = STDIN_FILENO, .events = POLLIN };
+	bool empty = piped && poll(&waiting, 1, 0) == 1 && !(waiting.revents & POLLIN);
+	return piped && !empty ? "-" : "perf.data";
+}
+
+struct error *profile_open(const struct profile_options *options, struct profile **ret)
+{
+	struct recording *recording;
+	TRY(recording_open(profile_input(options), options->force, &recording));
+	return profile_create(options, recording, ret);
+}
+
+struct error *profile_open_fd(const struct profile_options *options, int fd, struct profile **ret)
+{
+	struct recording *recording;
+	TRY(recording_open_fd(fd, "-", &recording));
+	return profile_create(options, recording, ret);
+}
+
+void profile_close(struct profile *profile)
+{
+	if (profile->feed)
+		feed_destroy(profile->feed);
+	if (profile->trace)
+		trace_close(profile->trace);
+	machine_destroy(profile->machine);
+	recording_close(profile->recording);
+	free(profile);
+}
+
+void profile_keep(struct profile *profile)
+{
+	if (!profile->recording->repeatable && !profile->feed->used)
+		profile->feed->keep = true;
+}

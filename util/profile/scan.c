@@ -1,0 +1,119 @@
+#include "util/profile/scan.h"
+
+#include <inttypes.h>
+
+#include "util/base/progress.h"
+#include "util/profile/scanner.h"
+
+enum {
+	/* For each worker: enough to hide the pause between batches, and little to keep mapped. */
+	BATCH_BYTES = 4 << 20,
+	SMALL_BATCH_BYTES = 1 << 20,
+};
+
+struct scan {
+	struct profile *profile;
+	struct scanner_state *scanners;
+	unsigned int workers;
+	size_t batch_bytes;
+	parcel_vec batch;
+	bool reading; /* item 0 of the batch is to read the next */
+	pthread_t loader;
+	bool loading;
+};
+
+static void scan_item(void *context, size_t item, unsigned int worker)
+{
+	struct scan *scan = context;
+	if (scan->reading && !item) {
+		feed_read(scan->profile->feed, scan->batch_bytes);
+		return;
+	}
+	struct parcel *parcel = &scan->batch.at[item - scan->reading];
+	scanner_run(&scan->scanners[worker], parcel);
+	feed_return(scan->profile->feed, parcel);
+}
+
+static void *load_symbols(void *binary)
+{
+	binary_load_symbols(binary);
+	return NULL;
+}
+
+/* The kernel's symbols can take as long to read as the whole recording. */
+static void load_kernel_meanwhile(struct scan *scan)
+{
+	const struct dsos *dsos = &scan->profile->machine->dsos;
+	for (unsigned int i = 0; i < scan->workers && !scan->loading; i++)
+		if (scan->scanners[i].saw_kernel && scan->workers > 1)
+			scan->loading = !pthread_create(&scan->loader, NULL, load_symbols,
+							dsos->at[dsos->kernel].binary);
+}
+
+static struct error *scan_batches(struct scan *scan, const struct visitor *visitor)
+{
+	struct feed *feed = scan->profile->feed;
+	/* A visitor that takes batches prints as it goes. */
+	AUTO(progress_end) struct progress progress = { 0 };
+	if (!visitor->batch_done)
+		progress_begin(&progress, "reading samples");
+	TRY(feed_start(feed));
+	while (feed_take(feed, scan->batch_bytes, &scan->batch)) {
+		/* Waiting for a live pipe must not hold up what is ready. */
+		scan->reading = !feed->ended &&
+				(!scan->batch.len || recording_ready(scan->profile->recording));
+		workers_run(scan->batch.len + scan->reading, scan_item, scan);
+		TRY(feed_settle(feed));
+
+		scan->profile->samples = 0;
+		for (unsigned int i = 0; i < scan->workers; i++) {
+			scanner_forget(&scan->scanners[i]);
+			scan->profile->samples += scan->scanners[i].samples;
+		}
+		if (visitor->wants_symbols && !feed->ended)
+			load_kernel_meanwhile(scan);
+		uint64_t horizon = feed_horizon(feed);
+		progress.done = scan->profile->samples;
+		if (visitor->batch_done && horizon != UINT64_MAX)
+			TRY(visitor->batch_done(visitor->context, horizon));
+	}
+	return visitor->batch_done ? visitor->batch_done(visitor->context, UINT64_MAX) : NULL;
+}
+
+static void warn_of_gaps(const struct profile *profile)
+{
+	const struct recording *recording = profile->recording;
+	const struct recording_totals *totals = &recording->totals;
+	if (totals->damage)
+		notice("warning: '%s' is unreadable from offset %#" PRIx64 ", with %" PRIu64
+		       " bytes left: %s; the samples before it are used",
+		       recording->path, totals->damage_offset, totals->damage_size, totals->damage);
+	if (!profile->samples)
+		notice("warning: '%s' has no samples; record for longer, or at a higher rate",
+		       recording->path);
+}
+
+struct error *profile_scan(struct profile *profile, const struct visitor *visitor)
+{
+	struct scan scan = { .profile = profile, .workers = workers_count() };
+	scan.batch_bytes =
+		(size_t)scan.workers * (visitor->small_batches ? SMALL_BATCH_BYTES : BATCH_BYTES);
+	scan.scanners = xcalloc(scan.workers, sizeof(*scan.scanners));
+	for (unsigned int i = 0; i < scan.workers; i++)
+		scanner_init(&scan.scanners[i], profile, i, visitor);
+
+	struct error *error = scan_batches(&scan, visitor);
+	if (scan.loading)
+		pthread_join(scan.loader, NULL);
+	profile->losses.malformed = 0;
+	for (unsigned int i = 0; i < scan.workers; i++)
+		profile->losses.malformed += scan.scanners[i].malformed;
+	free(scan.scanners);
+	vec_release(&scan.batch);
+
+	if (!error && !visitor->wants_internal && !profile->feed->warned) {
+		profile->feed->warned = true;
+		warn_of_gaps(profile);
+	}
+	return error;
+}
