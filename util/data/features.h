@@ -158,6 +158,8 @@ struct trace_location {
 struct bpf_program {
 	uint32_t id;
 	const char *name;
+	uint8_t tag[8];
+	uint64_t address, size; /* of its first function */
 };
 
 struct features {

@@ -35,6 +35,17 @@ enum record_type {
 	RECORD_SCHEDSTAT_CPU,
 	RECORD_SCHEDSTAT_DOMAIN,
 	RECORD_TYPES,
+
+	RECORD_SIMPLEPERF_KERNEL_SYMBOL = 32769,
+	RECORD_SIMPLEPERF_DSO,
+	RECORD_SIMPLEPERF_SYMBOL,
+	RECORD_SIMPLEPERF_SPLIT,
+	RECORD_SIMPLEPERF_SPLIT_END,
+	RECORD_SIMPLEPERF_EVENT_ID,
+	RECORD_SIMPLEPERF_CALLCHAIN,
+	RECORD_SIMPLEPERF_UNWINDING_RESULT,
+	RECORD_SIMPLEPERF_TRACING_DATA,
+	RECORD_SIMPLEPERF_DEBUG,
 };
 
 static inline uint32_t record_type(const uint8_t *record)
@@ -55,6 +66,21 @@ static inline uint16_t record_size(const uint8_t *record)
 static inline struct cursor record_body(const uint8_t *record)
 {
 	return cursor_over(record + 8, record_size(record) - 8);
+}
+
+#define RECORD_TRAILER_FIELDS                                                                      \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+/* The bytes that these one-word fields take. */
+static inline uint32_t fields_size(uint64_t fields)
+{
+	return __builtin_popcountll(fields) * sizeof(uint64_t);
+}
+
+static inline uint32_t record_trailer_size(const struct perf_event_attr *attr)
+{
+	return attr->sample_id_all ? fields_size(attr->sample_type & RECORD_TRAILER_FIELDS) : 0;
 }
 
 /* The sample_id_all fields at the end of a kernel record. */

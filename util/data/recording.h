@@ -16,7 +16,8 @@
 
 enum chunk_kind {
 	CHUNK_RECORDS, /* whole records, back to back */
-	CHUNK_TRACE,   /* one AUXTRACE record, and the trace bytes that follow it */
+	CHUNK_TRACE,   /* one AUXTRACE record, and the trace bytes that follow it. Go by the chunk's
+			  size: in a file that was cut short, the record promises more. */
 };
 
 /* A record that is not a sample. */
@@ -48,6 +49,15 @@ struct recording_totals {
 	const char *damage;
 };
 
+/* How the recording is stored. */
+struct recording_header {
+	bool piped;   /* it has a pipe's format, whatever it is read from */
+	bool swapped; /* it has the other byte order */
+	uint32_t version;
+	uint64_t data_offset, data_size;
+	int64_t modified; /* in seconds since 1970 */
+};
+
 struct recording {
 	char *path;	  /* "-" for standard input */
 	event_vec events; /* a pipe may add more, in recording_settle() */
@@ -56,6 +66,7 @@ struct recording {
 	bool timed;		 /* every event has TIME and sample_id_all */
 	bool repeatable;	 /* recording_rewind() works */
 	struct recording_totals totals;
+	struct recording_header header;
 	struct reader *reader;
 };
 
@@ -63,6 +74,7 @@ struct recording {
 struct error *recording_open(const char *path, bool force, struct recording **ret);
 /* The same for a pipe that is already open. Takes over the descriptor. */
 struct error *recording_open_fd(int fd, const char *name, struct recording **ret);
+/* Free every chunk first. */
 void recording_close(struct recording *recording);
 DEFINE_DROP(recording, recording_close)
 
