@@ -50,12 +50,16 @@ static inline bool insn_falls_through(const struct insn *insn)
 	return insn->flow != FLOW_JUMP && insn->flow != FLOW_RETURN && insn->flow != FLOW_STOP;
 }
 
+/* Whether it is a loop's way back, and not the return of a block that was moved out of line. */
+bool code_closes_loop(const struct code *code, uint32_t jump);
+
 /* The instruction that most likely ran just before one, or CODE_NO_INDEX. */
 uint32_t code_predecessor(const struct code *code, uint32_t index);
 
 /*
  * An interrupt is taken after the slow instruction retires. Given the sampled instruction, this is
  * the one that cost the time: its predecessor, or the compare that is fused with that. It is
- * CODE_NO_INDEX at a function's entry, after a call, and where the way here is in doubt.
+ * CODE_NO_INDEX at a function's entry, after a call, and where the way here is in doubt. A string
+ * instruction can be interrupted part way, and so is its own answer.
  */
 uint32_t code_step_back(const struct code *code, uint32_t index);

@@ -35,12 +35,12 @@ struct data_object {
 };
 
 /*
- * What an address was in, given the layout of a sample's task. It reads symbols, so call it once
- * for each distinct address; any thread may. A thread's stack is plain anonymous memory, and is
- * known only by a `stack_pointer` that was sampled in it; pass 0 without one.
+ * What an address was in, given a sample's task (only its layouts count). It reads symbols, so call
+ * it once for each distinct address; any thread may. A thread's stack is plain anonymous memory,
+ * and is known only by a `stack_pointer` that was sampled in it; pass 0 without one.
  */
-struct data_object data_object_at(const struct profile *profile, layout_id layout, uint64_t address,
-				  uint64_t stack_pointer);
+struct data_object data_object_at(const struct profile *profile, const struct task *task,
+				  uint64_t address, uint64_t stack_pointer);
 
 /* "heap", "global", "mapped file" and so on. */
 const char *object_kind_name(enum object_kind kind);

@@ -1,0 +1,304 @@
+#include "util/binary/operands.h"
+
+enum {
+	STEPS_BEHIND = 8,
+	STEPS_AHEAD = 24,
+	LONGEST_EXIT = 64, /* how far a loop's way back may be from a branch that leaves it */
+};
+
+static bool has_plain_address(const struct insn *insn)
+{
+	const struct insn_access *access = &insn->access;
+	return insn_touches_memory(insn) && !(access->flags & ACCESS_SCATTERED) &&
+	       access->address.origin <= ORIGIN_PC;
+}
+
+static bool leaves_function(const struct insn *insn)
+{
+	return insn->flow >= FLOW_CALL;
+}
+
+static bool is_whole_sum(const struct insn_effect *effect)
+{
+	return effect->op == OP_SUM && effect->size == 8 && effect->sum.origin <= ORIGIN_PC;
+}
+
+/* Behind: an address is rewritten, an instruction at a time, until it needs no lost value. */
+
+/* The instructions before the sampled one, latest first. */
+struct trail {
+	const struct insn *insns[STEPS_BEHIND];
+	uint64_t spoiled[STEPS_BEHIND]; /* by that instruction and by the later ones */
+	unsigned int length;
+};
+
+static void trail_follow(const struct code *code, uint32_t sampled, struct trail *trail)
+{
+	uint64_t spoiled = 0;
+	uint32_t at = code_predecessor(code, sampled);
+	for (trail->length = 0; at != CODE_NO_INDEX && trail->length < STEPS_BEHIND; at--) {
+		const struct insn *insn = &code->insns[at];
+		if (leaves_function(insn))
+			return;
+		trail->insns[trail->length] = insn;
+		trail->spoiled[trail->length++] = spoiled |= insn->writes;
+		bool fused = trail->length == 1 && code_step_back(code, sampled) == at - 1;
+		bool one_way_in = at && insn_falls_through(insn - 1) &&
+				  code->links[at].jump_here == CODE_NO_INDEX;
+		if (!one_way_in && !fused)
+			return;
+	}
+}
+
+static bool solve_sum(const struct trail *trail, unsigned int step, const struct insn_sum *sum,
+		      int64_t scale, struct recipe *recipe);
+
+static bool add_term(struct recipe *recipe, struct recipe_term term)
+{
+	if (recipe->count == RECIPE_MOST_TERMS)
+		return false;
+	recipe->terms[recipe->count++] = term;
+	return true;
+}
+
+/* The register was only moved on by constants: a push, a pop, a writeback or a pointer's step. */
+static bool solve_by_undoing(const struct trail *trail, unsigned int step, struct recipe_term term,
+			     struct recipe *recipe)
+{
+	uint64_t distance = 0;
+	for (unsigned int i = 0; i <= step; i++) {
+		const struct insn *insn = trail->insns[i];
+		if (!(insn->writes & REG_BIT(term.reg)))
+			continue;
+		const struct insn_effect *effect =
+			&insn->effects[insn->effects[1].dest == term.reg];
+		if (effect->dest != term.reg || !is_whole_sum(effect) ||
+		    effect->sum.base != term.reg || effect->sum.index != ARCH_NO_REG)
+			return false;
+		distance += effect->sum.displacement;
+	}
+	if (term.extend != EXTEND_NONE || !add_term(recipe, term))
+		return false;
+	recipe->constant -= distance * term.scale;
+	return true;
+}
+
+/* Adds the value that a register had just before the trail's instruction `step`. */
+static bool solve_term(const struct trail *trail, unsigned int step, struct recipe_term term,
+		       struct recipe *recipe)
+{
+	if (!(trail->spoiled[step] & REG_BIT(term.reg)))
+		return add_term(recipe, term);
+	if (solve_by_undoing(trail, step, term, recipe))
+		return true;
+	while (++step < trail->length) {
+		const struct insn *insn = trail->insns[step];
+		const struct insn_effect *effect = &insn->effects[0];
+		if (insn->writes & REG_BIT(term.reg))
+			return effect->dest == term.reg && is_whole_sum(effect) &&
+			       term.extend == EXTEND_NONE &&
+			       solve_sum(trail, step, &effect->sum, term.scale, recipe);
+		bool copies_it = is_whole_sum(effect) && effect->sum.base == term.reg &&
+				 effect->sum.index == ARCH_NO_REG && !effect->sum.displacement;
+		if (copies_it && !(trail->spoiled[step - 1] & REG_BIT(effect->dest))) {
+			term.reg = effect->dest;
+			return add_term(recipe, term);
+		}
+	}
+	return false;
+}
+
+static bool solve_sum(const struct trail *trail, unsigned int step, const struct insn_sum *sum,
+		      int64_t scale, struct recipe *recipe)
+{
+	if (sum->origin == ORIGIN_PC) {
+		if (recipe->relocated || scale != 1)
+			return false;
+		recipe->relocated = true;
+	}
+	recipe->constant += (uint64_t)sum->displacement * scale;
+	if (sum->base != ARCH_NO_REG &&
+	    !solve_term(trail, step, (struct recipe_term){ scale, sum->base }, recipe))
+		return false;
+	if (sum->index == ARCH_NO_REG)
+		return true;
+	scale *= sum->scale;
+	return scale == (int32_t)scale &&
+	       solve_term(trail, step, (struct recipe_term){ scale, sum->index, sum->extend },
+			  recipe);
+}
+
+unsigned int recipes_behind(const struct code *code, uint32_t sampled,
+			    struct recipe ret[MOST_BEHIND])
+{
+	uint32_t blamed = code_step_back(code, sampled);
+	struct trail trail = { .insns = { &code->insns[sampled] }, .length = 1 };
+	if (blamed != sampled)
+		trail_follow(code, sampled, &trail);
+	unsigned int count = 0;
+	for (unsigned int step = 0; step < trail.length && count < MOST_BEHIND; step++) {
+		const struct insn *insn = trail.insns[step];
+		if (!insn_touches_memory(insn))
+			continue;
+		struct recipe *recipe = &ret[count];
+		*recipe = (struct recipe){ .insn = insn - code->insns };
+		recipe->solved = has_plain_address(insn) &&
+				 solve_sum(&trail, step, &insn->access.address, 1, recipe);
+		count += recipe->solved || recipe->insn == blamed;
+	}
+	return count;
+}
+
+uint64_t recipe_address(const struct recipe *recipe, const struct registers *registers)
+{
+	if (!recipe->solved)
+		return 0;
+	uint64_t address = recipe->constant + (recipe->relocated ? registers->load_bias : 0);
+	for (unsigned int i = 0; i < recipe->count; i++) {
+		const struct recipe_term *term = &recipe->terms[i];
+		if (!(registers->known & REG_BIT(term->reg)))
+			return 0;
+		address += insn_extended(registers->values[term->reg], term->extend) * term->scale;
+	}
+	return address;
+}
+
+/* Ahead: the instructions are run on the values themselves. */
+
+static bool evaluate(const struct insn_sum *sum, const struct registers *registers, uint64_t *ret)
+{
+	if (sum->origin > ORIGIN_PC || insn_sum_regs(sum) & ~registers->known)
+		return false;
+	*ret = sum->displacement + (sum->origin == ORIGIN_PC ? registers->load_bias : 0);
+	if (sum->base != ARCH_NO_REG)
+		*ret += registers->values[sum->base];
+	if (sum->index != ARCH_NO_REG)
+		*ret += insn_extended(registers->values[sum->index], sum->extend) * sum->scale;
+	return true;
+}
+
+static bool effect_value(const struct insn_effect *effect, const struct registers *registers,
+			 uint64_t *ret)
+{
+	if ((effect->op != OP_SUM && effect->op != OP_AND) || effect->size < 4 ||
+	    !evaluate(&effect->sum, registers, ret))
+		return false;
+	if (effect->op == OP_AND)
+		*ret = (*ret - effect->sum.displacement) & effect->sum.displacement;
+	if (effect->size == 4)
+		*ret = (uint32_t)*ret;
+	return true;
+}
+
+static void execute(const struct insn *insn, uint8_t flags_reg, struct registers *registers)
+{
+	uint64_t values[INSN_MOST_EFFECTS];
+	bool computed[INSN_MOST_EFFECTS];
+	for (unsigned int i = 0; i < INSN_MOST_EFFECTS; i++)
+		computed[i] = effect_value(&insn->effects[i], registers, &values[i]);
+	registers->known &= ~insn->writes;
+	if (insn->traits & INSN_SETS_FLAGS && flags_reg != ARCH_NO_REG)
+		registers->known &= ~REG_BIT(flags_reg);
+	for (unsigned int i = 0; i < INSN_MOST_EFFECTS; i++) {
+		if (computed[i]) {
+			registers->values[insn->effects[i].dest] = values[i];
+			registers->known |= REG_BIT(insn->effects[i].dest);
+		}
+	}
+}
+
+static bool decide(const struct code *code, const struct insn *insn,
+		   const struct registers *registers, bool *taken)
+{
+	*taken = true;
+	if (insn->flow == FLOW_JUMP)
+		return true;
+	uint8_t reg = insn->condition == CONDITION_FLAGS ? code->arch->flags : insn->tested;
+	if (reg == ARCH_NO_REG || !(registers->known & REG_BIT(reg)))
+		return false;
+	uint64_t value = registers->values[reg];
+	*taken = insn->condition == CONDITION_FLAGS
+			 ? code->arch->insn->flags_satisfy(value, insn->condition_code)
+			 : !(value & insn->tested_mask) == (insn->condition == CONDITION_ZERO);
+	return true;
+}
+
+enum branch_role {
+	BRANCH_UNSEEN,
+	BRANCH_OTHER,
+	BRANCH_CLOSES_LOOP,
+	BRANCH_LEAVES_LOOP,
+};
+
+/* The way back of the loop that a branch closes or leaves, or CODE_NO_INDEX. */
+static uint32_t loop_end(const struct code *code, uint32_t branch)
+{
+	uint32_t target = code->links[branch].target;
+	if (target <= branch)
+		return code_closes_loop(code, branch) ? branch : CODE_NO_INDEX;
+	for (uint32_t i = branch + 1; i < MIN(MIN(target, code->count), branch + LONGEST_EXIT); i++)
+		if (code->links[i].target <= branch && code_closes_loop(code, i))
+			return i;
+	return CODE_NO_INDEX;
+}
+
+/* The branch's role, then the registers that its loop changes. */
+static const uint64_t *note_of(const struct code *code, uint32_t branch, struct keymap *notes)
+{
+	uint64_t *note = keymap_at(notes, KEY((uintptr_t)&code->insns[branch]));
+	if (note[0] != BRANCH_UNSEEN)
+		return note;
+	uint32_t end = loop_end(code, branch);
+	note[0] = end == CODE_NO_INDEX ? BRANCH_OTHER
+		  : end == branch      ? BRANCH_CLOSES_LOOP
+				       : BRANCH_LEAVES_LOOP;
+	for (uint32_t i = note[0] == BRANCH_OTHER ? end : code->links[end].target; i < end; i++)
+		note[1] |= code->insns[i].writes |
+			   (leaves_function(&code->insns[i]) ? code->arch->insn->abi.call_clobbers
+							     : 0);
+	return note;
+}
+
+static void add_operand(const struct code *code, uint32_t at, const struct registers *registers,
+			struct operands_ahead *ahead)
+{
+	uint64_t address;
+	if (!has_plain_address(&code->insns[at]) ||
+	    !evaluate(&code->insns[at].access.address, registers, &address))
+		return;
+	for (unsigned int i = 0; i < ahead->count; i++)
+		if (ahead->at[i].insn == at)
+			return;
+	ahead->at[ahead->count].address = address;
+	ahead->at[ahead->count++].insn = at;
+}
+
+void operands_look_ahead(const struct code *code, uint32_t sampled, struct registers *registers,
+			 struct keymap *branch_notes, struct operands_ahead *ret)
+{
+	ret->count = ret->near = 0;
+	bool near = true;
+	uint32_t at = sampled, went_round = CODE_NO_INDEX;
+	for (unsigned int steps = 0;
+	     steps < STEPS_AHEAD && at < code->count && ret->count < MOST_AHEAD; steps++) {
+		const struct insn *insn = &code->insns[at];
+		add_operand(code, at, registers, ret);
+		if (near)
+			ret->near = ret->count;
+		if (leaves_function(insn))
+			return;
+		bool taken = false;
+		if (insn->flow != FLOW_NEXT && !decide(code, insn, registers, &taken)) {
+			const uint64_t *note = note_of(code, at, branch_notes);
+			if (note[0] == BRANCH_OTHER)
+				return;
+			/* Whatever the loop changes could be one step past its end. */
+			registers->known &= ~note[1];
+			taken = note[0] == BRANCH_CLOSES_LOOP && went_round != at;
+			near &= taken || note[0] == BRANCH_LEAVES_LOOP;
+			went_round = taken ? at : went_round;
+		}
+		execute(insn, code->arch->flags, registers);
+		at = taken ? code->links[at].target : at + 1;
+	}
+}

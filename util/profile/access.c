@@ -1,0 +1,242 @@
+#include "util/profile/access.h"
+
+#include "arch/operation.h"
+#include "util/binary/contents.h"
+#include "util/binary/operands.h"
+#include "util/data/data_src.h"
+#include "util/profile/trace.h"
+
+enum address_source event_address_source(const struct profile *profile, const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	if (profile->trace && trace_has_event(profile->trace, event))
+		return ADDRESSES_HARDWARE;
+	bool has_address = attr->sample_type & PERF_SAMPLE_ADDR;
+	if (attr->type == PERF_TYPE_SOFTWARE && !event_is_timer(event)) {
+		bool is_fault = attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+				attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+				attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+		return is_fault && has_address ? ADDRESSES_FAULTS : ADDRESSES_NONE;
+	}
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		return ADDRESSES_NONE;
+	bool follows_operations = attr->precise_ip || strstr(event->name, "ibs_op");
+	if (has_address && follows_operations && !event_is_timer(event))
+		return ADDRESSES_HARDWARE;
+	return attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)
+		       ? ADDRESSES_REGISTERS
+		       : ADDRESSES_NONE;
+}
+
+/* What a sampled place decodes to. */
+struct site {
+	const struct code *code; /* NULL if it does not */
+	struct place place;
+	uint32_t sampled, blamed;
+	bool has_recipes;
+	uint8_t recipe_count;
+	uint32_t first_recipe;
+};
+
+static struct site site_decode(const struct profile *profile, struct place place)
+{
+	struct site site = { .place = place };
+	struct binary *binary = machine_dso(profile->machine, place.dso)->binary;
+	const struct code *code = binary ? binary_code(binary, place.offset) : NULL;
+	uint64_t address;
+	if (!code || !binary_address(binary, place.offset, &address))
+		return site;
+	site.sampled = code_index(code, address);
+	if (site.sampled != CODE_NO_INDEX) {
+		site.code = code;
+		site.blamed = code_step_back(code, site.sampled);
+	}
+	return site;
+}
+
+static struct place place_of(const struct site *site, uint32_t insn)
+{
+	struct place place = site->place;
+	place.offset += site->code->insns[insn].address - site->code->insns[site->sampled].address;
+	return place;
+}
+
+struct blamed_insn access_blame(const struct profile *profile, struct place sampled,
+				bool steps_back)
+{
+	struct site site = site_decode(profile, sampled);
+	uint32_t index = steps_back ? site.blamed : site.sampled;
+	if (!site.code || index == CODE_NO_INDEX)
+		return (struct blamed_insn){ site.code, NULL, sampled };
+	return (struct blamed_insn){ site.code, &site.code->insns[index], place_of(&site, index) };
+}
+
+struct access_reader {
+	struct keymap site_ids; /* by place */
+	VEC(struct site) sites;
+	VEC(struct recipe) recipes;
+	struct keymap branch_notes;
+	WORKER_PADDING;
+};
+
+struct access_reader *access_reader_create(void)
+{
+	struct access_reader *reader = xcalloc(1, sizeof(*reader));
+	reader->site_ids = KEYMAP(PLACE_WORDS, 0);
+	reader->branch_notes = BRANCH_NOTES;
+	return reader;
+}
+
+void access_reader_destroy(struct access_reader *reader)
+{
+	if (!reader)
+		return;
+	keymap_release(&reader->site_ids);
+	keymap_release(&reader->branch_notes);
+	vec_release(&reader->sites);
+	vec_release(&reader->recipes);
+	free(reader);
+}
+
+static struct site *site_of(struct access_reader *reader, struct scanner *scanner,
+			    const struct sample *sample)
+{
+	struct place place = scanner_place(scanner, sample->ip, sample_mode(sample));
+	uint64_t key[PLACE_WORDS];
+	place_pack(place, key);
+	uint32_t id = keymap_add_sized(&reader->site_ids, key, PLACE_WORDS);
+	if (id == reader->sites.len)
+		vec_push(&reader->sites, site_decode(scanner->profile, place));
+	return &reader->sites.at[id];
+}
+
+static const struct recipe *recipes_of(struct access_reader *reader, struct site *site)
+{
+	if (!site->has_recipes) {
+		vec_reserve(&reader->recipes, MOST_BEHIND);
+		site->has_recipes = true;
+		site->first_recipe = reader->recipes.len;
+		site->recipe_count = recipes_behind(site->code, site->sampled,
+						    reader->recipes.at + site->first_recipe);
+		reader->recipes.len += site->recipe_count;
+	}
+	return reader->recipes.at + site->first_recipe;
+}
+
+static void read_registers(const struct site *site, const struct sample *sample,
+			   struct registers *ret)
+{
+	/* A sample in the kernel has the user's registers of an earlier moment. */
+	bool use_user = sample_mode(sample) == PERF_RECORD_MISC_USER && sample->user_regs.abi;
+	const struct sample_regs *regs = use_user ? &sample->user_regs : &sample->intr_regs;
+	ret->load_bias = sample->ip - site->code->insns[site->sampled].address;
+	ret->known = regs->abi == PERF_SAMPLE_REGS_ABI_64 ? regs->mask : 0;
+	size_t index = 0;
+	for (uint64_t left = ret->known; left; left &= left - 1)
+		ret->values[__builtin_ctzll(left)] = words_get(regs->values, index++);
+	uint8_t pc = site->code->arch->pc;
+	if (ret->known & REG_BIT(pc) && ret->values[pc] != sample->ip)
+		ret->known = 0;
+}
+
+/* Hardware can be told to ignore a pointer's top byte, and allocators then keep a tag there. */
+static uint64_t untagged(uint64_t address)
+{
+	return (int64_t)(address << 8) >> 8;
+}
+
+static struct access access_of(const struct site *site, uint32_t insn, uint64_t address)
+{
+	const struct insn_access *operand = &site->code->insns[insn].access;
+	return (struct access){ untagged(address), place_of(site, insn), operand->size,
+				operand->flags };
+}
+
+static enum access_outcome step_back(struct access_reader *reader, struct site *site,
+				     const struct sample *sample, struct access *ret)
+{
+	*ret = (struct access){ .place = site->place };
+	if (!site->code)
+		return ACCESS_UNDECODABLE;
+	if (site->blamed == CODE_NO_INDEX || !insn_touches_memory(&site->code->insns[site->blamed]))
+		return ACCESS_ABSENT;
+	struct registers registers;
+	read_registers(site, sample, &registers);
+	const struct recipe *recipe = recipes_of(reader, site);
+	uint64_t address = site->recipe_count && recipe->insn == site->blamed
+				   ? recipe_address(recipe, &registers)
+				   : 0;
+	*ret = access_of(site, site->blamed, address);
+	return ACCESS_FOUND;
+}
+
+static unsigned int recorded_flags(const struct sample *sample)
+{
+	struct data_src source = data_src_decode(sample->data_src);
+	unsigned int flags = (source.op & PERF_MEM_OP_LOAD ? ACCESS_LOAD : 0) |
+			     (source.op & PERF_MEM_OP_STORE ? ACCESS_STORE : 0);
+	if (source.lock & PERF_MEM_LOCK_LOCKED ||
+	    (sample->operation && sample->operation->traits & TRAIT_ATOMIC))
+		flags |= ACCESS_LOAD | ACCESS_STORE | ACCESS_ATOMIC;
+	return flags;
+}
+
+/* The sampled instruction is the one: it adds the size, and whether a load also writes. */
+static enum access_outcome stay_put(const struct site *site, const struct sample *sample,
+				    struct access *ret)
+{
+	*ret = (struct access){ sample->addr, site->place, 0, recorded_flags(sample) };
+	const struct insn *insn = site->code ? &site->code->insns[site->sampled] : NULL;
+	if (insn && insn_touches_memory(insn)) {
+		ret->size = insn->access.size;
+		ret->flags |= insn->access.flags;
+	}
+	if (!ret->size && sample->operation)
+		ret->size = MIN(operation_size_bound(sample->operation), UINT16_MAX);
+	if (ret->flags || ret->address)
+		return ACCESS_FOUND;
+	return insn || sample->operation ? ACCESS_ABSENT : ACCESS_UNDECODABLE;
+}
+
+enum access_outcome access_read(struct access_reader *reader, struct scanner *scanner,
+				const struct sample *sample, struct access *ret)
+{
+	struct site *site = site_of(reader, scanner, sample);
+	return sample_steps_back(sample) ? step_back(reader, site, sample, ret)
+					 : stay_put(site, sample, ret);
+}
+
+uint64_t access_address(struct access_reader *reader, struct scanner *scanner,
+			const struct sample *sample)
+{
+	if (!sample_steps_back(sample))
+		return sample->addr;
+	struct access access;
+	access_read(reader, scanner, sample, &access);
+	return access.address;
+}
+
+_Static_assert(EVIDENCE_MOST >= MOST_BEHIND + MOST_AHEAD, "every operand fits");
+
+void access_evidence(struct access_reader *reader, struct scanner *scanner,
+		     const struct sample *sample, struct evidence *ret)
+{
+	ret->count = ret->near = 0;
+	struct site *site = site_of(reader, scanner, sample);
+	if (!site->code || !sample_steps_back(sample))
+		return;
+	struct registers registers;
+	read_registers(site, sample, &registers);
+	const struct recipe *recipes = recipes_of(reader, site);
+	for (unsigned int i = 0; i < site->recipe_count; i++) {
+		uint64_t address = recipe_address(&recipes[i], &registers);
+		if (address && recipes[i].insn != site->blamed)
+			ret->accesses[ret->count++] = access_of(site, recipes[i].insn, address);
+	}
+	struct operands_ahead ahead;
+	operands_look_ahead(site->code, site->sampled, &registers, &reader->branch_notes, &ahead);
+	ret->near = ret->count + ahead.near;
+	for (unsigned int i = 0; i < ahead.count; i++)
+		ret->accesses[ret->count++] =
+			access_of(site, ahead.at[i].insn, ahead.at[i].address);
+}
