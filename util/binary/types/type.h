@@ -50,7 +50,7 @@ struct data_type {
 	bool is_packed;
 	bool is_anonymous;  /* a struct or union with neither tag nor typedef */
 	bool is_incomplete; /* only declared: the size is 0 */
-	/* It ends in an array that may run past its size: x[], x[0], or the older x[1]. */
+	/* It is, or ends in, an array that may run past its size: x[], x[0] or the older x[1]. */
 	bool is_open_ended;
 
 	const struct type_member *members; /* by offset */
@@ -75,6 +75,15 @@ static inline const struct data_type *type_innermost(const struct data_type *typ
 
 /* The unused bytes between a struct's member and the next one, or the struct's end. */
 uint64_t type_hole_after(const struct data_type *type, size_t member);
+
+/* Whether an offset in `parent` lies in the member, or in the open end that it has. */
+bool type_member_covers(const struct data_type *parent, const struct type_member *member,
+			uint64_t offset);
+
+/* The pointer that starts at an offset. NULL if there is none, or a union has different ones. */
+const struct data_type *type_pointer_at(const struct data_type *type, uint64_t offset);
+/* Whether an `inner` starts at an offset in `outer`: itself, a member, a base or an element. */
+bool type_contains(const struct data_type *outer, uint64_t offset, const struct data_type *inner);
 
 /* One level on the way from a type down to a field. */
 struct field_step {

@@ -1,6 +1,8 @@
 /* Which type and field an instruction touches. Every function may be called on any thread. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "util/binary/binary.h"
 #include "util/binary/types/type.h"
 

@@ -1,0 +1,330 @@
+#include "util/binary/types/infer.h"
+
+#include "util/base/sort.h"
+#include "util/binary/types/execute.h"
+#include "util/binary/types/graph.h"
+
+enum {
+	/* From this round on, what still changes becomes unknown, so that the analysis ends. */
+	LAST_PATIENT_ROUND = 24,
+	/* Bounds the memory for the states of a huge function, which then has fewer slots. */
+	MOST_STATE_WORDS = 1 << 24,
+};
+
+/* Facts apply before an instruction, or after it, on the way to the next one only. */
+enum moment {
+	BEFORE,
+	AFTER,
+	MOMENTS,
+};
+
+struct inference {
+	struct graph graph;
+	struct locals locals;
+	struct executor executor;
+	const struct data_type **returns; /* for each instruction */
+	bool *stops;
+	VEC(struct ranked) seeds; /* a register fact's index, by instruction and moment */
+	uint32_t *first_seed;	  /* for each instruction and moment, and one more */
+	uint32_t *states;	  /* on entry to each block */
+	bool *is_stale;
+	unsigned int round;
+};
+
+static void inference_release(struct inference *inference)
+{
+	graph_release(&inference->graph);
+	locals_release(&inference->locals);
+	executor_release(&inference->executor);
+	vec_release(&inference->seeds);
+	free(inference->returns);
+	free(inference->stops);
+	free(inference->first_seed);
+	free(inference->states);
+	free(inference->is_stale);
+}
+
+/* Functions that compilers call by themselves, and so do not describe. */
+static bool is_known_to_stop(const char *symbol)
+{
+	static const char *const names[] = {
+		"__stack_chk_fail", "_Unwind_Resume", "__cxa_throw",
+		"__cxa_rethrow",    "abort",	      "__assert_fail"
+	};
+	size_t length = strcspn(symbol, "@");
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		if (!strncmp(symbol, names[i], length) && !names[i][length])
+			return true;
+	}
+	return false;
+}
+
+static void note_callee(struct inference *inference, struct type_reader *reader, uint32_t at,
+			Dwarf_Die *callee)
+{
+	if (dwarf_tag(callee) != DW_TAG_subprogram)
+		return;
+	inference->returns[at] = type_reader_type_of(reader, callee);
+	inference->stops[at] = die_has(callee, DW_AT_noreturn);
+}
+
+/* For a call that DWARF has no entry for, as in unoptimised code. */
+static void find_callee(struct inference *inference, struct type_reader *reader, uint64_t unit,
+			uint32_t at)
+{
+	uint64_t target = inference->graph.insns.at[at]->target, offset, its_unit;
+	const struct symbol *symbol = binary_offset(reader->binary, target, &offset)
+					      ? binary_symbol(reader->binary, offset)
+					      : NULL;
+	Dwarf_Die callee;
+	if (symbol && is_known_to_stop(symbol->name))
+		inference->stops[at] = true;
+	else if ((symbol && type_reader_symbol(reader, unit, symbol->name, &callee)) ||
+		 type_reader_function(reader, target, &its_unit, &callee))
+		note_callee(inference, reader, at, &callee);
+}
+
+static void find_callees(struct inference *inference, struct type_reader *reader, uint64_t unit)
+{
+	const struct graph *graph = &inference->graph;
+	inference->returns = xcalloc(graph->insns.len, sizeof(*inference->returns));
+	inference->stops = xcalloc(graph->insns.len, sizeof(*inference->stops));
+	vec_for_each(site, &inference->locals.calls) {
+		uint32_t after = graph_first_from(graph, site->return_address);
+		if (after && graph->insns.at[after - 1]->flow == FLOW_CALL)
+			note_callee(inference, reader, after - 1, &site->callee);
+	}
+	for (uint32_t at = 0; at < graph->insns.len; at++) {
+		const struct insn *insn = graph->insns.at[at];
+		if (insn->flow == FLOW_CALL && insn->target && !inference->returns[at])
+			find_callee(inference, reader, unit, at);
+	}
+}
+
+static void add_seed(struct inference *inference, uint32_t at, enum moment moment, size_t fact)
+{
+	/* Of two facts that conflict, the later to begin wins; a derived one never does. */
+	const struct register_fact *added = &inference->locals.registers.at[fact];
+	uint64_t began = graph_first_from(&inference->graph, added->span.start);
+	uint64_t key =
+		(uint64_t)(at * MOMENTS + moment) << 32 | (uint64_t)added->is_derived << 31 | began;
+	vec_push(&inference->seeds, (struct ranked){ key, fact });
+}
+
+/* A fact is applied only where the flow might not already carry it. */
+static void place_fact(struct inference *inference, size_t index)
+{
+	const struct graph *graph = &inference->graph;
+	const struct register_fact *fact = &inference->locals.registers.at[index];
+	uint32_t first = graph_first_from(graph, fact->span.start);
+	if (fact->span.start == fact->span.end && graph_find(graph, fact->span.start) == first) {
+		/* At a label, it may describe the end of the code before the label. */
+		uint32_t block = graph->block_of[first];
+		if (first && graph->blocks.at[block].first == first &&
+		    graph->blocks.at[block - 1].next == block &&
+		    graph->blocks.at[block - 1].rank != NO_BLOCK)
+			add_seed(inference, first - 1, AFTER, index);
+		else
+			add_seed(inference, first, BEFORE, index);
+	}
+	for (uint32_t at = first;
+	     at < graph->insns.len && graph->insns.at[at]->address < fact->span.end; at++) {
+		if (at == first || graph->block_of[at] != graph->block_of[at - 1] ||
+		    graph->insns.at[at - 1]->writes & REG_BIT(fact->reg) ||
+		    graph->insns.at[at - 1]->flow == FLOW_CALL)
+			add_seed(inference, at, BEFORE, index);
+	}
+}
+
+static void place_facts(struct inference *inference)
+{
+	for (size_t i = 0; i < inference->locals.registers.len; i++)
+		place_fact(inference, i);
+	sort_ranked(inference->seeds.at, inference->seeds.len);
+	size_t places = inference->graph.insns.len * MOMENTS;
+	inference->first_seed = xcalloc(places + 1, sizeof(*inference->first_seed));
+	vec_for_each(seed, &inference->seeds)
+		inference->first_seed[(seed->key >> 32) + 1]++;
+	for (size_t i = 0; i < places; i++)
+		inference->first_seed[i + 1] += inference->first_seed[i];
+}
+
+static void apply_facts(struct inference *inference, uint32_t at, enum moment moment)
+{
+	const uint32_t *first = &inference->first_seed[at * MOMENTS + moment];
+	for (uint32_t i = first[0]; i < first[1]; i++)
+		executor_declare(&inference->executor,
+				 &inference->locals.registers.at[inference->seeds.at[i].value]);
+}
+
+static uint32_t *state_of(const struct inference *inference, uint32_t block)
+{
+	return inference->states + (size_t)block * inference->executor.width;
+}
+
+/* With `accesses`, also describes the block's memory accesses, by instruction. */
+static void run_block(struct inference *inference, uint32_t index, struct typed_access *accesses)
+{
+	struct executor *executor = &inference->executor;
+	const struct block *block = &inference->graph.blocks.at[index];
+	memcpy(executor->state, state_of(inference, index), executor->width * sizeof(uint32_t));
+	for (uint32_t at = block->first; at < block->end; at++) {
+		const struct insn *insn = inference->graph.insns.at[at];
+		executor_look_from(executor, insn->address);
+		apply_facts(inference, at, BEFORE);
+		if (accesses && insn_touches_memory(insn))
+			executor_describe(executor, insn, &accesses[at]);
+		executor_step(executor, insn, at, inference->returns[at]);
+	}
+}
+
+/* `dead` has the registers that this edge says nothing about. */
+static void flow_into(struct inference *inference, const struct block *from, uint32_t index,
+		      uint64_t dead)
+{
+	const struct graph *graph = &inference->graph;
+	const struct block *to = &graph->blocks.at[index];
+	struct executor *executor = &inference->executor;
+	/* What little is known after a landing pad must not spoil the code that it rejoins. */
+	if (from->rank >= graph->rooted_at_entry && to->rank < graph->rooted_at_entry)
+		return;
+	bool loops = to->rank <= from->rank && index != graph->hub;
+	uint32_t *state = state_of(inference, index);
+	for (uint32_t i = 0; i < executor->width; i++) {
+		uint32_t joined = executor->state[i];
+		if (joined == state[i] || (i < STATE_REGISTERS && dead & REG_BIT(i)))
+			continue;
+		if (to->predecessors > 1 && state[i]) {
+			struct value value =
+				object_join(&executor->view, executor_value(executor, state[i]),
+					    executor_value(executor, joined), loops);
+			joined = executor_intern(executor, value);
+		}
+		if (joined != state[i] && inference->round > LAST_PATIENT_ROUND)
+			joined = executor->unknown;
+		inference->is_stale[index] |= joined != state[i];
+		state[i] = joined;
+	}
+}
+
+static void flow_from(struct inference *inference, uint32_t index)
+{
+	const struct graph *graph = &inference->graph;
+	const struct block *block = &graph->blocks.at[index];
+	if (index == graph->hub) {
+		vec_for_each(target, &graph->cases)
+			flow_into(inference, block, *target, 0);
+		return;
+	}
+	if (block->target != NO_BLOCK)
+		flow_into(inference, block, block->target, 0);
+	if (block->next == NO_BLOCK)
+		return;
+	apply_facts(inference, block->end - 1, AFTER);
+	const struct insn_abi *abi = &inference->executor.arch->insn->abi;
+	bool after_call = graph->insns.at[block->end - 1]->flow == FLOW_CALL &&
+			  graph->blocks.at[block->next].predecessors > 1;
+	flow_into(inference, block, block->next,
+		  after_call ? abi->call_clobbers & ~REG_BIT(abi->result) : 0);
+}
+
+static void start_at(struct inference *inference, uint32_t block, struct value sp)
+{
+	struct executor *executor = &inference->executor;
+	executor_reset(executor, sp);
+	memcpy(state_of(inference, block), executor->state, executor->width * sizeof(uint32_t));
+	inference->is_stale[block] = true;
+}
+
+static void solve(struct inference *inference)
+{
+	const struct graph *graph = &inference->graph;
+	const struct insn_abi *abi = &inference->executor.arch->insn->abi;
+	inference->states =
+		xcalloc(graph->blocks.len, inference->executor.width * sizeof(uint32_t));
+	inference->is_stale = xcalloc(graph->blocks.len, sizeof(*inference->is_stale));
+	start_at(inference, graph->order.at[0], value_at(VALUE_FRAME, -abi->return_address_size));
+	vec_for_each(root, &graph->cases) {
+		if (graph->blocks.at[*root].is_root)
+			start_at(inference, *root,
+				 (struct value){ .kind = VALUE_FRAME, .symbol = UINT32_MAX });
+	}
+	for (bool ran = true; ran; inference->round++) {
+		ran = false;
+		vec_for_each(block, &graph->order) {
+			if (!inference->is_stale[*block])
+				continue;
+			inference->is_stale[*block] = false;
+			run_block(inference, *block, NULL);
+			flow_from(inference, *block);
+			ran = true;
+		}
+	}
+}
+
+/* At most this many stack slots can hold a register. */
+static uint32_t count_slots(const struct graph *graph, const struct arch *arch)
+{
+	uint32_t stores = 0;
+	vec_for_each(insn, &graph->insns) {
+		const struct insn_access *access = &(*insn)->access;
+		if (access->flags & ACCESS_STORE &&
+		    (access->address.base == arch->sp || access->address.base == arch->fp))
+			stores += access->flags & ACCESS_PAIR ? 2 : 1;
+	}
+	return MIN(stores, MOST_STATE_WORDS / graph->blocks.len);
+}
+
+struct typed_access access_without_type(const struct arch *arch, const struct insn *insn,
+					enum type_gap otherwise)
+{
+	const struct insn_access *access = &insn->access;
+	if (!insn_touches_memory(insn))
+		return (struct typed_access){ .gap = GAP_NO_ACCESS };
+	bool on_stack = access->flags & ACCESS_STACK || access->address.base == arch->sp;
+	return (struct typed_access){
+		.gap = on_stack ? GAP_STACK : otherwise,
+		.storage = on_stack ? STORAGE_STACK : STORAGE_UNKNOWN,
+		.size = access->size,
+		.reads = access->flags & ACCESS_LOAD,
+		.writes = access->flags & ACCESS_STORE,
+	};
+}
+
+static void collect(struct inference *inference, inferred_access_vec *ret)
+{
+	const struct graph *graph = &inference->graph;
+	AUTO_FREE struct typed_access *accesses = xcalloc(graph->insns.len, sizeof(*accesses));
+	for (size_t at = 0; at < graph->insns.len; at++)
+		accesses[at] = access_without_type(inference->executor.arch, graph->insns.at[at],
+						   GAP_NO_VARIABLE);
+	vec_for_each(block, &graph->order)
+		run_block(inference, *block, accesses);
+	for (size_t at = 0; at < graph->insns.len; at++) {
+		if (accesses[at].gap != GAP_NO_ACCESS)
+			vec_push(ret, (struct inferred_access){ graph->insns.at[at]->address,
+								accesses[at] });
+	}
+}
+
+void infer_function(struct type_reader *reader, const struct arch *arch, uint64_t unit,
+		    Dwarf_Die *function, inferred_access_vec *accesses)
+{
+	AUTO(inference_release) struct inference inference = { 0 };
+	AUTO_VEC span_vec spans = { 0 };
+	die_spans(function, &spans);
+	Dwarf_Addr entry;
+	if (dwarf_entrypc(function, &entry))
+		entry = spans.len ? spans.at[0].start : 0;
+	if (!graph_decode(&inference.graph, reader->binary, &spans) ||
+	    graph_find(&inference.graph, entry) == CODE_NO_INDEX)
+		return;
+	locals_read(&inference.locals, reader, arch, function, entry);
+	find_callees(&inference, reader, unit);
+	graph_link(&inference.graph, graph_find(&inference.graph, entry), inference.stops);
+	place_facts(&inference);
+	struct viewpoint view = { reader, unit, binary_linkage(reader->binary), &inference.locals };
+	executor_init(&inference.executor, arch, view, count_slots(&inference.graph, arch));
+	solve(&inference);
+	collect(&inference, accesses);
+}

@@ -1,0 +1,56 @@
+/* Where DWARF says that a function's variables are, inlined ones included, and what it calls. */
+#pragma once
+
+#include "arch/arch.h"
+#include "util/binary/types/reader.h"
+
+/* Code addresses. An empty span describes the moment before the instruction at `start`. */
+struct span {
+	uint64_t start, end;
+};
+
+typedef VEC(struct span) span_vec;
+
+/* A register points `offset` bytes into an object. */
+struct register_fact {
+	struct span span;
+	const struct data_type *type;
+	int64_t offset;
+	uint8_t reg;
+	bool is_derived; /* the compiler computes the variable from the register */
+};
+
+enum {
+	ANCHOR_CFA = ARCH_NO_REG - 1,
+};
+
+/* A variable, or one piece of it, in the stack frame. */
+struct stack_home {
+	const struct data_type *type;
+	const char *name;
+	int64_t offset; /* from the anchor */
+	uint64_t piece_start, size;
+	uint8_t anchor;	  /* a register, or ANCHOR_CFA */
+	bool is_spill;	  /* a scalar that is here only for a while */
+	bool is_indirect; /* what is here is the variable's address */
+	span_vec spans;
+};
+
+struct call_site {
+	uint64_t return_address;
+	Dwarf_Die callee;
+};
+
+struct locals {
+	VEC(struct register_fact) registers; /* outer scopes first */
+	VEC(struct stack_home) homes;
+	VEC(struct call_site) calls;
+};
+
+/* `entry` is the address at which the function starts. */
+void locals_read(struct locals *locals, struct type_reader *reader, const struct arch *arch,
+		 Dwarf_Die *function, uint64_t entry);
+void locals_release(struct locals *locals);
+
+/* Appends the address ranges of a function or a scope, in DWARF's order. */
+void die_spans(Dwarf_Die *die, span_vec *spans);

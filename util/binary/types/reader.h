@@ -1,0 +1,43 @@
+/*
+ * Turns DWARF entries into types, each on first use. A reader keeps one libdw handle for life, and
+ * is for one thread at a time. What it makes lasts as long as it does.
+ */
+#pragma once
+
+#include "util/binary/types/index.h"
+#include "util/binary/types/spell.h"
+#include "util/binary/types/types.h"
+
+struct type_reader {
+	struct binary *binary;
+	struct dwarf_loan loan;
+	struct arena arena;
+	struct speller speller;
+	struct keymap types; /* by entry and naming typedef */
+	struct keymap units; /* their indexes, by offset */
+	int depth;
+};
+
+/* NULL if the binary has no DWARF. */
+struct type_reader *type_reader_create(struct binary *binary);
+void type_reader_destroy(struct type_reader *reader);
+const struct die_index *type_reader_unit(struct type_reader *reader, uint64_t unit);
+
+/* The type of a variable or member, or what a function returns. Never NULL. */
+const struct data_type *type_reader_type_of(struct type_reader *reader, Dwarf_Die *die);
+/* What a pointer points to, or a function type returns. `type` must be this reader's. */
+const struct data_type *type_reader_target(struct type_reader *reader,
+					   const struct data_type *type);
+/* The definition of one of this reader's types, if it is incomplete and some unit has one. */
+const struct data_type *type_reader_complete(struct type_reader *reader,
+					     const struct data_type *type);
+
+/* The function whose code is at an address, and its unit. */
+bool type_reader_function(struct type_reader *reader, uint64_t address, uint64_t *unit,
+			  Dwarf_Die *ret);
+/* A unit's declaration or definition of an ELF symbol. */
+bool type_reader_symbol(struct type_reader *reader, uint64_t unit, const char *name,
+			Dwarf_Die *ret);
+/* The variable of `dies`, which belong to an index, that covers an address. */
+bool type_reader_variable(struct type_reader *reader, const placed_die_vec *dies, uint64_t address,
+			  struct typed_global *ret);

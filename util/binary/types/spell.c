@@ -1,0 +1,309 @@
+#include "util/binary/types/spell.h"
+
+enum {
+	/* Types that name each other twice over could spell out to any length. */
+	MOST_SPELLED = 16384,
+};
+
+void speller_release(struct speller *speller)
+{
+	keymap_release(&speller->children);
+	vec_release(&speller->dies);
+}
+
+enum type_language die_language(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	switch (dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+		return LANGUAGE_CXX;
+	case DW_LANG_Rust:
+		return LANGUAGE_RUST;
+	default:
+		return LANGUAGE_C;
+	}
+}
+
+const char *die_scope_name(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+	if (tag == DW_TAG_namespace)
+		return dwarf_diename(die) ?: "(anonymous namespace)";
+	return tag_has_members(tag) ? dwarf_diename(die) : NULL;
+}
+
+/* The last child that has children and does not start after `die`. */
+static bool find_child_around(struct speller *speller, Dwarf_Die *parent, const Dwarf_Die *die,
+			      Dwarf_Die *ret)
+{
+	uint32_t known = speller->children.len;
+	uint32_t id = keymap_add(&speller->children, KEY(DIE_KEY(parent)));
+	uint64_t *span = keymap_value(&speller->children, id);
+	if (id == known) {
+		span[0] = speller->dies.len;
+		die_for_each_child(child, parent)
+		{
+			if (dwarf_haschildren(&child) > 0)
+				vec_push(&speller->dies, child);
+		}
+		span[1] = speller->dies.len - span[0];
+	}
+	size_t before = PARTITION_POINT(span[1], i,
+					DIE_KEY(&speller->dies.at[span[0] + i]) <= DIE_KEY(die));
+	if (!before)
+		return false;
+	*ret = speller->dies.at[span[0] + before - 1];
+	Dwarf_Die next;
+	return dwarf_siblingof(ret, &next) || DIE_KEY(&next) > DIE_KEY(die);
+}
+
+static void spell_scopes(struct speller *speller, Dwarf_Die *die, struct text *text)
+{
+	Dwarf_Die scope, inner;
+	if (die_language(die) == LANGUAGE_C || !dwarf_diecu(die, &scope, NULL, NULL))
+		return;
+	while (find_child_around(speller, &scope, die, &inner) && inner.addr != die->addr) {
+		const char *name = die_scope_name(&inner);
+		if (!name)
+			return;
+		text_puts(text, name);
+		text_puts(text, "::");
+		scope = inner;
+	}
+}
+
+void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text)
+{
+	Dwarf_Die declared;
+	spell_scopes(speller, die_follow(die, DW_AT_specification, &declared) ? &declared : die,
+		     text);
+	text_puts(text, dwarf_diename(die) ?: "{...}");
+}
+
+/* gcc's words for the integer types, so that a type has one name whoever compiled it. */
+static const char *usual_base_name(const char *name)
+{
+	static const char *const names[][2] = {
+		{ "short", "short int" },
+		{ "long", "long int" },
+		{ "long long", "long long int" },
+		{ "unsigned short", "short unsigned int" },
+		{ "unsigned long", "long unsigned int" },
+		{ "unsigned long long", "long long unsigned int" },
+		{ "unsigned __int128", "__int128 unsigned" },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		if (!strcmp(name, names[i][0]))
+			return names[i][1];
+	}
+	return name;
+}
+
+static const char *keyword(int tag)
+{
+	switch (tag) {
+	case DW_TAG_structure_type:
+		return "struct ";
+	case DW_TAG_class_type:
+		return "class ";
+	case DW_TAG_union_type:
+		return "union ";
+	case DW_TAG_enumeration_type:
+		return "enum ";
+	case DW_TAG_const_type:
+		return "const ";
+	case DW_TAG_volatile_type:
+		return "volatile ";
+	case DW_TAG_restrict_type:
+		return "restrict ";
+	case DW_TAG_atomic_type:
+		return "_Atomic ";
+	default:
+		return "";
+	}
+}
+
+struct spell {
+	struct speller *speller;
+	enum spelling how;
+	struct text *text;
+	int depth;
+};
+
+static bool names_anonymous_type(Dwarf_Die *alias)
+{
+	Dwarf_Die target;
+	return die_type(alias, &target) && *keyword(dwarf_tag(&target)) &&
+	       !tag_is_qualifier(dwarf_tag(&target)) && !dwarf_diename(&target);
+}
+
+/* Skips what this spelling leaves out. `ret` may be `die`. */
+static Dwarf_Die *skip_unspelled(Dwarf_Die *die, enum spelling how, bool qualifiers, Dwarf_Die *ret)
+{
+	for (int depth = 0; die && depth < DIE_MOST_DEPTH; depth++) {
+		int tag = dwarf_tag(die);
+		bool skips = tag == DW_TAG_typedef
+				     ? how != SPELL_SOURCE && !names_anonymous_type(die)
+				     : tag_is_qualifier(tag) && (how != SPELL_SOURCE || qualifiers);
+		if (!skips)
+			return die;
+		Dwarf_Die target;
+		if (!die_type(die, &target))
+			break;
+		*ret = target;
+		die = ret;
+	}
+	return NULL;
+}
+
+/* The tag that decides on parentheses and on where a qualifier goes. */
+static int shape_of(Dwarf_Die *die, enum spelling how)
+{
+	Dwarf_Die storage;
+	die = skip_unspelled(die, how, true, &storage);
+	return die ? dwarf_tag(die) : 0;
+}
+
+static bool needs_parentheses(Dwarf_Die *target, enum spelling how)
+{
+	int tag = shape_of(target, how);
+	return tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type;
+}
+
+static void add_word(struct spell spell, const char *word)
+{
+	text_puts(spell.text, word);
+	if (spell.how == SPELL_SOURCE)
+		text_putc(spell.text, ' ');
+}
+
+static void add_before(struct spell spell, Dwarf_Die *die);
+
+static void add_qualified_type(struct spell spell, int tag, Dwarf_Die *target)
+{
+	int shape = shape_of(target, spell.how);
+	/* The elements of an array repeat its qualifiers. */
+	if (!tag_is_pointer(shape) && shape != DW_TAG_array_type)
+		text_puts(spell.text, keyword(tag));
+	add_before(spell, target);
+	if (tag_is_pointer(shape))
+		text_puts(spell.text, keyword(tag));
+}
+
+static void add_pointer(struct spell spell, int tag, Dwarf_Die *target)
+{
+	/* C cannot name an anonymous struct a second time. */
+	if (spell.how == SPELL_SOURCE && target && tag_has_members(dwarf_tag(target)) &&
+	    !dwarf_diename(target))
+		target = NULL;
+	add_before(spell, target);
+	if (needs_parentheses(target, spell.how))
+		text_putc(spell.text, '(');
+	text_puts(spell.text, tag == DW_TAG_reference_type	    ? "&"
+			      : tag == DW_TAG_rvalue_reference_type ? "&&"
+			      : tag == DW_TAG_ptr_to_member_type    ? "::*"
+								    : "*");
+}
+
+/* Rust names its pointers. */
+static bool is_spelled_pointer(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+	return (tag_is_pointer(tag) || tag == DW_TAG_ptr_to_member_type) && !dwarf_diename(die);
+}
+
+static void add_before(struct spell spell, Dwarf_Die *die)
+{
+	Dwarf_Die storage, inner;
+	die = skip_unspelled(die, spell.how, false, &storage);
+	if (!die || ++spell.depth > DIE_MOST_DEPTH) {
+		add_word(spell, "void");
+		return;
+	}
+	int tag = dwarf_tag(die);
+	Dwarf_Die *target = die_type(die, &inner) ? &inner : NULL;
+	const char *name = dwarf_diename(die);
+	if (tag_is_qualifier(tag)) {
+		add_qualified_type(spell, tag, target);
+	} else if (is_spelled_pointer(die)) {
+		add_pointer(spell, tag, target);
+	} else if (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type ||
+		   (tag == DW_TAG_enumeration_type && !name && target)) {
+		add_before(spell, target);
+	} else if (tag == DW_TAG_base_type && name) {
+		add_word(spell, usual_base_name(name));
+	} else {
+		if (spell.how != SPELL_BARE)
+			text_puts(spell.text, keyword(tag));
+		spell_qualified(spell.speller, die, spell.text);
+		add_word(spell, "");
+	}
+}
+
+static void add_after(struct spell spell, Dwarf_Die *die);
+
+static void add_parameters(struct spell spell, Dwarf_Die *function)
+{
+	struct text *text = spell.text;
+	text_putc(text, '(');
+	size_t start = text->len;
+	die_for_each_child(child, function)
+	{
+		Dwarf_Die type;
+		if (text->len > MOST_SPELLED)
+			break;
+		if (die_type(&child, &type)) {
+			text_puts(text, text->len > start ? ", " : "");
+			add_before(spell, &type);
+			text->len -= *vec_last(text) == ' ';
+			add_after(spell, &type);
+		} else if (text->len > start) {
+			text_puts(text, ", ...");
+		}
+	}
+	if (text->len == start && spell.how == SPELL_SOURCE && die_has(function, DW_AT_prototyped))
+		text_puts(text, "void");
+	text_putc(text, ')');
+}
+
+static void add_dimensions(struct text *text, Dwarf_Die *array)
+{
+	die_for_each_child(child, array)
+	{
+		text_putc(text, '[');
+		if (die_dimension(&child) || die_number(&child, DW_AT_count, 1) == 0)
+			text_add_decimal(text, die_dimension(&child), 0);
+		text_putc(text, ']');
+	}
+}
+
+static void add_after(struct spell spell, Dwarf_Die *die)
+{
+	Dwarf_Die storage, inner;
+	die = skip_unspelled(die, spell.how, true, &storage);
+	if (!die || ++spell.depth > DIE_MOST_DEPTH)
+		return;
+	Dwarf_Die *target = die_type(die, &inner) ? &inner : NULL;
+	if (dwarf_tag(die) == DW_TAG_array_type)
+		add_dimensions(spell.text, die);
+	else if (dwarf_tag(die) == DW_TAG_subroutine_type)
+		add_parameters(spell, die);
+	else if (!is_spelled_pointer(die))
+		return;
+	else if (needs_parentheses(target, spell.how))
+		text_putc(spell.text, ')');
+	add_after(spell, target);
+}
+
+void spell_before(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text)
+{
+	add_before((struct spell){ speller, how, text }, type);
+}
+
+void spell_after(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text)
+{
+	add_after((struct spell){ speller, how, text }, type);
+}

@@ -1,0 +1,35 @@
+/* Writes DWARF types as C declares them. */
+#pragma once
+
+#include "util/base/arena.h"
+#include "util/base/text.h"
+#include "util/binary/types/die.h"
+#include "util/binary/types/type.h"
+
+/* What is remembered to find the scopes around an entry, since DWARF links only downwards. */
+struct speller {
+	struct keymap children; /* by entry: the first in `dies`, and the count */
+	VEC(Dwarf_Die) dies;
+};
+
+#define SPELLER ((struct speller){ .children = KEYMAP(1, 2) })
+
+void speller_release(struct speller *speller);
+
+enum spelling {
+	SPELL_SOURCE, /* with typedefs and qualifiers */
+	SPELL_PLAIN,  /* without them, and without spaces before stars */
+	SPELL_BARE,   /* nor `struct` or `class`, on which a declaration and a definition may differ
+		       */
+};
+
+/* What goes before and after a name declared with a type. NULL is void. */
+void spell_before(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text);
+void spell_after(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text);
+
+/* An entry's name after those of the namespaces and classes around it. */
+void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text);
+
+/* How a scope appears in a qualified name; NULL if the entry is no such scope. */
+const char *die_scope_name(Dwarf_Die *die);
+enum type_language die_language(Dwarf_Die *die);
