@@ -36,10 +36,6 @@ $(BUILD)/perch: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LD $@"
 	@$(LINK) -o $@ $^ $(PERCH_LIBS)
 
-$(BUILD)/libperch.a: $(LIBRARY_OBJECTS)
-	@rm -f $@
-	@$(AR) qcsT $@ $^
-
 $(BUILD)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
@@ -49,11 +45,14 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 lint-flags:
 	@echo $(PERCH_CPPFLAGS) $(subst -isystem ,-idirafter ,$(LIBPERF_INTERNAL))
 
+setup:
+	@scripts/setup install '$(LINUX_SRC)' build
+
 clean:
 	rm -rf $(filter-out build/linux,$(wildcard build/*))
 
 -include $(shell find $(BUILD)/cmd $(BUILD)/util $(BUILD)/arch $(BUILD)/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all clean lint-flags
+.PHONY: all setup clean lint-flags
 .SECONDARY:
 .DELETE_ON_ERROR:

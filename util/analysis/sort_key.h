@@ -39,16 +39,49 @@ struct sort_key {
 	 */
 	void (*group)(const struct key_context *context, const struct keymap *values,
 		      uint64_t *groups);
-	/* Appends printable text. Any value of the row may be passed. */
+	/* Appends printable text, given any value of the row. Keys of facet_place: on any thread.
+	 */
 	void (*print)(const struct key_context *context, const uint64_t *value, struct text *text);
 	/* Optional: the key answers to names that depend on the recording, such as a field's. */
 	bool (*claims)(const struct profile *profile, const char *name);
 	uint8_t min_width;
 	bool right_aligned;
+	uint8_t name_at; /* filters match the text from this byte on */
 };
 
 /* The sampled ip, as a packed struct place. */
 extern const struct facet facet_place;
+
+/* Not for users to name: what a frame is called in a call graph, by function or by line. */
+extern const struct sort_key key_call, key_call_line;
+
+/* A number of each sample that a histogram sums for each row. */
+struct measure {
+	const char *header;
+	/* False if the sample does not have it. */
+	bool (*take)(const struct sample *sample, uint64_t *value);
+	enum measure_form {
+		MEASURE_OVERHEAD, /* the sum, as a share of the event's total period */
+		MEASURE_MEAN,	  /* over the samples that have it */
+		MEASURE_RATE,	  /* the same for a value of 0 or 1, as a percentage */
+	} form;
+};
+
+/* The words of an entry of sample.branches. A branch report takes one entry at a time. */
+enum branch_word {
+	BRANCH_FROM,
+	BRANCH_TO,
+	BRANCH_FLAGS,
+	BRANCH_WORDS,
+};
+
+/* Whether the recording has branch stacks other than LBR call stacks. */
+bool recording_has_branches(const struct recording *recording);
+/* For facet.open. */
+struct error *sort_key_needs_branches(struct key_context *context);
+
+/* Every table of keys, then NULL. */
+extern const struct sort_key *const sort_key_tables[];
 
 /* Finds a key by its name, its alias or, as perf does, the start of its name. */
 struct error *sort_key_find(const struct profile *profile, const char *name,
@@ -56,5 +89,5 @@ struct error *sort_key_find(const struct profile *profile, const char *name,
 
 /* Each file of keys has one table, which ends with an empty entry. */
 #define KEYS extern const __attribute__((weak)) struct sort_key
-KEYS task_keys[], code_keys[], source_keys[], type_keys[], memory_keys[], operation_keys[],
-	tracepoint_keys[], layer_keys[];
+KEYS task_keys[], branch_keys[], code_keys[], source_keys[], type_keys[], memory_keys[],
+	operation_keys[], tracepoint_keys[], layer_keys[];

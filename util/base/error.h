@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "util/base/scope.h"
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))

@@ -87,7 +87,8 @@ static void parser_prepare(struct parser *parser, const struct command_line *lin
 		}
 		if (spec->name)
 			vec_push(&parser->longs, (struct option){ spec->name, rule, NULL, code });
-		if (spec->name && spec->kind == OPTION_KIND_FLAG)
+		if (spec->name &&
+		    (spec->kind == OPTION_KIND_FLAG || spec->kind == OPTION_KIND_CHOICE))
 			add_negation(parser, spec->name, code + 1);
 	}
 	vec_push(&parser->longs, (struct option){ 0 });
@@ -132,6 +133,9 @@ static struct error *store(const struct option_spec *spec, char *settings, const
 	switch (spec->kind) {
 	case OPTION_KIND_FLAG:
 		*(bool *)field = !negated;
+		return NULL;
+	case OPTION_KIND_CHOICE:
+		*(enum choice *)field = negated ? CHOICE_NO : CHOICE_YES;
 		return NULL;
 	case OPTION_KIND_STRING:
 		*(const char **)field = value;

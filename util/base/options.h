@@ -10,8 +10,8 @@
  *		{ 0 },
  *	};
  *
- * The field's type is the option's: a bool is a flag and also has --no-NAME; a const char *, a
- * uint64_t or a double takes a value; a string_vec takes one each time that it is given.
+ * The field's type is the option's: a bool or a choice is a flag and also has --no-NAME; a const
+ *char *, a uint64_t or a double takes a value; a string_vec takes one each time that it is given.
  */
 #pragma once
 
@@ -20,9 +20,17 @@
 #include "util/base/error.h"
 #include "util/base/text.h"
 
+/* A flag whose default depends on something else. */
+enum __attribute__((packed)) choice {
+	CHOICE_UNSET,
+	CHOICE_YES,
+	CHOICE_NO,
+};
+
 enum option_kind {
 	OPTION_KIND_END,
 	OPTION_KIND_FLAG,
+	OPTION_KIND_CHOICE,
 	OPTION_KIND_STRING,
 	OPTION_KIND_NUMBER,
 	OPTION_KIND_REAL,
@@ -55,6 +63,7 @@ struct option_spec {
 #define OPTION(type, field)						\
 	.kind = _Generic(((type *)0)->field,				\
 		bool: OPTION_KIND_FLAG,					\
+		enum choice: OPTION_KIND_CHOICE,			\
 		const char *: OPTION_KIND_STRING,			\
 		uint64_t: OPTION_KIND_NUMBER,				\
 		double: OPTION_KIND_REAL,				\

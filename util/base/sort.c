@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "util/base/alloc.h"
-#include "util/base/scope.h"
+#include "util/base/vec.h"
 
 enum {
 	DIGIT_BITS = 8,
@@ -63,4 +62,40 @@ void sort_ranked(struct ranked *items, size_t count)
 	}
 	if (from != items)
 		memcpy(items, from, count * sizeof(*items));
+}
+
+/* The next bytes of a string, as a number that orders like them. */
+static uint64_t prefix_key(const char *string)
+{
+	uint64_t key = 0;
+	for (int shift = 56; shift >= 0 && *string; shift -= 8)
+		key |= (uint64_t)(unsigned char)*string++ << shift;
+	return key;
+}
+
+/* Strings that agree in their first `depth` bytes. */
+struct run {
+	size_t start, count, depth;
+};
+
+void rank_strings(const char *const *strings, size_t count, uint32_t *ranks)
+{
+	AUTO_FREE struct ranked *items = xreallocarray(NULL, count, sizeof(*items));
+	for (size_t i = 0; i < count; i++)
+		items[i].value = i;
+	AUTO_VEC VEC(struct run) runs = { 0 };
+	vec_push(&runs, (struct run){ 0, count, 0 });
+	while (runs.len) {
+		struct run run = runs.at[--runs.len];
+		size_t end = run.start + run.count;
+		for (size_t i = run.start; i < end; i++)
+			items[i].key = prefix_key(strings[items[i].value] + run.depth);
+		sort_ranked(items + run.start, run.count);
+		for (size_t first = run.start, next = first; first < end; first = next) {
+			while (next < end && items[next].key == items[first].key)
+				ranks[items[next++].value] = first;
+			if (next - first > 1 && items[first].key & 0xff)
+				vec_push(&runs, (struct run){ first, next - first, run.depth + 8 });
+		}
+	}
 }

@@ -11,3 +11,6 @@ struct ranked {
 
 /* Ascending by key, and stable. */
 void sort_ranked(struct ranked *items, size_t count);
+
+/* Gives each string its place in strcmp() order. Equal strings get the same place. */
+void rank_strings(const char *const *strings, size_t count, uint32_t *ranks);

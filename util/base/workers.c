@@ -49,3 +49,22 @@ void workers_run(size_t items, work_fn *work, void *context)
 	while (started)
 		pthread_join(threads[--started], NULL);
 }
+
+struct ranges {
+	range_fn *work;
+	void *context;
+	size_t items, step;
+};
+
+static void take_range(void *context, size_t range, unsigned int worker)
+{
+	const struct ranges *ranges = context;
+	size_t first = range * ranges->step;
+	ranges->work(ranges->context, first, MIN(first + ranges->step, ranges->items), worker);
+}
+
+void workers_run_ranges(size_t items, size_t step, range_fn *work, void *context)
+{
+	workers_run(howmany(items, step), take_range,
+		    &(struct ranges){ work, context, items, step });
+}

@@ -20,6 +20,11 @@ unsigned int workers_count(void);
  */
 void workers_run(size_t items, work_fn *work, void *context);
 
+typedef void range_fn(void *context, size_t first, size_t end, unsigned int worker);
+
+/* The same for many cheap items, which are handed out `step` at a time. */
+void workers_run_ranges(size_t items, size_t step, range_fn *work, void *context);
+
 /* All zeros is the first state. Use: if (once_begin(&once)) { set up; once_end(&once); } */
 struct once {
 	atomic_bool done;

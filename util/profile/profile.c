@@ -1,5 +1,6 @@
 #include "util/profile/profile.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -114,4 +115,33 @@ void profile_keep(struct profile *profile)
 {
 	if (!profile->recording->repeatable && !profile->feed->used)
 		profile->feed->keep = true;
+}
+
+void profile_describe_losses(const struct profile *profile, struct text *lines)
+{
+	const struct profile_losses *losses = &profile->losses;
+	if (losses->lost)
+		text_printf(lines,
+			    "Lost: %.2f%% of the samples (%" PRIu64
+			    "): a ring was full; record with a larger -m or a lower -F\n",
+			    100.0 * (double)losses->lost /
+				    ((double)losses->lost + (double)profile->samples),
+			    losses->lost);
+	if (losses->throttles)
+		text_printf(lines,
+			    "Throttled: the kernel paused sampling %" PRIu64
+			    " times; record with a lower -F\n",
+			    losses->throttles);
+	if (losses->malformed)
+		text_printf(lines,
+			    "Skipped: %" PRIu64
+			    " samples are malformed or of no known event; record again\n",
+			    losses->malformed);
+	if (profile->recording->totals.damage)
+		text_printf(lines,
+			    "Damaged: the last %" PRIu64
+			    " bytes of the recording are unreadable; copy or record it again\n",
+			    profile->recording->totals.damage_size);
+	if (profile->trace)
+		trace_describe_losses(profile->trace, lines);
 }

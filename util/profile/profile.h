@@ -50,3 +50,6 @@ DEFINE_DROP(profile, profile_close)
  * Any other recording can be scanned again anyway.
  */
 void profile_keep(struct profile *profile);
+
+/* After a scan: appends a line for each kind of sample that is known to be missing. */
+void profile_describe_losses(const struct profile *profile, struct text *lines);

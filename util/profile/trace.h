@@ -7,7 +7,7 @@
 struct error *trace_open(struct profile *profile, const uint8_t *info, struct trace **ret);
 void trace_close(struct trace *trace);
 
-/* Gets every later side-band record once, in order, while no worker runs. */
+/* Gets every side-band record once, in order, while no worker runs. */
 void trace_note(struct trace *trace, const uint8_t *record, uint64_t moment);
 
 /* Called on a worker for each CHUNK_TRACE, after all side-band records. Uses scanner_emit(). */
@@ -15,6 +15,9 @@ void trace_scan(struct trace *trace, struct scanner *scanner, const struct chunk
 
 /* Whether the samples of an event come from the trace. */
 bool trace_has_event(const struct trace *trace, const struct event *event);
+
+/* Whether samples can have a `struct operation`. `trace` may be NULL. */
+bool trace_has_operations(const struct trace *trace);
 
 /* Appends a line, without "# ", for each kind of loss in the trace. */
 void trace_describe_losses(const struct trace *trace, struct text *lines);

@@ -43,7 +43,7 @@ struct error *spe_info_decode(struct cursor words, struct spe_info *ret)
 	return words.overrun ? error_format("SPE metadata is malformed: record again") : NULL;
 }
 
-static bool cpus_differ(const struct spe_info *info)
+bool spe_cpus_differ(const struct spe_info *info)
 {
 	const uint64_t implementer_and_part = 0xff00fff0;
 	vec_for_each(cpu, &info->cpus)
@@ -54,7 +54,7 @@ static bool cpus_differ(const struct spe_info *info)
 
 void spe_info_encode(const struct spe_info *info, u64_vec *words)
 {
-	if (!cpus_differ(info)) {
+	if (!spe_cpus_differ(info)) {
 		const uint64_t all[VERSION_1_WORDS] = { info->pmu_type };
 		vec_append(words, all, ARRAY_LEN(all));
 		return;

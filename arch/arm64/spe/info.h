@@ -30,5 +30,7 @@ static inline void spe_info_release(struct spe_info *info)
 
 /* The caller releases `ret`, also after an error. */
 struct error *spe_info_decode(struct cursor words, struct spe_info *ret);
+/* In their design: a revision changes nothing that a reader needs. */
+bool spe_cpus_differ(const struct spe_info *info);
 /* Version 1, which every perf reads, unless the CPUs differ and only version 2 can say so. */
 void spe_info_encode(const struct spe_info *info, u64_vec *words);

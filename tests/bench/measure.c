@@ -1,0 +1,72 @@
+/*
+ * usage: measure RUNS COMMAND
+ * Runs a shell command, with its output discarded, and prints the median wall time in seconds, the
+ * median CPU time in seconds and the peak resident memory in KiB.
+ */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+	MOST_RUNS = 99,
+	/* A slow peer is not run again once it has had this long. */
+	PATIENCE_SECONDS = 8,
+};
+
+static double now(void)
+{
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static double seconds(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static int compare(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, int count)
+{
+	qsort(values, count, sizeof(*values), compare);
+	return values[(count - 1) / 2];
+}
+
+int main(int argc, char **argv)
+{
+	long wanted = argc == 3 ? strtol(argv[1], NULL, 10) : 0;
+	if (wanted < 1 || wanted > MOST_RUNS)
+		return 2;
+	double wall[MOST_RUNS], cpu[MOST_RUNS], begun = now();
+	long peak = 0;
+	int runs = 0;
+	for (; runs < wanted && now() - begun < PATIENCE_SECONDS; runs++) {
+		double start = now();
+		pid_t child = fork();
+		if (!child) {
+			int null = open("/dev/null", O_RDWR);
+			for (int fd = 0; fd < 3; fd++)
+				dup2(null, fd);
+			execl("/bin/sh", "sh", "-c", argv[2], NULL);
+			_exit(127);
+		}
+		int status;
+		struct rusage usage;
+		if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status)
+			return 1;
+		wall[runs] = now() - start;
+		cpu[runs] = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+		peak = usage.ru_maxrss > peak ? usage.ru_maxrss : peak;
+	}
+	printf("%.4f %.4f %ld\n", median(wall, runs), median(cpu, runs), peak);
+	return 0;
+}

@@ -1,0 +1,66 @@
+/* Sort keys for how a branch went. code_keys.c has those for its two ends. */
+#include "util/analysis/sort_key.h"
+
+enum {
+	MISPREDICTED = 1 << 0,
+	PREDICTED = 1 << 1,
+	CYCLES_SHIFT = 4,
+};
+
+bool recording_has_branches(const struct recording *recording)
+{
+	vec_for_each(event, &recording->events)
+		if ((*event)->attr.sample_type & PERF_SAMPLE_BRANCH_STACK &&
+		    !((*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+			return true;
+	return false;
+}
+
+struct error *sort_key_needs_branches(struct key_context *context)
+{
+	if (recording_has_branches(context->profile->recording))
+		return NULL;
+	return error_format("'%s' has no branch stacks; record with -b",
+			    context->profile->recording->path);
+}
+
+static uint64_t flags_of(const struct sample *sample)
+{
+	return sample->branches.count ? words_get(sample->branches, BRANCH_FLAGS) : 0;
+}
+
+static void take_prediction(const struct key_context *context, struct scanner *scanner,
+			    const struct sample *sample, uint64_t *value)
+{
+	*value = flags_of(sample) & (MISPREDICTED | PREDICTED);
+}
+
+static void take_cycles(const struct key_context *context, struct scanner *scanner,
+			const struct sample *sample, uint64_t *value)
+{
+	*value = (uint16_t)(flags_of(sample) >> CYCLES_SHIFT);
+}
+
+static const struct facet facet_prediction = { 1, take_prediction, sort_key_needs_branches };
+static const struct facet facet_cycles = { 1, take_cycles, sort_key_needs_branches };
+
+static void print_prediction(const struct key_context *context, const uint64_t *value,
+			     struct text *text)
+{
+	text_puts(text, *value & PREDICTED ? "N" : *value ? "Y" : "N/A");
+}
+
+static void print_cycles(const struct key_context *context, const uint64_t *value,
+			 struct text *text)
+{
+	if (*value)
+		text_add_decimal(text, *value, 0);
+	else
+		text_putc(text, '-');
+}
+
+const struct sort_key branch_keys[] = {
+	{ "mispredict", NULL, "Branch Mispredicted", &facet_prediction, NULL, print_prediction },
+	{ "cycles", NULL, "Basic Block Cycles", &facet_cycles, NULL, print_cycles },
+	{ 0 },
+};

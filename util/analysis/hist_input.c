@@ -1,0 +1,290 @@
+/* Turns a tally into cells, rows and paths. Everything here is done once per distinct value. */
+#include "util/analysis/hist_cells.h"
+#include "util/analysis/hist_tables.h"
+#include "util/analysis/places.h"
+
+struct facet_input {
+	const struct tally_facet *used;
+	struct keymap values;
+	u64_vec periods;    /* by value */
+	uint32_t *of_entry; /* the value of each raw key, over all workers */
+};
+
+struct input {
+	struct hist *hist;
+	const struct tally *tally;
+	VEC(struct facet_input) facets;
+	struct facet_input *places; /* NULL if no column has facet_place */
+	struct facet_input *facet_of_column[HIST_MOST_COLUMNS];
+	uint32_t *cell_of_value[HIST_MOST_COLUMNS];
+	u32_vec place_of_frame; /* over all workers */
+	/* The calls inlined at a place are the places from here to the next place's entry. */
+	u32_vec first_inlined;
+	u32_vec site_of_place;
+	struct event_slot *slots;
+	struct keymap paths;
+};
+
+static void input_release(struct input *input)
+{
+	vec_for_each(facet, &input->facets) {
+		keymap_release(&facet->values);
+		vec_release(&facet->periods);
+		free(facet->of_entry);
+	}
+	vec_release(&input->facets);
+	for (size_t i = 0; i < HIST_MOST_COLUMNS; i++)
+		free(input->cell_of_value[i]);
+	vec_release(&input->place_of_frame);
+	vec_release(&input->first_inlined);
+	vec_release(&input->site_of_place);
+	free(input->slots);
+	keymap_release(&input->paths);
+}
+
+static void collect_facet(void *context, size_t index, unsigned int unused)
+{
+	const struct input *input = context;
+	struct facet_input *facet = &input->facets.at[index];
+	size_t entries = 0;
+	vec_for_each(worker, &input->tally->workers)
+		entries += worker->counts.len;
+	uint32_t *value = facet->of_entry = xcalloc(entries, sizeof(*value));
+	vec_for_each(worker, &input->tally->workers) {
+		for (uint32_t id = 0; id < worker->counts.len; id++, value++) {
+			const uint64_t *key = keymap_key(&worker->counts, id);
+			if (*key & TALLY_EXCLUDED)
+				continue;
+			*value = keymap_add(&facet->values, key + facet->used->at);
+			vec_resize(&facet->periods, facet->values.len);
+			facet->periods.at[*value] +=
+				keymap_value(&worker->counts, id)[TALLY_PERIOD];
+		}
+	}
+}
+
+static void collect_values(struct input *input)
+{
+	const struct hist *hist = input->hist;
+	vec_for_each(used, &input->tally->facets)
+		vec_push(&input->facets,
+			 (struct facet_input){ used, KEYMAP(used->facet->words, 0) });
+	vec_for_each(facet, &input->facets) {
+		if (facet->used->facet == &facet_place)
+			input->places = facet;
+		for (size_t i = 0; i < hist->columns.len; i++) {
+			const struct hist_column *column = &hist->columns.at[i];
+			if (tally_facet_is(facet->used, column->key->facet,
+					   hist_column_argument(column)))
+				input->facet_of_column[i] = facet;
+		}
+	}
+	workers_run(input->facets.len, collect_facet, input);
+}
+
+/* The frames of stacks, and the calls inlined at them, are named along with the sampled places. */
+static void collect_frames(struct input *input)
+{
+	struct keymap *places = &input->places->values;
+	vec_for_each(worker, &input->tally->workers)
+		for (uint32_t id = 0; id < worker->frames.len; id++)
+			vec_push(&input->place_of_frame,
+				 keymap_add_sized(places, keymap_key(&worker->frames, id),
+						  PLACE_WORDS));
+
+	uint32_t count = places->len;
+	AUTO_FREE const struct source_frame **sources = xcalloc(count, sizeof(*sources));
+	if (input->hist->options.inlines)
+		places_find_sources(input->tally->profile->machine, places, true, sources);
+	for (uint32_t id = 0; id < count; id++) {
+		vec_push(&input->first_inlined, places->len);
+		struct place place = places_get(places, id);
+		for (const struct source_frame *frame = sources[id];
+		     frame && frame->caller && place.inline_level < UINT8_MAX;
+		     frame = frame->caller) {
+			uint64_t words[PLACE_WORDS];
+			place.inline_level++;
+			place_pack(place, words);
+			keymap_add(places, words);
+		}
+	}
+	vec_push(&input->first_inlined, places->len);
+	vec_resize(&input->places->periods, places->len);
+}
+
+static void name_values(struct input *input)
+{
+	struct hist *hist = input->hist;
+	struct value_groups groups[HIST_MOST_COLUMNS] = { 0 };
+	for (size_t i = 0; i < hist->columns.len; i++) {
+		struct hist_column *column = &hist->columns.at[i];
+		const struct facet_input *facet = input->facet_of_column[i];
+		size_t same = 0;
+		while (input->facet_of_column[same] != facet ||
+		       hist->columns.at[same].key->group != column->key->group)
+			same++;
+		if (same == i)
+			value_groups_find(&groups[i], column->key, &facet->used->context,
+					  &facet->values);
+		AUTO_FREE uint32_t *cells = hist_add_cells(hist, column, &facet->used->context,
+							   &facet->values, &groups[same]);
+		input->cell_of_value[i] = xreallocarray(NULL, facet->values.len, sizeof(uint32_t));
+		for (uint32_t id = 0; id < facet->values.len; id++)
+			input->cell_of_value[i][id] = cells[groups[same].of_value[id]];
+	}
+	for (size_t i = 0; i < hist->columns.len; i++)
+		value_groups_release(&groups[i]);
+}
+
+static uint32_t add_site(struct hist *hist, const uint32_t *cells)
+{
+	uint32_t site = id_lists_add(&hist->sites, cells, hist->columns.len);
+	if (hist->has_stacks && site == hist->calls.len)
+		vec_push(&hist->calls, cells[hist->columns.len - 1]);
+	return site;
+}
+
+static void find_sites(struct input *input)
+{
+	struct hist *hist = input->hist;
+	uint32_t cells[HIST_MOST_COLUMNS] = { 0 };
+	if (!input->places) {
+		vec_push(&input->site_of_place, add_site(hist, cells));
+		return;
+	}
+	if (hist->has_stacks && hist->cut_site == UINT32_MAX) {
+		cells[hist->columns.len - 1] = hist_add_cell(
+			hist, vec_last(&hist->columns), (struct hist_cell){ "[cut]", KEY(0, 0) });
+		hist->cut_site = add_site(hist, cells);
+	}
+	for (uint32_t id = 0; id < input->places->values.len; id++) {
+		for (size_t i = 0; i < hist->columns.len; i++)
+			if (input->facet_of_column[i] == input->places)
+				cells[i] = input->cell_of_value[i][id];
+		vec_push(&input->site_of_place, add_site(hist, cells));
+	}
+}
+
+/* Gives the histogram's stack for each of a worker's, in an array for the caller to free. */
+static uint32_t *name_stacks(const struct input *input, const struct tally_worker *worker,
+			     const uint32_t *place_of_frame)
+{
+	uint32_t count = id_lists_count(&worker->stacks);
+	uint32_t *named = xreallocarray(NULL, count, sizeof(*named));
+	AUTO_VEC u32_vec sites = { 0 };
+	for (uint32_t id = 0; id < count; id++) {
+		struct id_list frames = id_lists_get(&worker->stacks, id);
+		sites.len = 0;
+		for (uint32_t i = 0; i + 1 < frames.len; i++) {
+			uint32_t place = place_of_frame[frames.at[i]];
+			const uint32_t *inlined = &input->first_inlined.at[place];
+			for (uint32_t call = inlined[0]; call < inlined[1]; call++)
+				vec_push(&sites, input->site_of_place.at[call]);
+			vec_push(&sites, input->site_of_place.at[place]);
+		}
+		if (frames.at[frames.len - 1])
+			vec_push(&sites, input->hist->cut_site);
+		named[id] = id_lists_add(&input->hist->stacks, sites.at, sites.len);
+	}
+	return named;
+}
+
+static uint32_t context_of(const struct input *input, size_t entry, uint32_t table)
+{
+	struct hist *hist = input->hist;
+	uint32_t cells[HIST_MOST_COLUMNS + 1];
+	for (size_t i = 0; i < hist->columns.len; i++) {
+		const struct facet_input *facet = input->facet_of_column[i];
+		cells[i] = facet == input->places ? 0
+						  : input->cell_of_value[i][facet->of_entry[entry]];
+	}
+	cells[hist->columns.len] = table;
+	return id_lists_add(&hist->contexts, cells, hist->columns.len + 1);
+}
+
+static void add_path(struct input *input, struct hist_path path)
+{
+	struct hist *hist = input->hist;
+	size_t first = hist->paths.len - input->paths.len;
+	size_t id = first + keymap_add_sized(&input->paths,
+					     KEY((uint64_t)path.context << 32 | path.event,
+						 (uint64_t)path.site << 32 | path.stack),
+					     2);
+	if (id == hist->paths.len) {
+		vec_push(&hist->paths, path);
+	} else {
+		hist->paths.at[id].samples += path.samples;
+		hist->paths.at[id].period += path.period;
+	}
+}
+
+static void add_to_row(const struct hist *hist, struct hist_row *row, uint32_t event,
+		       const uint64_t *counts)
+{
+	row->counts[event].samples += counts[TALLY_SAMPLES];
+	row->counts[event].period += counts[TALLY_PERIOD];
+	for (size_t i = 0; i < hist->options.measures.len; i++) {
+		row->sums[i].sum += counts[TALLY_MEASURES + 2 * i];
+		row->sums[i].samples += counts[TALLY_MEASURES + 2 * i + 1];
+	}
+}
+
+static void add_entry(struct input *input, size_t entry, uint64_t head, const uint64_t *counts,
+		      const uint32_t *stacks)
+{
+	struct hist *hist = input->hist;
+	struct event_slot slot = input->slots[(uint32_t)head & ~TALLY_EXCLUDED];
+	uint32_t row = HIST_NO_ROW;
+	if (!(head & TALLY_EXCLUDED)) {
+		uint32_t context = context_of(input, entry, slot.table);
+		uint32_t site =
+			input->site_of_place.at[input->places ? input->places->of_entry[entry] : 0];
+		row = hist_row_at(hist, context, site);
+		if (row != HIST_NO_ROW)
+			add_to_row(hist, &hist->rows.at[row], slot.event, counts);
+		if (hist->has_stacks && (row != HIST_NO_ROW || !hist->options.relative))
+			add_path(input,
+				 (struct hist_path){ context, slot.event, site, stacks[head >> 32],
+						     counts[TALLY_SAMPLES], counts[TALLY_PERIOD] });
+	}
+	if (row != HIST_NO_ROW || !hist->options.relative) {
+		struct hist_event *total = &hist->tables.at[slot.table].events.at[slot.event];
+		total->samples += counts[TALLY_SAMPLES];
+		total->period += counts[TALLY_PERIOD];
+	}
+}
+
+static void add_entries(struct input *input)
+{
+	size_t entry = 0, frame = 0;
+	vec_for_each(worker, &input->tally->workers) {
+		AUTO_FREE uint32_t *stacks =
+			name_stacks(input, worker,
+				    worker->frames.len ? input->place_of_frame.at + frame : NULL);
+		frame += worker->frames.len;
+		for (uint32_t id = 0; id < worker->counts.len; id++)
+			add_entry(input, entry++, *keymap_key(&worker->counts, id),
+				  keymap_value(&worker->counts, id), stacks);
+	}
+}
+
+struct error *hist_add_tally(struct hist *hist, const struct tally *tally)
+{
+	TRY(hist_choose_columns(hist, tally->profile));
+	AUTO(input_release) struct input input = { hist, tally, .paths = KEYMAP(2, 0) };
+	input.slots = hist_add_tables(hist, tally->profile->recording);
+	collect_values(&input);
+	if (hist->has_stacks)
+		collect_frames(&input);
+	name_values(&input);
+	find_sites(&input);
+	add_entries(&input);
+
+	hist_add_losses(hist, tally);
+	vec_for_each(facet, &input.facets)
+		if (facet->used->facet->describe_gaps && facet->values.len)
+			facet->used->facet->describe_gaps(&facet->used->context, &facet->values,
+							  facet->periods.at, &hist->gaps);
+	hist->inputs++;
+	return NULL;
+}

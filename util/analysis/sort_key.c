@@ -1,0 +1,72 @@
+#include "util/analysis/sort_key.h"
+
+#include "util/base/suggest.h"
+
+const struct sort_key *const sort_key_tables[] = {
+	task_keys,   code_keys,	     branch_keys,     source_keys, type_keys,
+	memory_keys, operation_keys, tracepoint_keys, layer_keys,  NULL,
+};
+
+/* Keys of perf's that perch lacks. */
+static const char *const absent_keys[] = {
+	"abort",  "cgroup",	  "cgroup_id",	"comm_nodigit", "dso_size",
+	"in_tx",  "ipc_lbr",	  "ipc_null",	"parallelism",	"parent",
+	"socket", "srcline_from", "srcline_to", "transaction",
+};
+
+static const struct sort_key *first_key(const struct profile *profile, const char *name,
+					bool (*fits)(const struct profile *,
+						     const struct sort_key *, const char *))
+{
+	for (size_t i = 0; i < ARRAY_LEN(sort_key_tables); i++)
+		for (const struct sort_key *key = sort_key_tables[i]; key && key->name; key++)
+			if (fits(profile, key, name))
+				return key;
+	return NULL;
+}
+
+static bool is_called(const struct profile *profile, const struct sort_key *key, const char *name)
+{
+	return !strcasecmp(key->name, name) || (key->alias && !strcasecmp(key->alias, name));
+}
+
+static bool claims(const struct profile *profile, const struct sort_key *key, const char *name)
+{
+	return key->claims && key->claims(profile, name);
+}
+
+static bool starts_so(const struct profile *profile, const struct sort_key *key, const char *name)
+{
+	return !strncasecmp(key->name, name, strlen(name));
+}
+
+static struct error *unknown_key(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LEN(absent_keys); i++)
+		if (!strcmp(name, absent_keys[i]))
+			return error_usage(
+				"perch does not have perf's sort key '%s'; 'perf report' "
+				"reads the same file",
+				name);
+	struct suggestion suggestion = { .typed = name };
+	AUTO_TEXT struct text names = { 0 };
+	for (size_t i = 0; i < ARRAY_LEN(sort_key_tables); i++) {
+		for (const struct sort_key *key = sort_key_tables[i]; key && key->name; key++) {
+			suggestion_offer(&suggestion, key->name);
+			suggestion_offer(&suggestion, key->alias ?: key->name);
+			text_printf(&names, "%s%s", names.len ? ", " : "", key->name);
+		}
+	}
+	if (suggestion.best)
+		return error_usage("unknown sort key '%s'; did you mean '%s'?", name,
+				   suggestion.best);
+	return error_usage("unknown sort key '%s'; the keys are %s", name, text_string(&names));
+}
+
+struct error *sort_key_find(const struct profile *profile, const char *name,
+			    const struct sort_key **ret)
+{
+	*ret = first_key(profile, name, is_called) ?:
+		       first_key(profile, name, claims) ?: first_key(profile, name, starts_so);
+	return *ret ? NULL : unknown_key(name);
+}

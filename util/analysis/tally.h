@@ -1,0 +1,69 @@
+/*
+ * The per-sample half of a histogram: each worker counts samples under a raw key, which is the
+ * event, the stack and the words of each facet. Nothing is named here; hist.h does that.
+ */
+#pragma once
+
+#include "util/analysis/sort_key.h"
+#include "util/base/id_lists.h"
+#include "util/profile/stack.h"
+
+enum {
+	TALLY_MOST_WORDS = 64,
+	CACHED_FRAMES = 1 << 12,
+	TALLY_EXCLUDED = 1 << 30, /* in place of an event: the sample counts only in the total */
+};
+
+/* The value words of a raw key. Each measure then has a sum and a count. */
+enum tally_value {
+	TALLY_SAMPLES,
+	TALLY_PERIOD,
+	TALLY_MEASURES,
+};
+
+struct tally_facet {
+	const struct facet *facet;
+	struct key_context context;
+	uint32_t at; /* in the raw key */
+};
+
+struct cached_frame {
+	uint64_t address, setting;
+	uint32_t id;
+};
+
+struct tally_worker {
+	struct keymap counts;	/* the first word is the stack's id above the event's index */
+	struct keymap frames;	/* packed places */
+	struct id_lists stacks; /* the frames, innermost first, then 1 if it is cut and else 0 */
+	uint64_t cuts[STACK_CUTS];
+	struct stack_reader *reader;
+	struct cached_frame *cached_frames;
+	u32_vec stack;
+	WORKER_PADDING;
+};
+
+/* Fill in the first members and add the facets, then call tally_visitor(). */
+struct tally {
+	struct profile *profile;
+	uint32_t max_stack; /* 0 for no stacks */
+	bool by_branch;	    /* each branch in a sample counts, with period 1 */
+	uint64_t (*weigh)(const struct sample *sample); /* NULL for the period */
+	const struct measure *const *measures;
+	uint32_t measure_count;
+
+	VEC(struct tally_facet) facets;
+	uint32_t words;
+	VEC(struct tally_worker) workers;
+};
+
+static inline bool tally_facet_is(const struct tally_facet *used, const struct facet *facet,
+				  const char *argument)
+{
+	return used->facet == facet && !strcmp(used->context.argument ?: "", argument ?: "");
+}
+
+/* Opens the facet unless it is in use already. */
+struct error *tally_add_facet(struct tally *tally, const struct facet *facet, const char *argument);
+struct visitor tally_visitor(struct tally *tally);
+void tally_release(struct tally *tally);

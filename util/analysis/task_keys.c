@@ -1,0 +1,72 @@
+/* Sort keys for who ran, where and when. */
+#include <inttypes.h>
+
+#include "util/analysis/sort_key.h"
+
+enum {
+	TIME_QUANTUM = 100 * 1000 * 1000,
+};
+
+#define DEFINE_FACET(name, expression)                                                             \
+	static void take_##name(const struct key_context *context, struct scanner *scanner,        \
+				const struct sample *sample, uint64_t *value)                      \
+	{                                                                                          \
+		*value = (expression);                                                             \
+	}                                                                                          \
+	static const struct facet facet_##name = { 1, take_##name }
+
+DEFINE_FACET(comm, scanner->task->comm);
+DEFINE_FACET(tid, scanner->task->tid);
+DEFINE_FACET(pid, scanner->task->pid);
+DEFINE_FACET(cpu, sample->cpu);
+DEFINE_FACET(time, sample->time - sample->time % TIME_QUANTUM);
+
+static void group_comms(const struct key_context *context, const struct keymap *values,
+			uint64_t *groups)
+{
+	for (uint32_t id = 0; id < values->len; id++)
+		groups[id] = machine_comm_in_hindsight(context->profile->machine,
+						       *keymap_key(values, id));
+}
+
+static void add_comm(const struct machine *machine, uint32_t comm, struct text *text)
+{
+	struct comm_buffer buffer;
+	text_add_name(text, machine_comm(machine, comm, &buffer));
+}
+
+static void print_comm(const struct key_context *context, const uint64_t *value, struct text *text)
+{
+	const struct machine *machine = context->profile->machine;
+	add_comm(machine, machine_comm_in_hindsight(machine, *value), text);
+}
+
+static void print_thread(const struct key_context *context, const uint64_t *value,
+			 struct text *text)
+{
+	const struct machine *machine = context->profile->machine;
+	text_add_signed(text, (int32_t)*value, 7);
+	text_putc(text, ':');
+	add_comm(machine, machine_thread_comm(machine, THREAD_UNKNOWN, *value), text);
+}
+
+static void print_cpu(const struct key_context *context, const uint64_t *value, struct text *text)
+{
+	text_printf(text, "%.3d", (int32_t)*value);
+}
+
+static void print_time(const struct key_context *context, const uint64_t *value, struct text *text)
+{
+	text_printf(text, "%" PRIu64 ".%06" PRIu64, *value / 1000000000, *value / 1000 % 1000000);
+}
+
+/* As in perf, "pid" is the thread and "tgid" the process. */
+const struct sort_key task_keys[] = {
+	{ "comm", NULL, "Command", &facet_comm, group_comms, print_comm },
+	{ "pid", NULL, "    Pid:Command", &facet_tid, NULL, print_thread },
+	{ "tid", NULL, "    Tid:Command", &facet_tid, NULL, print_thread },
+	{ "tgid", NULL, "   Tgid:Command", &facet_pid, NULL, print_thread },
+	{ "cpu", NULL, "CPU", &facet_cpu, NULL, print_cpu },
+	{ "time", NULL, "Time", &facet_time, NULL, print_time, .min_width = 12 },
+	{ 0 },
+};

@@ -1,0 +1,226 @@
+#include "util/view/hist_text.h"
+
+#include <inttypes.h>
+
+#include "util/view/calltree_text.h"
+
+enum {
+	SHARE_WIDTH = 8,
+	COUNT_WIDTH = 12,
+	/* A longer name overflows, instead of pushing every row's later columns off the screen. */
+	WIDEST_COLUMN = 200,
+};
+
+struct layout {
+	const struct hist *hist;
+	const struct hist_style *style;
+	hist_field_vec fields;
+	VEC(int) widths;
+};
+
+static void layout_release(struct layout *layout)
+{
+	vec_release(&layout->fields);
+	vec_release(&layout->widths);
+}
+
+static int key_width(const struct hist *hist, const u32_vec *rows, uint32_t key)
+{
+	const struct hist_column *column = &hist->columns.at[key];
+	AUTO_FREE bool *seen = xcalloc(column->cells.len, sizeof(*seen));
+	vec_for_each(id, rows)
+		seen[hist->rows.at[*id].cells[key]] = true;
+	int width = column->key->min_width;
+	for (size_t i = 0; i < column->cells.len && width < WIDEST_COLUMN; i++) {
+		int columns = seen[i] ? text_columns(column->cells.at[i].text) : 0;
+		width = MAX(width, columns);
+	}
+	return MIN(width, WIDEST_COLUMN);
+}
+
+int hist_field_width(const struct hist *hist, const struct hist_table *table, const u32_vec *rows,
+		     struct hist_field field)
+{
+	int width = field.kind == FIELD_SAMPLES || field.kind == FIELD_PERIOD ? COUNT_WIDTH
+									      : SHARE_WIDTH;
+	if (field.kind == FIELD_KEY)
+		width = key_width(hist, rows, field.index);
+	if (hist_field_is_per_event(field))
+		width *= (int)table->events.len;
+	int header = text_columns(hist_field_header(hist, field));
+	return MAX(width, header);
+}
+
+int hist_field_aligned(const struct hist *hist, struct hist_field field, int width)
+{
+	bool left = field.kind == FIELD_KEY && !hist->columns.at[field.index].key->right_aligned;
+	return left ? -width : width;
+}
+
+/* Pads what was appended since `start`, as text_add_decimal() does. */
+static void pad(struct text *text, size_t start, int width)
+{
+	size_t length = text->len - start;
+	long missing = abs(width) - text_columns(text_string(text) + start);
+	text_repeat(text, ' ', missing);
+	if (width > 0 && missing > 0) {
+		memmove(text->at + start + missing, text->at + start, length);
+		memset(text->at + start, ' ', missing);
+	}
+}
+
+static uint32_t parts_of(const struct hist *hist, const struct hist_row *row,
+			 struct hist_field field)
+{
+	return hist_field_is_per_event(field) ? hist->tables.at[row->table].events.len : 1;
+}
+
+void hist_field_print_padded(const struct hist *hist, const struct hist_row *row,
+			     struct hist_field field, int width, struct text *text)
+{
+	uint32_t parts = parts_of(hist, row, field);
+	for (uint32_t event = 0; event < parts; event++) {
+		size_t start = text->len;
+		hist_field_print(hist, row, field, event, text);
+		if (width)
+			pad(text, start, hist_field_aligned(hist, field, width / (int)parts));
+	}
+}
+
+/* As in perf, a separator in a name becomes a dot, so that it is never data. */
+static void print_separated(const struct layout *layout, const struct hist_row *row,
+			    struct hist_field field, int width, struct text *text)
+{
+	size_t start = text->len;
+	if (field.kind != FIELD_KEY) {
+		for (uint32_t event = 0; event < parts_of(layout->hist, row, field); event++) {
+			text_putc(text, ' ');
+			hist_field_print(layout->hist, row, field, event, text);
+		}
+		pad(text, start, -width);
+		return;
+	}
+	hist_field_print_padded(layout->hist, row, field, width, text);
+	const char *separator = layout->style->separator;
+	text_string(text);
+	for (char *at = text->at + start;
+	     *separator != ' ' && (at = strchr(at, *separator)) && *at;)
+		*at++ = '.';
+}
+
+/* The row's function, if the row starts with it. */
+static const char *leading_function(const struct hist *hist, const struct hist_row *row)
+{
+	const struct sort_key *key = hist->columns.at->key;
+	return key->group == key_call.group ? hist_row_cell(hist, row, 0)->text + key->name_at
+					    : NULL;
+}
+
+static void print_row(const void *context, const struct hist_row *row, struct calltree *tree,
+		      struct text *text)
+{
+	const struct layout *layout = context;
+	const struct hist *hist = layout->hist;
+	const char *separator = layout->style->separator;
+	for (size_t i = 0; i < layout->fields.len; i++) {
+		struct hist_field field = layout->fields.at[i];
+		bool ragged = i + 1 == layout->fields.len && hist_field_aligned(hist, field, 1) < 0;
+		int width = ragged ? 0 : layout->widths.at[i];
+		text_puts(text, !separator ? "  " : i ? separator : "");
+		if (separator)
+			print_separated(layout, row, field, width, text);
+		else
+			hist_field_print_padded(hist, row, field, width, text);
+	}
+	text_putc(text, '\n');
+	if (tree)
+		calltree_print(tree, hist->tables.at[row->table].events.at, &layout->style->graph,
+			       leading_function(hist, row), text);
+}
+
+static void print_headers(const struct layout *layout, struct text *text)
+{
+	const char *separator = layout->style->separator;
+	text_puts(text, "# ");
+	for (size_t i = 0; i < layout->fields.len; i++) {
+		struct hist_field field = layout->fields.at[i];
+		text_puts(text, i ? separator ?: "  " : "");
+		text_add_fitted(text, hist_field_header(layout->hist, field),
+				hist_field_aligned(layout->hist, field, layout->widths.at[i]));
+	}
+	while (*vec_last(text) == ' ')
+		text->len--;
+	text_putc(text, '\n');
+	if (separator)
+		return;
+	for (size_t i = 0; i < layout->fields.len; i++) {
+		text_puts(text, i ? "  " : "# ");
+		text_repeat(text, '.', layout->widths.at[i]);
+	}
+	text_puts(text, "\n#\n");
+}
+
+static void print_totals(const struct hist_table *table, struct text *text)
+{
+	struct hist_event total = hist_table_total(table);
+	const char *unit = " KMG";
+	for (; total.samples > 1000 && unit[1]; unit++)
+		total.samples /= 1000;
+	text_printf(text,
+		    "# Samples: %" PRIu64 "%c of event%s '%s'\n# Event count (approx.): %" PRIu64
+		    "\n#\n",
+		    total.samples, *unit, table->events.len > 1 ? "s" : "", table->title,
+		    total.period);
+}
+
+static void print_table(const struct hist *hist, const struct hist_table *table,
+			const struct hist_style *style, FILE *out)
+{
+	AUTO(shown_rows_release) struct shown_rows shown;
+	shown_rows_find(&shown, hist, table, style);
+	AUTO(layout_release) struct layout layout = { hist, style };
+	hist_style_fields(style, hist, &layout.fields);
+	vec_for_each(field, &layout.fields)
+		vec_push(&layout.widths, hist_field_width(hist, table, &shown.rows, *field));
+
+	AUTO_TEXT struct text text = { 0 };
+	if (!style->quiet) {
+		print_totals(table, &text);
+		print_headers(&layout, &text);
+	}
+	text_flush(&text, out);
+	shown_rows_write(&shown, hist, print_row, &layout, out);
+	fputs("\n\n", out);
+}
+
+void text_add_comments(struct text *text, const struct text *lines)
+{
+	for (size_t i = 0; i < lines->len; i++) {
+		if (!i || lines->at[i - 1] == '\n')
+			text_puts(text, "# ");
+		text_putc(text, lines->at[i]);
+	}
+}
+
+void hist_print(const struct hist *hist, const struct hist_style *style, FILE *out)
+{
+	AUTO_TEXT struct text text = { 0 };
+	vec_for_each(column, &hist->columns) {
+		if (!hist_column_is_fixed(column))
+			continue;
+		text_printf(&text, "# %s: ", column->key->name);
+		text_add_name(&text, column->filter->names.at[0]);
+		text_putc(&text, '\n');
+	}
+	text_printf(&text, "#\n# Total Lost Samples: %" PRIu64 "\n#\n", hist->lost);
+	if (!style->quiet)
+		text_flush(&text, out);
+
+	vec_for_each(table, &hist->tables)
+		if (hist_table_total(table).samples)
+			print_table(hist, table, style, out);
+	if (!style->quiet) {
+		text_add_comments(&text, &hist->gaps);
+		text_flush(&text, out);
+	}
+}

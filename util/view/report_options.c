@@ -1,0 +1,286 @@
+#include "util/view/report_options.h"
+
+#include "util/base/file.h"
+#include "util/base/parse.h"
+
+#define DEFAULT_THRESHOLD 0.5
+
+enum {
+	DEEPEST_STACK = 8192,
+};
+
+#define FIELD(field) OPTION(struct report_options, field)
+
+const struct option_spec report_options[] = {
+	{ "sort", 's', FIELD(sort), "KEYS",
+	  "one row for each value of these, such as comm,dso,sym" },
+	{ "fields", 'F', FIELD(fields), "FIELDS",
+	  "the columns: overhead, sample, period, or keys" },
+	{ "show-nr-samples", 'n', FIELD(style.show_samples), NULL,
+	  "add a column of sample counts" },
+	{ "show-total-period", 0, FIELD(style.show_period), NULL, "add a column of periods" },
+	{ "show-cpu-utilization", 0, FIELD(cpu_utilization), NULL, "add kernel and user shares" },
+	{ "field-separator", 't', FIELD(style.separator), "TEXT", "put TEXT between the columns" },
+	{ "quiet", 'q', FIELD(style.quiet), NULL, "print only the rows" },
+	{ "percent-limit", 0, FIELD(style.percent_limit), "PERCENT", "hide smaller rows" },
+	{ "comms", 'c', FIELD(comms), "LIST", "only these commands" },
+	{ "dsos", 'd', FIELD(dsos), "LIST", "only these binaries" },
+	{ "symbols", 'S', FIELD(symbols), "LIST", "only these functions" },
+	{ "filter", 0, FIELD(filters), "KEY=LIST", "only these values of any sort key" },
+	{ "percentage", 0, FIELD(percentage), "absolute|relative",
+	  "shares of everything, or of what the filters keep" },
+	{ "group", 0, FIELD(grouping), NULL,
+	  "show all events in one table; --no-group splits groups" },
+	{ "branch-stack", 'b', FIELD(branches), NULL,
+	  "count branches (the default if they were recorded)" },
+	{ "call-graph", 'g', FIELD(call_graph), "STYLE",
+	  "graph|fractal|flat|folded|none, threshold, caller|callee, ...", .implied = "graph",
+	  .takes_next_word = true },
+	{ "inverted", 'G', FIELD(inverted), NULL, "the same as -g caller" },
+	{ "children", 0, FIELD(children), NULL,
+	  "add callees' cost to callers (default); or --no-children" },
+	{ "max-stack", 0, FIELD(max_stack), "FRAMES",
+	  "use this many frames of a stack (default 1024)" },
+	{ "inline", 0, FIELD(inlines), NULL,
+	  "show inlined calls in stacks (default); or --no-inline" },
+	{ "hierarchy", 'H', OPTION_ABSENT("sort by several keys, or zoom in the browser") },
+	{ "hide-unresolved", 'U', OPTION_ABSENT("the footer gives the unnamed share") },
+	{ "column-widths", 'w', OPTION_ABSENT("use -t or --json") },
+	{ "parent", 'p', OPTION_ABSENT("use --symbols with the call graph") },
+	{ "exclude-other", 'x', OPTION_ABSENT("use --symbols with the call graph") },
+	{ "symbol-filter", 0, OPTION_ABSENT("use --symbols, or / in the browser") },
+	{ 0 },
+};
+
+struct graph_word {
+	const char *word;
+	enum {
+		SETS_FORM,
+		SETS_ORDER,
+		SETS_BY_LINE,
+		SETS_VALUE
+	} sets;
+	int to;
+};
+
+static bool apply_graph_word(struct report_options *options, const char *word)
+{
+	static const struct graph_word words[] = {
+		{ "graph", SETS_FORM, GRAPH_TREE },	  { "fractal", SETS_FORM, GRAPH_FRACTAL },
+		{ "flat", SETS_FORM, GRAPH_FLAT },	  { "folded", SETS_FORM, GRAPH_FOLDED },
+		{ "none", SETS_FORM, GRAPH_NONE },	  { "caller", SETS_ORDER, ORDER_CALLER },
+		{ "callee", SETS_ORDER, ORDER_CALLEE },	  { "function", SETS_BY_LINE, false },
+		{ "address", SETS_BY_LINE, true },	  { "srcline", SETS_BY_LINE, true },
+		{ "percent", SETS_VALUE, VALUE_PERCENT }, { "period", SETS_VALUE, VALUE_PERIOD },
+		{ "count", SETS_VALUE, VALUE_COUNT },
+	};
+	struct graph_style *graph = &options->style.graph;
+	for (const struct graph_word *known = words; known < words + ARRAY_LEN(words); known++) {
+		if (strncasecmp(word, known->word, strlen(word)) != 0)
+			continue;
+		if (known->sets == SETS_FORM)
+			graph->form = known->to;
+		else if (known->sets == SETS_ORDER)
+			graph->order = known->to;
+		else if (known->sets == SETS_VALUE)
+			graph->value = known->to;
+		else
+			options->hist.calls_by_line = known->to;
+		return true;
+	}
+	return false;
+}
+
+static struct error *resolve_graph(struct report_options *options)
+{
+	struct graph_style *graph = &options->style.graph;
+	*graph = (struct graph_style){
+		.form = GRAPH_TREE,
+		.order = options->children || options->inverted ? ORDER_CALLER : ORDER_CALLEE,
+		.threshold = options->style.percent_limit ?: DEFAULT_THRESHOLD,
+	};
+	AUTO_VEC string_vec words = { 0 };
+	parse_list(options->call_graph ?: "", &options->arena, &words);
+	unsigned int numbers = 0;
+	vec_for_each(word, &words) {
+		char *end;
+		double number = strtod(*word, &end);
+		bool is_number =
+			end != *word && (!*end || !strcmp(end, "%")) && number >= 0 && number < 1e9;
+		if (is_number && !numbers++)
+			graph->threshold = number;
+		else if (is_number)
+			graph->most_chains = (uint64_t)number;
+		else if (!apply_graph_word(options, *word))
+			return error_usage("--call-graph: unknown word '%s'; try graph,0.5,caller",
+					   *word);
+	}
+	if (options->max_stack > DEEPEST_STACK)
+		return error_usage("--max-stack: the limit is %d", DEEPEST_STACK);
+	struct hist_options *hist = &options->hist;
+	hist->children = options->children;
+	hist->inlines = options->inlines;
+	bool wanted = !hist->by_branch && (options->children || graph->form != GRAPH_NONE);
+	hist->max_stack = wanted ? options->max_stack : 0;
+	return NULL;
+}
+
+/* A comma inside brackets is part of a C++ or Rust name. */
+static void split_names(const char *list, struct arena *arena, string_vec *names)
+{
+	while (*(list += strspn(list, ", \t\r\n"))) {
+		size_t length = 0;
+		for (int depth = 0;
+		     list[length] && list[length] != '\n' && (depth > 0 || list[length] != ',');
+		     length++)
+			depth += (strchr("<(", list[length]) != NULL) -
+				 (strchr(">)", list[length]) != NULL);
+		const char *next = list + length;
+		while (strchr(" \t\r", list[length - 1]))
+			length--;
+		vec_push(names, arena_strndup(arena, list, length));
+		list = next;
+	}
+}
+
+/* As in perf, an item file://PATH stands for the names in that file. */
+static struct error *add_filter(struct report_options *options, const char *key,
+				const string_vec *lists)
+{
+	AUTO_VEC string_vec items = { 0 };
+	vec_for_each(list, lists)
+		split_names(*list, &options->arena, &items);
+	if (!items.len)
+		return NULL;
+	string_vec *names = &vec_push(&options->hist.filters, (struct hist_filter){ key })->names;
+	vec_for_each(item, &items) {
+		AUTO_TEXT struct text file = { 0 };
+		if (strncmp(*item, "file://", strlen("file://")) != 0) {
+			vec_push(names, *item);
+			continue;
+		}
+		TRY(file_read(*item + strlen("file://"), &file));
+		const char *text = text_string(&file);
+		split_names(text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), &options->arena,
+			    names);
+	}
+	vec_for_each(name, names)
+		if (**name == '/' && !strcmp(key, "dso"))
+			*name = basename(*name);
+	return NULL;
+}
+
+static struct error *resolve_filters(struct report_options *options)
+{
+	TRY(add_filter(options, "dso", &options->dsos));
+	TRY(add_filter(options, "comm", &options->comms));
+	TRY(add_filter(options, "symbol", &options->symbols));
+	vec_for_each(filter, &options->filters) {
+		const char *list = strchr(*filter, '=');
+		if (!list || list == *filter || !list[1])
+			return error_usage("--filter: '%s' is not KEY=LIST, such as cpu=001",
+					   *filter);
+		const char *key = arena_strndup(&options->arena, *filter, list++ - *filter);
+		TRY(add_filter(options, key, &(string_vec){ &list, 1 }));
+	}
+	const char *percentage = options->percentage ?: "absolute";
+	options->hist.relative = !strcmp(percentage, "relative");
+	if (!options->hist.relative && strcmp(percentage, "absolute") != 0)
+		return error_usage("--percentage: give 'absolute' or 'relative'");
+	return NULL;
+}
+
+static const char *usual_sort(const struct report_options *options,
+			      const struct recording *recording)
+{
+	if (options->hist.by_branch)
+		return "comm,dso_from,symbol_from,symbol_to,cycles";
+	bool tracepoints = false;
+	vec_for_each(event, &recording->events) {
+		const struct perf_event_attr *attr = &(*event)->attr;
+		if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW)
+			tracepoints = true;
+		else if (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)
+			return "comm,dso,symbol";
+	}
+	return tracepoints ? "trace" : "comm,dso,symbol";
+}
+
+static void resolve_keys(struct report_options *options, const char *default_sort)
+{
+	struct hist_style *style = &options->style;
+	AUTO_VEC string_vec names = { 0 };
+	vec_for_each(list, &options->fields) {
+		if (**list == '+')
+			parse_list("overhead_children,overhead", &options->arena, &style->fields);
+		parse_list(*list + (**list == '+'), &options->arena, &style->fields);
+	}
+	bool extend = options->sort.len ? **options->sort.at == '+'
+					: !options->fields.len || **options->fields.at == '+';
+	if (extend)
+		parse_list(default_sort, &options->arena, &names);
+	vec_for_each(list, &options->sort)
+		parse_list(*list + (**list == '+'), &options->arena, &names);
+	size_t sorted = names.len;
+	vec_append(&names, style->fields.at, style->fields.len);
+
+	for (size_t i = 0; i < names.len; i++) {
+		enum field_kind kind;
+		if (!hist_field_named(names.at[i], &kind)) {
+			vec_push(&options->hist.keys, names.at[i]);
+		} else if (i < sorted) {
+			style->show_samples |= kind == FIELD_SAMPLES;
+			style->show_period |= kind == FIELD_PERIOD;
+			options->hist.order_by_samples |= !i && kind == FIELD_SAMPLES;
+		}
+	}
+}
+
+static bool take_kernel_period(const struct sample *sample, uint64_t *value)
+{
+	*value = sample->period;
+	return sample_mode(sample) == PERF_RECORD_MISC_KERNEL;
+}
+
+static bool take_user_period(const struct sample *sample, uint64_t *value)
+{
+	*value = sample->period;
+	return sample_mode(sample) == PERF_RECORD_MISC_USER;
+}
+
+struct error *report_options_resolve(struct report_options *options, const char *default_sort,
+				     const struct recording *recording)
+{
+	static const struct measure modes[] = { { "sys", take_kernel_period, MEASURE_OVERHEAD },
+						{ "usr", take_user_period, MEASURE_OVERHEAD } };
+	struct hist_options *hist = &options->hist;
+	for (size_t i = 0; options->cpu_utilization && i < ARRAY_LEN(modes); i++)
+		vec_push(&hist->measures, &modes[i]);
+	hist->grouping = options->grouping == CHOICE_YES  ? GROUP_ALL
+			 : options->grouping == CHOICE_NO ? GROUP_NONE
+							  : GROUP_AS_RECORDED;
+	hist->by_branch = options->branches != CHOICE_NO && recording_has_branches(recording) &&
+			  (options->branches == CHOICE_YES || !default_sort);
+	if (options->branches == CHOICE_YES && !hist->by_branch)
+		return error_format("'%s' has no branch stacks; record with -b", recording->path);
+	if (options->style.separator && !strcmp(options->style.separator, "."))
+		return error_usage("--field-separator: '.' is part of numbers; choose another");
+	TRY(resolve_graph(options));
+	TRY(resolve_filters(options));
+	resolve_keys(options, default_sort ?: usual_sort(options, recording));
+	return NULL;
+}
+
+void report_options_release(struct report_options *options)
+{
+	string_vec *lists[] = { &options->sort,	     &options->fields,	    &options->comms,
+				&options->dsos,	     &options->symbols,	    &options->filters,
+				&options->hist.keys, &options->style.fields };
+	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+		vec_release(lists[i]);
+	vec_for_each(filter, &options->hist.filters)
+		vec_release(&filter->names);
+	vec_release(&options->hist.filters);
+	vec_release(&options->hist.measures);
+	arena_release(&options->arena);
+}

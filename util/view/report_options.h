@@ -1,0 +1,29 @@
+/* The options that shape a histogram and its display, for every command that shows one. */
+#pragma once
+
+#include "util/view/hist_style.h"
+
+struct report_options {
+	/* As the user gave them. */
+	string_vec sort, fields, comms, dsos, symbols, filters;
+	const char *call_graph;
+	const char *percentage;
+	enum choice grouping, branches;
+	bool children, inlines, inverted, cpu_utilization;
+	uint64_t max_stack;
+
+	/* What report_options_resolve() makes of them. A command may add to either beforehand. */
+	struct hist_options hist;
+	struct hist_style style;
+	struct arena arena;
+};
+
+#define REPORT_DEFAULTS                                                                            \
+	((struct report_options){ .children = true, .inlines = true, .max_stack = 1024 })
+
+extern const struct option_spec report_options[];
+
+/* `default_sort` may be NULL, for what perf would choose for this recording. */
+struct error *report_options_resolve(struct report_options *options, const char *default_sort,
+				     const struct recording *recording);
+void report_options_release(struct report_options *options);
