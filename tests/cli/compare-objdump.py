@@ -159,7 +159,7 @@ def expect_arm(address, length, text):
         return dict(kind=STORE, must_write=arm_bits(*re.findall(r"(x\d+)\]?!", rest)))
     if ARM_TAGS.match(name):
         return dict(kind=0)
-    if memory:
+    if memory and name != "adr":
         return expect_arm_access(name, *memory.groups())
     if re.match("ldr|prfm", name):
         return dict(kind=LOAD if name[0] == "l" else PREFETCH, origin=ORIGIN_PC,
