@@ -18,6 +18,14 @@ enum event_term {
 	TERM_BRANCH_TYPE = 1 << 6, /* attr.branch_sample_type; 0 turns branch stacks off */
 };
 
+/* A time that `stat` measures itself, and reports among the events. Its attr is a dummy. */
+enum event_timer {
+	TIMER_NONE,
+	TIMER_DURATION,
+	TIMER_USER,
+	TIMER_SYSTEM,
+};
+
 struct event_spec {
 	/*
 	 * The type, configs, modifiers and terms. Tracepoints and breakpoints have period 1 unless
@@ -43,6 +51,7 @@ struct event_spec {
 	bool has_aux;	    /* its PMU writes to an AUX area */
 	bool uncore;	    /* it counts for a package or a device, never for a thread */
 
+	enum event_timer timer;
 	double scale;	  /* a count times this is in `unit` */
 	const char *unit; /* "" for a plain count */
 };
@@ -52,6 +61,7 @@ struct event_specs {
 	struct event_spec *at;
 	size_t len, cap;
 	size_t last_parsed; /* the first event of the latest event_specs_parse() */
+	bool counting;	    /* set before parsing: the events will be counted, not sampled */
 	struct arena arena;
 };
 
