@@ -10,15 +10,6 @@ static inline bool event_reads_counters(const struct event *event)
 	       event->attr.read_format & PERF_FORMAT_ID;
 }
 
-struct counter_reader {
-	struct cursor values;
-	uint64_t format;
-	uint64_t left;
-};
-
-struct counter_reader counters_begin(const struct sample *sample);
-bool counters_next(struct counter_reader *reader, uint64_t *id, uint64_t *value);
-
 #define LAST_VALUES KEYMAP(2, 1)
 
 /*

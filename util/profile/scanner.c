@@ -104,8 +104,10 @@ static const uint64_t *emit_counters(struct scanner *scanner, const struct sampl
 				     const uint64_t *growth, uint64_t moment, uint64_t position)
 {
 	struct sample sample = *leader;
-	struct counter_reader reader = counters_begin(leader);
-	for (uint64_t value; counters_next(&reader, &sample.id, &value);) {
+	struct counter_values values =
+		counter_values_over(leader->read, leader->event->attr.read_format);
+	for (struct counter_value read; counter_values_next(&values, &read);) {
+		sample.id = read.id;
 		sample.period = *growth++;
 		sample.event = recording_event_by_id(scanner->profile->recording, sample.id);
 		if (sample.event && sample.period)
