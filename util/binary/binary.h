@@ -8,8 +8,17 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "util/base/error.h"
 #include "util/data/build_id.h"
+
+/* What the binaries of one recording share: its bundle, and the state of debuginfod's servers. */
+struct binary_supply;
+
+/* `recording` is the path of a recording or a bundle, or NULL. */
+struct error *binary_supply_open(const char *recording, struct binary_supply **ret);
+void binary_supply_close(struct binary_supply *supply);
 
 /* How the user wants files to be found. NULL means the default. */
 struct binary_options {
@@ -18,6 +27,8 @@ struct binary_options {
 	const char *kallsyms;
 	const char *buildid_dir;
 	bool no_demangle;
+	bool offline;		      /* never ask debuginfod */
+	struct binary_supply *supply; /* optional */
 };
 
 enum binary_kind {
@@ -34,8 +45,9 @@ struct binary_origin {
 	enum binary_kind kind;
 	const char *path; /* as recorded */
 	struct build_id build_id;
-	uint64_t inode; /* 0 if it was not recorded */
-	uint32_t pid;	/* a process that mapped it */
+	uint64_t inode;	     /* 0 if it was not recorded */
+	uint64_t generation; /* of the inode; 0 if it was not recorded */
+	uint32_t pid;	     /* a process that mapped it */
 	/* The kernel: the recorded address of this symbol, such as _text. A module: its start. */
 	const char *anchor;
 	uint64_t anchor_address;
@@ -56,6 +68,10 @@ struct binary *binary_create(const struct binary_options *options,
 void binary_destroy(struct binary *binary);
 const struct binary_origin *binary_origin(const struct binary *binary);
 
+/* The kernel's name for a module, to be freed: "snd_pcm" for "[snd_pcm]" or "/lib/snd-pcm.ko.xz".
+ */
+char *module_name_of(const char *path);
+
 /* Adds a jit-PID.dump that the process of a BINARY_JIT mapped. Call before any look-up. */
 void binary_add_jitdump(struct binary *binary, const char *path);
 
@@ -63,7 +79,13 @@ void binary_add_jitdump(struct binary *binary, const char *path);
 void binary_load_symbols(struct binary *binary);
 /* The function at an offset, or NULL. It lasts as long as the binary, and its address is unique. */
 const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
-/* The same for JIT code, where an address can be used again: `time` is the sample's. */
+/*
+ * JIT code can use an address again. This gives the offset of the code that was there at a time,
+ * which is on CLOCK_MONOTONIC: the address, with a version in its top bits where there were
+ * several.
+ */
+uint64_t binary_jit_offset(struct binary *binary, uint64_t address, uint64_t time);
+/* binary_symbol() of binary_jit_offset(). */
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t offset, uint64_t time);
 /* Demangled on first use. Not escaped. */
 const char *binary_symbol_name(struct binary *binary, const struct symbol *symbol);

@@ -15,6 +15,8 @@
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret);
 /* The reverse. An address with no bytes in the file, as in .bss, has no offset. */
 bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret);
+/* Whether a segment covers the address, .bss included. */
+bool binary_maps(struct binary *binary, uint64_t address);
 
 /* The file's bytes from an address to the end of its segment; empty if it has none. */
 struct cursor binary_bytes(struct binary *binary, uint64_t address);

@@ -14,6 +14,7 @@ enum dwarf_need {
 	DWARF_FOR_SCOPES, /* entries, their address ranges and their names */
 	DWARF_FOR_LINES,  /* and line tables, with their file names */
 	DWARF_FOR_TYPES,  /* and location lists and type units */
+	DWARF_FOR_FRAMES, /* only .debug_frame, of the main file or else the debug file */
 	DWARF_NEEDS,
 };
 

@@ -23,3 +23,6 @@ struct build_id_text {
 };
 
 struct build_id_text build_id_text(const struct build_id *id);
+
+/* The vdso that this process has; 0 bytes if it has none. */
+const void *running_vdso(size_t *size);

@@ -1,0 +1,107 @@
+#include "util/binary/contents.h"
+
+#include "util/binary/files/search.h"
+#include "util/binary/internal.h"
+#include "util/binary/part.h"
+
+/* How far KASLR moved the kernel from where its vmlinux was linked; NULL if that is unknown. */
+static uint64_t *find_kernel_shift(struct binary *binary)
+{
+	const struct binary_origin *origin = &binary->origin;
+	const struct elf_file *file = binary_main_file(binary);
+	if (!file)
+		return NULL;
+	if (!origin->anchor || !origin->anchor_address)
+		return xcalloc(1, sizeof(uint64_t));
+	if (!elf_file_table(file, SHT_SYMTAB))
+		file = binary_debug_file(binary);
+	struct elf_symbols symbols = elf_file_symbols(file, elf_file_table(file, SHT_SYMTAB));
+	GElf_Sym symbol;
+	const char *name;
+	for (size_t i = 0; (name = elf_symbols_get(&symbols, i, &symbol)); i++)
+		if (!strcmp(name, origin->anchor))
+			return xmemdup(&(uint64_t){ origin->anchor_address - symbol.st_value },
+				       sizeof(uint64_t));
+	return NULL;
+}
+
+DEFINE_BINARY_PART(kernel_shift, uint64_t, find_kernel_shift, free)
+
+bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret)
+{
+	if (binary->origin.kind == BINARY_KERNEL) {
+		const uint64_t *shift = kernel_shift(binary);
+		if (shift)
+			*ret = offset - *shift;
+		return shift;
+	}
+	const struct elf_file *file = binary_main_file(binary);
+	return file && elf_file_address(file, offset, ret);
+}
+
+bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret)
+{
+	if (binary->origin.kind == BINARY_KERNEL) {
+		const uint64_t *shift = kernel_shift(binary);
+		if (shift)
+			*ret = address + *shift;
+		return shift;
+	}
+	const struct elf_file *file = binary_main_file(binary);
+	return file && elf_file_offset(file, address, ret);
+}
+
+bool binary_maps(struct binary *binary, uint64_t address)
+{
+	const struct elf_file *file = binary_main_file(binary);
+	if (!file)
+		return false;
+	vec_for_each(segment, &file->segments)
+		if (address - segment->p_vaddr < segment->p_memsz)
+			return true;
+	return false;
+}
+
+struct cursor binary_bytes(struct binary *binary, uint64_t address)
+{
+	const struct elf_file *file = binary_main_file(binary);
+	return file ? elf_file_bytes(file, address) : (struct cursor){ 0 };
+}
+
+static bool read_section(const struct elf_file *file, const char *name, struct section *ret)
+{
+	struct elf_section *section = elf_file_section(file, name);
+	struct cursor contents = elf_file_read(file, section);
+	if (contents.left)
+		*ret = (struct section){ contents.at, contents.left, section->header.sh_addr };
+	return contents.left;
+}
+
+bool binary_section(struct binary *binary, const char *name, struct section *ret)
+{
+	return read_section(binary_main_file(binary), name, ret) ||
+	       read_section(binary_debug_file(binary), name, ret);
+}
+
+uint16_t binary_machine(struct binary *binary)
+{
+	const struct elf_file *file = binary_main_file(binary);
+	return file ? file->header.e_machine : EM_NONE;
+}
+
+Elf *binary_elf(struct binary *binary)
+{
+	const struct elf_file *file = binary_main_file(binary);
+	return file ? file->elf : NULL;
+}
+
+Elf *binary_debug_elf(struct binary *binary)
+{
+	const struct elf_file *file = binary_debug_file(binary);
+	return file ? file->elf : NULL;
+}
+
+pthread_mutex_t *binary_elf_lock(struct binary *binary)
+{
+	return &binary->elf_lock;
+}

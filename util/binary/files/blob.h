@@ -1,0 +1,47 @@
+/* The bytes of a whole file: mapped, on the heap, or part of something that outlasts them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct blob {
+	const uint8_t *bytes;
+	size_t size;
+	enum {
+		BLOB_BORROWED,
+		BLOB_MAPPED,
+		BLOB_HEAP
+	} kind;
+};
+
+enum compression {
+	COMPRESSION_ZLIB,
+	COMPRESSION_GZIP,
+	COMPRESSION_ZSTD,
+	COMPRESSION_XZ,
+};
+
+/* Opens a regular file, and nothing else: a recorded path may name a device or a FIFO. */
+int open_regular(const char *path, int flags);
+
+/* Each gives false, with errno, if there are no bytes to be had. */
+bool blob_map(int fd, struct blob *ret);
+/* Also for a file of /proc, which is read. */
+bool blob_open(const char *path, struct blob *ret);
+/* `size` is that of the result, or 0 if it is unknown. */
+bool blob_decompress(struct blob packed, enum compression method, uint64_t size, struct blob *ret);
+void blob_release(struct blob *blob);
+
+static inline struct blob blob_borrow(const void *bytes, size_t size)
+{
+	return (struct blob){ bytes, size, BLOB_BORROWED };
+}
+
+/* Takes a blob away from its guard. */
+static inline struct blob blob_steal(struct blob *blob)
+{
+	struct blob stolen = *blob;
+	*blob = (struct blob){ 0 };
+	return stolen;
+}

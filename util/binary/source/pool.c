@@ -1,0 +1,212 @@
+/*
+ * libdw decompresses every section that it knows when it opens a file. So it is shown a *view*: a
+ * small ELF image that lists only the sections needed, with their data already decompressed.
+ */
+#include <dwarf.h>
+
+#include "util/binary/debug_info.h"
+#include "util/binary/files/search.h"
+#include "util/binary/part.h"
+
+#define FOR(need) (1U << DWARF_FOR_##need)
+#define FOR_ENTRIES (FOR(SCOPES) | FOR(LINES) | FOR(TYPES))
+
+/* Largest first, as they are decompressed in this order. */
+static const struct {
+	char name[24];
+	unsigned int needs;
+} known_sections[] = {
+	{ ".debug_info", FOR_ENTRIES },	   { ".debug_loclists", FOR(TYPES) },
+	{ ".debug_loc", FOR(TYPES) },	   { ".debug_line", FOR(LINES) | FOR(TYPES) },
+	{ ".debug_str", FOR_ENTRIES },	   { ".debug_types", FOR(TYPES) },
+	{ ".debug_abbrev", FOR_ENTRIES },  { ".debug_rnglists", FOR_ENTRIES },
+	{ ".debug_ranges", FOR_ENTRIES },  { ".debug_str_offsets", FOR_ENTRIES },
+	{ ".debug_addr", FOR_ENTRIES },	   { ".debug_line_str", FOR_ENTRIES },
+	{ ".debug_aranges", FOR_ENTRIES }, { ".debug_frame", FOR(FRAMES) },
+};
+
+enum {
+	KNOWN_SECTIONS = ARRAY_LEN(known_sections),
+	NAME_SIZE = sizeof(known_sections[0].name),
+	FIRST_SECTION = 2, /* after the null section and the names */
+};
+
+struct view_image {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[FIRST_SECTION + KNOWN_SECTIONS];
+	char names[FIRST_SECTION + KNOWN_SECTIONS][NAME_SIZE];
+};
+
+struct view {
+	Elf *elf;
+	struct view_image image;
+};
+
+struct dwarf_pool {
+	struct once opened;
+	struct view main, alt;
+	pthread_mutex_t lock;
+	VEC(Dwarf *) idle;
+	VEC(Dwarf *) all; /* alt files' handles too */
+};
+
+struct dwarf_pools {
+	struct dwarf_pool by_need[DWARF_NEEDS];
+};
+
+struct wanted_sections {
+	const struct elf_file *file;
+	struct elf_section *sections[KNOWN_SECTIONS];
+};
+
+static void unpack_one(void *context, size_t item, unsigned int worker)
+{
+	const struct wanted_sections *wanted = context;
+	elf_file_read(wanted->file, wanted->sections[item]);
+}
+
+static void unpack_wanted(const struct elf_file *file, enum dwarf_need need)
+{
+	struct wanted_sections packed = { file };
+	size_t count = 0;
+	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
+		struct elf_section *section = elf_file_section(file, known_sections[i].name);
+		if (known_sections[i].needs >> need & 1 && section &&
+		    elf_section_is_compressed(section))
+			packed.sections[count++] = section;
+	}
+	workers_run(count, unpack_one, &packed);
+}
+
+/* Each section gets the image's own bytes for now. */
+static void describe_view(const struct elf_file *file, const struct cursor *contents,
+			  struct view_image *image)
+{
+	image->header = (Elf64_Ehdr){
+		.e_type = ET_DYN,
+		.e_machine = file->header.e_machine,
+		.e_version = EV_CURRENT,
+		.e_shoff = offsetof(struct view_image, sections),
+		.e_ehsize = sizeof(Elf64_Ehdr),
+		.e_shentsize = sizeof(Elf64_Shdr),
+		.e_shnum = ARRAY_LEN(image->sections),
+		.e_shstrndx = 1,
+	};
+	memcpy(image->header.e_ident, file->header.e_ident, EI_NIDENT);
+	image->header.e_ident[EI_CLASS] = ELFCLASS64;
+	Elf64_Shdr names = { .sh_type = SHT_STRTAB,
+			     .sh_offset = offsetof(struct view_image, names),
+			     .sh_size = sizeof(image->names) };
+	image->sections[1] = names;
+	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
+		if (!contents[i].left)
+			continue;
+		Elf64_Shdr *section = &image->sections[FIRST_SECTION + i];
+		*section = names;
+		section->sh_type = SHT_PROGBITS;
+		section->sh_name = (FIRST_SECTION + i) * NAME_SIZE;
+		memcpy(image->names[FIRST_SECTION + i], known_sections[i].name, NAME_SIZE);
+	}
+}
+
+static void open_view(const struct elf_file *file, enum dwarf_need need, struct view *view)
+{
+	if (!file || file->swap)
+		return;
+	unpack_wanted(file, need);
+	struct cursor contents[KNOWN_SECTIONS] = { 0 };
+	for (size_t i = 0; i < KNOWN_SECTIONS; i++)
+		if (known_sections[i].needs >> need & 1)
+			contents[i] =
+				elf_file_read(file, elf_file_section(file, known_sections[i].name));
+	describe_view(file, contents, &view->image);
+	view->elf = elf_memory((char *)&view->image, sizeof(view->image));
+	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
+		Elf_Data *data = elf_getdata(elf_getscn(view->elf, FIRST_SECTION + i), NULL);
+		if (data && contents[i].left) {
+			data->d_buf = (void *)contents[i].at;
+			data->d_size = contents[i].left;
+		}
+	}
+}
+
+static void open_pool(struct binary *binary, enum dwarf_need need, struct dwarf_pool *pool)
+{
+	bool frames = need == DWARF_FOR_FRAMES;
+	const char *essential = frames ? ".debug_frame" : ".debug_info";
+	const struct elf_file *file = binary_main_file(binary);
+	if (!elf_file_section(file, essential))
+		file = binary_debug_file(binary);
+	/* A module's DWARF would need its relocations applied. */
+	if (!elf_file_section(file, essential) || file->header.e_type == ET_REL)
+		return;
+	open_view(file, need, &pool->main);
+	if (!frames)
+		open_view(binary_alt_file(binary), need, &pool->alt);
+}
+
+static struct dwarf_pools *create_pools(struct binary *binary)
+{
+	return xcalloc(1, sizeof(struct dwarf_pools));
+}
+
+static void destroy_pools(struct dwarf_pools *pools)
+{
+	for (size_t i = 0; i < DWARF_NEEDS; i++) {
+		struct dwarf_pool *pool = &pools->by_need[i];
+		vec_for_each(dwarf, &pool->all)
+			dwarf_end(*dwarf);
+		vec_release(&pool->all);
+		vec_release(&pool->idle);
+		elf_end(pool->main.elf);
+		elf_end(pool->alt.elf);
+	}
+	free(pools);
+}
+
+DEFINE_BINARY_PART(pools_part, struct dwarf_pools, create_pools, destroy_pools)
+
+static Dwarf *open_handle(struct dwarf_pool *pool, const struct view *view)
+{
+	Dwarf *dwarf = view->elf ? dwarf_begin_elf(view->elf, DWARF_C_READ, NULL) : NULL;
+	if (dwarf)
+		vec_push(&pool->all, dwarf);
+	return dwarf;
+}
+
+struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need)
+{
+	struct dwarf_pool *pool = &pools_part(binary)->by_need[need];
+	if (once_begin(&pool->opened)) {
+		open_pool(binary, need, pool);
+		once_end(&pool->opened);
+	}
+	HOLD(&pool->lock);
+	if (pool->idle.len)
+		return (struct dwarf_loan){ pool->idle.at[--pool->idle.len], pool };
+	Dwarf *dwarf = open_handle(pool, &pool->main);
+	Dwarf *alt = dwarf ? open_handle(pool, &pool->alt) : NULL;
+	if (alt)
+		dwarf_setalt(dwarf, alt);
+	return (struct dwarf_loan){ dwarf, pool };
+}
+
+void dwarf_loan_return(struct dwarf_loan *loan)
+{
+	if (!loan->dwarf)
+		return;
+	HOLD(&loan->pool->lock);
+	vec_push(&loan->pool->idle, STEAL(loan->dwarf));
+}
+
+bool dwarf_loan_unit(const struct dwarf_loan *loan, uint64_t unit, Dwarf_Die *ret)
+{
+	if (unit == NO_UNIT || !dwarf_offdie(loan->dwarf, unit, ret))
+		return false;
+	uint8_t type;
+	Dwarf_Die split;
+	if (!dwarf_cu_info(ret->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+	    type == DW_UT_skeleton && split.cu)
+		*ret = split;
+	return true;
+}

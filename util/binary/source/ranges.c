@@ -1,0 +1,45 @@
+#include "util/binary/source/ranges.h"
+
+#include "util/base/sort.h"
+
+size_t range_index_add_entry(struct range_index *index, Dwarf_Die *entry, uint64_t value)
+{
+	size_t before = index->ranges.len;
+	Dwarf_Addr base, start, end;
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+		if (start < end && !is_discarded_code(start))
+			vec_push(&index->ranges, (struct range){ start, end, value });
+	return index->ranges.len - before;
+}
+
+void range_index_finish(struct range_index *index)
+{
+	size_t count = index->ranges.len;
+	AUTO_FREE struct range *added = STEAL(index->ranges.at);
+	AUTO_FREE struct ranked *order = xcalloc(count + 1, sizeof(*order));
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct ranked){ added[i].start, i };
+	sort_ranked(order, count);
+
+	*index = (struct range_index){ 0 };
+	vec_reserve(&index->ranges, count);
+	uint64_t covered = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct range range = added[order[i].value];
+		range.start = MAX(range.start, covered);
+		if (range.start < range.end)
+			covered = vec_push(&index->ranges, range)->end;
+	}
+}
+
+const struct range *range_index_find(const struct range_index *index, uint64_t address)
+{
+	const struct range *ranges = index->ranges.at;
+	size_t at = PARTITION_POINT(index->ranges.len, i, ranges[i].end <= address);
+	return at < index->ranges.len && ranges[at].start <= address ? &ranges[at] : NULL;
+}
+
+void range_index_release(struct range_index *index)
+{
+	vec_release(&index->ranges);
+}

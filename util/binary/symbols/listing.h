@@ -1,0 +1,47 @@
+/* Reads symbol listings in text, where a line is hexadecimal numbers and then a name. */
+#pragma once
+
+#include "util/base/cursor.h"
+
+static inline bool is_blank(uint8_t c)
+{
+	return c == ' ' || c == '\t' || c == '\r';
+}
+
+/* The next line, without its end and the white space before that. */
+static inline struct cursor listing_line(struct cursor *text)
+{
+	const uint8_t *end = text->left ? memchr(text->at, '\n', text->left) : NULL;
+	struct cursor line = cursor_split(text, end ? (size_t)(end - text->at) + 1 : text->left);
+	line.left -= end != NULL;
+	while (line.left && is_blank(line.at[line.left - 1]))
+		line.left--;
+	return line;
+}
+
+static inline void listing_skip_blanks(struct cursor *line)
+{
+	while (line->left && is_blank(*line->at))
+		cursor_u8(line);
+}
+
+/* A number, with or without 0x, and the blanks that must follow it. Else an overrun. */
+static inline uint64_t listing_hex(struct cursor *line)
+{
+	listing_skip_blanks(line);
+	if (line->left > 2 && line->at[0] == '0' && (line->at[1] | 0x20) == 'x')
+		cursor_take(line, 2, 1);
+	uint64_t value = 0;
+	size_t digits = 0;
+	for (; digits < line->left; digits++) {
+		unsigned int c = line->at[digits];
+		if (c - '0' > 9 && (c | 0x20) - 'a' > 5)
+			break;
+		value = value << 4 | ((c & 15) + 9 * (c >> 6));
+	}
+	cursor_take(line, digits, 1);
+	if (!digits || digits > 16 || !is_blank(cursor_u8(line)))
+		line->overrun = true;
+	listing_skip_blanks(line);
+	return value;
+}

@@ -1,0 +1,139 @@
+#include "util/binary/symbols/table.h"
+
+#include "util/base/sort.h"
+#include "util/binary/part.h"
+#include "util/binary/symbols/demangle.h"
+#include "util/binary/symbols/jit.h"
+#include "util/binary/symbols/kernel.h"
+
+enum {
+	/* Assembly code can have symbols within a symbol. This many are stepped over. */
+	MOST_NESTED = 8,
+};
+
+void symbol_table_destroy(struct symbol_table *table)
+{
+	vec_release(&table->symbols);
+	arena_release(&table->names);
+	elf_file_drop(&table->embedded);
+	free(table);
+}
+
+void symbol_table_sort(struct symbol_table *table)
+{
+	struct symbol *symbols = table->symbols.at;
+	size_t count = table->symbols.len, in_order = 1;
+	while (in_order < count && symbols[in_order - 1].start <= symbols[in_order].start)
+		in_order++;
+	if (in_order >= count)
+		return;
+
+	size_t added = count - in_order;
+	AUTO_FREE struct symbol *tail = xmemdup(symbols + in_order, added * sizeof(*tail));
+	AUTO_FREE struct ranked *order = xreallocarray(NULL, added, sizeof(*order));
+	for (size_t i = 0; i < added; i++)
+		order[i] = (struct ranked){ tail[i].start, i };
+	sort_ranked(order, added);
+	while (added) {
+		if (in_order && symbols[in_order - 1].start > order[added - 1].key)
+			symbols[--count] = symbols[--in_order];
+		else
+			symbols[--count] = tail[order[--added].value];
+	}
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t place)
+{
+	const struct symbol *symbols = table->symbols.at;
+	size_t after = PARTITION_POINT(table->symbols.len, i, symbols[i].start <= place);
+	for (size_t i = after; i-- && after - i <= MOST_NESTED;)
+		if (place - symbols[i].start < symbols[i].size)
+			return &symbols[i];
+	return NULL;
+}
+
+static struct symbol_table *load_functions(struct binary *binary)
+{
+	struct symbol_table *table = xcalloc(1, sizeof(*table));
+	if (binary->origin.kind == BINARY_KERNEL)
+		kernel_read_symbols(binary, table);
+	else if (binary->origin.kind == BINARY_MODULE)
+		module_read_symbols(binary, table);
+	else
+		elf_read_functions(binary, table);
+	return table;
+}
+
+DEFINE_BINARY_PART(function_part, struct symbol_table, load_functions, symbol_table_destroy)
+
+static struct symbol_table *load_variables(struct binary *binary)
+{
+	struct symbol_table *table = xcalloc(1, sizeof(*table));
+	elf_read_variables(binary, table);
+	return table;
+}
+
+DEFINE_BINARY_PART(variable_part, struct symbol_table, load_variables, symbol_table_destroy)
+
+static const struct symbol_table *functions(struct binary *binary)
+{
+	return binary->origin.kind == BINARY_JIT ? jit_symbols(binary) : function_part(binary);
+}
+
+/* Kallsyms is searched where it lies, and a whole table is made only for those who list it. */
+static struct kallsyms *kallsyms_of(struct binary *binary)
+{
+	return binary->origin.kind == BINARY_KERNEL ? kernel_kallsyms(binary) : NULL;
+}
+
+void binary_load_symbols(struct binary *binary)
+{
+	if (!kallsyms_of(binary))
+		functions(binary);
+}
+
+const struct symbol *binary_symbol(struct binary *binary, uint64_t offset)
+{
+	if (binary->origin.kind == BINARY_JIT)
+		return jit_symbol(binary, offset);
+	struct kallsyms *kallsyms = kallsyms_of(binary);
+	return kallsyms ? kallsyms_find(kallsyms, offset)
+			: symbol_table_find(function_part(binary), offset);
+}
+
+const struct symbol *binary_symbol_at(struct binary *binary, uint64_t offset, uint64_t time)
+{
+	return binary_symbol(binary, binary_jit_offset(binary, offset, time));
+}
+
+const struct symbol *binary_variable(struct binary *binary, uint64_t address)
+{
+	return symbol_table_find(variable_part(binary), address);
+}
+
+const struct symbol *binary_symbols(struct binary *binary, size_t *count)
+{
+	const struct symbol_table *table = functions(binary);
+	*count = table->symbols.len;
+	return table->symbols.at;
+}
+
+const char *binary_symbol_name(struct binary *binary, const struct symbol *symbol)
+{
+	return binary_demangle(binary, symbol->name);
+}
+
+const struct symbol *binary_symbol_named(struct binary *binary, const char *name,
+					 const struct symbol *previous)
+{
+	size_t count;
+	const struct symbol *symbols = binary_symbols(binary, &count);
+	struct kallsyms *kallsyms = kallsyms_of(binary);
+	if (kallsyms && previous)
+		previous = symbol_table_find(functions(binary), previous->start);
+	for (size_t i = previous ? previous - symbols + 1 : 0; i < count; i++)
+		if (!strcmp(symbols[i].name, name) ||
+		    !strcmp(binary_symbol_name(binary, &symbols[i]), name))
+			return kallsyms ? kallsyms_find(kallsyms, symbols[i].start) : &symbols[i];
+	return NULL;
+}
