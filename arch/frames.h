@@ -43,7 +43,7 @@ struct frame_ops {
 	bool record_ends_frame;
 	/* The DWARF numbers of the registers that a call preserves, besides the frame pointer. */
 	uint8_t preserved[MOST_PRESERVED_REGS], preserved_count;
-	uint8_t dwarf_fp, dwarf_regs;
+	uint8_t dwarf_fp;
 
 	/* `code` starts at the address. `in_stub` says that this is in a PLT entry. */
 	enum frame_shape (*shape)(struct cursor code, bool in_stub);

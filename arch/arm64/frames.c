@@ -54,7 +54,6 @@ const struct frame_ops arm64_frame_ops = {
 	.preserved = { 19, 20, 21, 22, 23, 24, 25, 26, 27, 28 },
 	.preserved_count = 10,
 	.dwarf_fp = ARM64_FP,
-	.dwarf_regs = 32,
 	.shape = shape,
 	.signal_slot = signal_slot,
 	.is_signal_frame = is_signal_frame,

@@ -53,7 +53,6 @@ const struct frame_ops x86_frame_ops = {
 	.preserved = { 3, 12, 13, 14, 15 },
 	.preserved_count = 5,
 	.dwarf_fp = 6,
-	.dwarf_regs = 17,
 	.shape = shape,
 	.signal_slot = signal_slot,
 };

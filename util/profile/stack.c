@@ -1,6 +1,7 @@
 #include "util/profile/stack.h"
 
 #include "arch/frames.h"
+#include "util/profile/code_map.h"
 
 enum {
 	KERNEL_CHAIN_LIMIT = 127, /* the default of kernel.perf_event_max_stack */
@@ -11,6 +12,8 @@ enum {
 
 struct stack_reader {
 	VEC(struct frame) frames;
+	struct unwinder *unwinder; /* made on first use */
+	u64_vec unwound;
 	/* Of the stack in hand. */
 	enum stack_cut cut;
 	uint64_t user_mask;
@@ -26,6 +29,8 @@ void stack_reader_destroy(struct stack_reader *reader)
 	if (!reader)
 		return;
 	vec_release(&reader->frames);
+	vec_release(&reader->unwound);
+	unwinder_destroy(reader->unwinder);
 	free(reader);
 }
 
@@ -137,6 +142,58 @@ static void add_lbr_stack(struct stack_reader *reader, const struct sample *samp
 	}
 }
 
+static struct unwinder *unwinder_of(struct stack_reader *reader, const struct arch *arch)
+{
+	if (!reader->unwinder)
+		reader->unwinder = unwinder_create(arch);
+	return reader->unwinder;
+}
+
+static void add_saved_stack(struct stack_reader *reader, const struct scanner *scanner,
+			    const struct sample *sample, uint32_t max_depth)
+{
+	const struct arch *arch = scanner->profile->recording->arch;
+	if (!arch) {
+		reader->cut = STACK_CUT_RULE;
+		return;
+	}
+	struct task_code code = task_code(scanner->profile->machine, scanner->task);
+	u64_vec *chain = &reader->unwound;
+	chain->len = 0;
+	enum stack_cut cut =
+		unwind(unwinder_of(reader, arch), &code.map, sample, max_depth, chain).cut;
+	if (!chain->len)
+		return;
+	reader->frames.len = first_user_frame(reader);
+	add_chain(reader, (struct words){ (const uint8_t *)chain->at, chain->len },
+		  (struct words){ 0 });
+	reader->cut = cut;
+}
+
+/* A function that has stored no frame record hides its caller from the kernel's walk. */
+static void add_leaf_caller(struct stack_reader *reader, const struct scanner *scanner,
+			    const struct sample *sample)
+{
+	const struct arch *arch = scanner->profile->recording->arch;
+	uint64_t link;
+	if (!arch || reader->cut == STACK_CUT_RULE ||
+	    !sample_reg(&sample->user_regs, arch->lr, &link))
+		return;
+	link &= reader->user_mask;
+	size_t caller = first_user_frame(reader) + 1, depth = reader->frames.len;
+	if (!link || caller > depth ||
+	    (caller < depth && reader->frames.at[caller].address == link))
+		return;
+	struct task_code code = task_code(scanner->profile->machine, scanner->task);
+	if (!unwinder_returns_by_register(unwinder_of(reader, arch), &code.map,
+					  reader->frames.at[caller - 1].address))
+		return;
+	vec_resize(&reader->frames, depth + 1);
+	struct frame *frame = &reader->frames.at[caller];
+	memmove(frame + 1, frame, (depth - caller) * sizeof(*frame));
+	*frame = (struct frame){ link, PERF_RECORD_MISC_USER, true };
+}
+
 struct stack stack_read(struct stack_reader *reader, struct scanner *scanner,
 			const struct sample *sample, uint32_t max_depth)
 {
@@ -151,6 +208,10 @@ struct stack stack_read(struct stack_reader *reader, struct scanner *scanner,
 		reader->cut = STACK_CUT_DEPTH;
 	if (has_lbr_stacks(attr) && sample->branches.count >= BRANCH_WORDS)
 		add_lbr_stack(reader, sample);
+	else if (sample->user_regs.abi && has_saved_stacks(attr))
+		add_saved_stack(reader, scanner, sample, max_depth);
+	else if (sample->user_regs.abi)
+		add_leaf_caller(reader, scanner, sample);
 
 	if (reader->frames.len > max_depth)
 		return (struct stack){ reader->frames.at, max_depth, STACK_CUT_DEPTH };
