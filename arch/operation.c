@@ -31,6 +31,12 @@ const char *operation_event_name(unsigned int event)
 	return event < OP_NAMED_EVENTS ? names[event] : NULL;
 }
 
+const char *operation_latency_name(enum latency_kind kind)
+{
+	static const char *const names[LATENCY_KINDS] = { "total_lat", "issue_lat", "xlat_lat" };
+	return names[kind];
+}
+
 void text_add_operation(struct text *text, enum operation_class class, unsigned int traits)
 {
 	static const char *const classes[] = { "-", "other", "load", "store", "branch" };

@@ -81,6 +81,12 @@ enum predicate {
 	PREDICATE_UNKNOWN,
 };
 
+/* The most bits that can be reported. */
+enum {
+	LONGEST_VECTOR = 2048,
+	LONGEST_TILE = 262144,
+};
+
 struct vector_shape {
 	uint32_t bits; /* rounded up to a power of two; 0 if it is not reported */
 	bool longer;   /* the length is more than `bits` */
@@ -129,6 +135,8 @@ static inline uint32_t operation_size_bound(const struct operation *op)
 
 /* Such as "l1d-miss"; NULL for a vendor's bit. */
 const char *operation_event_name(unsigned int event);
+/* Such as "total_lat". */
+const char *operation_latency_name(enum latency_kind kind);
 
 /* Each of these appends "-" where there is nothing to say. */
 

@@ -3,7 +3,7 @@
 ARM64_CC ?= aarch64-linux-gnu-gcc
 
 TEST_PROGRAMS += $(BUILD)/tests/tools/spe_make
-$(BUILD)/tests/tools/spe_make: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/spe/*.c)) $(BUILD)/libperch.a
+$(BUILD)/tests/tools/spe_make: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/spe/*.c)) $$(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(PERCH_LIBS)
 

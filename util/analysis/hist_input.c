@@ -224,7 +224,8 @@ static void add_to_row(const struct hist *hist, struct hist_row *row, uint32_t e
 	row->counts[event].samples += counts[TALLY_SAMPLES];
 	row->counts[event].period += counts[TALLY_PERIOD];
 	for (size_t i = 0; i < hist->options.measures.len; i++) {
-		row->sums[i].sum += counts[TALLY_MEASURES + 2 * i];
+		row->sums[i].sum = measure_add(hist->options.measures.at[i], row->sums[i].sum,
+					       counts[TALLY_MEASURES + 2 * i]);
 		row->sums[i].samples += counts[TALLY_MEASURES + 2 * i + 1];
 	}
 }

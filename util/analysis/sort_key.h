@@ -64,8 +64,15 @@ struct measure {
 		MEASURE_OVERHEAD, /* the sum, as a share of the event's total period */
 		MEASURE_MEAN,	  /* over the samples that have it */
 		MEASURE_RATE,	  /* the same for a value of 0 or 1, as a percentage */
+		MEASURE_SET,	  /* the values are sets of bits, and add up to their union */
 	} form;
+	void (*print_set)(uint64_t set, struct text *text);
 };
+
+static inline uint64_t measure_add(const struct measure *measure, uint64_t sum, uint64_t value)
+{
+	return measure->form == MEASURE_SET ? sum | value : sum + value;
+}
 
 /* The words of an entry of sample.branches. A branch report takes one entry at a time. */
 enum branch_word {

@@ -79,8 +79,9 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 	for (uint32_t i = 0; i < tally->measure_count; i++) {
 		uint64_t value;
 		if (tally->measures[i]->take(sample, &value)) {
-			counts[TALLY_MEASURES + 2 * i] += value;
-			counts[TALLY_MEASURES + 2 * i + 1]++;
+			uint64_t *sum = &counts[TALLY_MEASURES + 2 * i];
+			sum[0] = measure_add(tally->measures[i], sum[0], value);
+			sum[1]++;
 		}
 	}
 }

@@ -6,13 +6,13 @@ void aux_losses_describe(const struct aux_losses *losses, struct text *lines)
 {
 	if (losses->truncations)
 		text_printf(lines,
-			    "the trace buffer was full %" PRIu64
+			    "Truncated: the trace buffer was full %" PRIu64
 			    " time%s, and sampling paused: raise the period (-c) or the buffer (-m "
 			    ",SIZE)\n",
 			    losses->truncations, losses->truncations == 1 ? "" : "s");
 	if (losses->collisions)
 		text_printf(lines,
-			    "samples collided and were dropped in %" PRIu64
+			    "Collisions: samples were dropped in %" PRIu64
 			    " stretch%s of the trace: raise the period (-c)\n",
 			    losses->collisions, losses->collisions == 1 ? "" : "es");
 }

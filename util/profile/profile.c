@@ -29,6 +29,8 @@ const struct option_spec profile_options_without_input[] = {
 	  "show names as the files have them" },
 	{ "itrace", 0, FIELD(itrace), "LETTERS", "make perf's separate events from an SPE trace",
 	  .implied = "" },
+	{ "where", 0, FIELD(where), "CONDITIONS",
+	  "only such SPE records: load,l1d-miss,total_lat>=100" },
 	{ "cacheline-size", 0, FIELD(cacheline_size), "BYTES",
 	  "the line size (default: the recording's)" },
 	{ 0 },
@@ -70,6 +72,8 @@ static struct error *profile_create(const struct profile_options *options,
 	if (options->itrace && !profile->trace)
 		return error_format("--itrace: '%s' has no Arm SPE trace; leave the option out",
 				    recording->path);
+	if (options->where)
+		TRY(error_wrap(profile_needs_operations(profile), "--where"));
 	*ret = STEAL(profile);
 	return NULL;
 }

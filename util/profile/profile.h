@@ -11,7 +11,7 @@ struct profile_options {
 	bool force;
 	struct binary_options binaries;
 	const char *time, *cpus, *pids, *tids; /* which samples count */
-	const char *itrace;
+	const char *itrace, *where;
 	uint64_t cacheline_size;
 };
 

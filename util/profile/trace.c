@@ -64,6 +64,15 @@ bool trace_has_operations(const struct trace *trace)
 	return trace && trace->spe;
 }
 
+struct error *profile_needs_operations(const struct profile *profile)
+{
+	if (trace_has_operations(profile->trace))
+		return NULL;
+	return error_format("'%s' does not describe single operations; record with -e arm_spe//, "
+			    "on an Arm CPU that has SPE",
+			    profile->recording->path);
+}
+
 void trace_describe_losses(const struct trace *trace, struct text *lines)
 {
 	if (trace && trace->spe)

@@ -18,6 +18,8 @@ bool trace_has_event(const struct trace *trace, const struct event *event);
 
 /* Whether samples can have a `struct operation`. `trace` may be NULL. */
 bool trace_has_operations(const struct trace *trace);
+/* Refuses a recording that has none, with what to record instead. */
+struct error *profile_needs_operations(const struct profile *profile);
 
 /* Appends a line, without "# ", for each kind of loss in the trace. */
 void trace_describe_losses(const struct trace *trace, struct text *lines);

@@ -56,6 +56,18 @@ static json_t *row_counts_json(const struct hist *hist, const struct hist_row *r
 	return object;
 }
 
+static json_t *measure_json(const struct hist *hist, const struct hist_row *row, uint32_t index)
+{
+	double value;
+	if (!hist_row_measure(hist, row, index, &value))
+		return json_null();
+	if (hist->options.measures.at[index]->form != MEASURE_SET)
+		return json_real(value);
+	AUTO_TEXT struct text set = { 0 };
+	hist_field_print(hist, row, (struct hist_field){ FIELD_MEASURE, index }, 0, &set);
+	return json_string(text_string(&set));
+}
+
 static void print_row(const void *context, const struct hist_row *row, struct calltree *tree,
 		      struct text *text)
 {
@@ -71,12 +83,9 @@ static void print_row(const void *context, const struct hist_row *row, struct ca
 			json_string(hist_cell_name(column, hist_row_cell(hist, row, key)->text)));
 	}
 	json_t *measures = json_object(), *group = json_array();
-	for (uint32_t i = 0; i < hist->options.measures.len; i++) {
-		double value;
+	for (uint32_t i = 0; i < hist->options.measures.len; i++)
 		json_object_set_new(measures, hist->options.measures.at[i]->header,
-				    hist_row_measure(hist, row, i, &value) ? json_real(value)
-									   : json_null());
-	}
+				    measure_json(hist, row, i));
 	for (uint32_t event = 1; event < table->events.len; event++)
 		json_array_append_new(group, row_counts_json(hist, row, event));
 	if (json_object_size(measures))

@@ -91,6 +91,8 @@ static void print_measure(const struct hist *hist, const struct hist_row *row, u
 	double value;
 	if (!hist_row_measure(hist, row, measure, &value))
 		text_putc(text, '-');
+	else if (hist->options.measures.at[measure]->form == MEASURE_SET)
+		hist->options.measures.at[measure]->print_set(row->sums[measure].sum, text);
 	else if (hist->options.measures.at[measure]->form == MEASURE_MEAN)
 		text_printf(text, "%.1f", value);
 	else

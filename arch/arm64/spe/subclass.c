@@ -97,7 +97,8 @@ static uint32_t coded_length(enum length_field field, uint8_t payload)
 static struct vector_shape shape_of(enum length_field field, uint8_t payload)
 {
 	bool tile = field == LENGTH_TILE;
-	uint32_t bits = coded_length(field, payload), longest = tile ? 262144 : 2048;
+	uint32_t bits = coded_length(field, payload),
+		 longest = tile ? LONGEST_TILE : LONGEST_VECTOR;
 	return (struct vector_shape){
 		.bits = MIN(bits, longest),
 		.longer = bits > longest,

@@ -8,6 +8,7 @@
 #include "util/data/aux_records.h"
 #include "util/profile/spe/itrace.h"
 #include "util/profile/spe/turns.h"
+#include "util/profile/spe/where.h"
 
 enum {
 	/* How many records of a trace say whether its contexts are this recording's tids. */
@@ -21,6 +22,7 @@ enum {
 struct spe_source {
 	const struct profile *profile;
 	struct itrace itrace;
+	struct where where; /* if the options have one */
 	struct spe_subclasses subclasses;
 	struct spe_info info;
 	struct keymap cpus; /* a CPU's number, to its index in `info` */
@@ -58,6 +60,8 @@ struct error *spe_source_open(struct profile *profile, struct cursor words, stru
 	for (size_t i = 0; i < source->info.cpus.len; i++)
 		*keymap_at(&source->cpus, KEY(source->info.cpus.at[i].number)) = i;
 	spe_subclasses_init(&source->subclasses);
+	if (profile->options.where)
+		TRY(error_wrap(where_parse(profile->options.where, &source->where), "--where"));
 	TRY(itrace_open(profile->options.itrace,
 			recorded_attr(profile->recording, source->info.pmu_type),
 			profile->recording, &source->itrace));
@@ -83,6 +87,15 @@ static uint64_t ring_key(uint32_t cpu, uint32_t tid)
 	return cpu != SAMPLE_NO_ID ? cpu : UINT64_C(1) << 32 | tid;
 }
 
+static void note_cut(struct spe_source *source, uint64_t key, uint64_t offset)
+{
+	uint32_t ring = keymap_add(&source->rings, KEY(key));
+	vec_resize(&source->cuts, source->rings.len);
+	u64_vec *cuts = &source->cuts.at[ring];
+	if (!cuts->len || *vec_last(cuts) < offset)
+		vec_push(cuts, offset);
+}
+
 static void note_aux(struct spe_source *source, const uint8_t *record,
 		     const struct record_trailer *trailer)
 {
@@ -90,13 +103,11 @@ static void note_aux(struct spe_source *source, const uint8_t *record,
 	if (!aux_record_decode(record, &aux))
 		return;
 	aux_losses_add(&source->losses, &aux);
-	if (!(aux.flags & PERF_AUX_FLAG_PARTIAL))
-		return;
-	uint32_t ring = keymap_add(&source->rings, KEY(ring_key(trailer->cpu, trailer->tid)));
-	vec_resize(&source->cuts, source->rings.len);
-	u64_vec *cuts = &source->cuts.at[ring];
-	if (!cuts->len || *vec_last(cuts) < aux.offset + aux.size)
-		vec_push(cuts, aux.offset + aux.size);
+	/* The record does not say whether its ring is the CPU's or the thread's. */
+	if (aux.flags & PERF_AUX_FLAG_PARTIAL) {
+		note_cut(source, ring_key(trailer->cpu, trailer->tid), aux.offset + aux.size);
+		note_cut(source, ring_key(SAMPLE_NO_ID, trailer->tid), aux.offset + aux.size);
+	}
 }
 
 void spe_source_note(struct spe_source *source, const uint8_t *record, uint64_t moment)
@@ -250,6 +261,8 @@ static void emit(struct reading *reading, const struct spe_record *record, uint6
 	struct sample *sample = &reading->sample;
 	struct operation *op = &reading->op;
 	spe_record_operation(record, &source->subclasses, op);
+	if (source->profile->options.where && !where_holds(&source->where, op))
+		return;
 
 	uint64_t pc = record->payloads[SPE_PC];
 	sample->ip = spe_code_address(pc);
@@ -347,9 +360,10 @@ void spe_source_describe_losses(const struct spe_source *source, struct text *li
 	for (uint32_t id = 0; id < source->damaged.len; id++)
 		damaged += *keymap_value(&source->damaged, id);
 	if (damaged)
-		text_printf(lines, "%" PRIu64 " SPE record%s damaged or cut short, and left out\n",
+		text_printf(lines, "Skipped: %" PRIu64 " SPE record%s damaged or cut short\n",
 			    damaged, damaged == 1 ? " was" : "s were");
 	aux_losses_describe(&source->losses, lines);
 	if (source->profile->recording->timed && !source->clock.mult)
-		text_puts(lines, "SPE samples have no times: the recording lacks TIME_CONV\n");
+		text_puts(lines, "Untimed: the recording lacks TIME_CONV, so SPE samples have no "
+				 "times; record again\n");
 }
