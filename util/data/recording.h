@@ -91,6 +91,9 @@ void recording_settle(struct recording *recording);
 /* Starts again from the first chunk, with `totals` at zero. */
 struct error *recording_rewind(struct recording *recording);
 
+/* Prints one line if the chunks read so far ended in damage. */
+void recording_warn_of_damage(const struct recording *recording);
+
 /* Gives a waiting chunk's pages back to the kernel, where they can be read again on demand. */
 void chunk_park(const struct chunk *chunk);
 /* Safe on any thread. */

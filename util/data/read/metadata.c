@@ -4,10 +4,6 @@
  */
 #include "util/data/read/reader.h"
 
-enum {
-	EVENT_UPDATE_NAME = 2,
-};
-
 static const char *add_piped_event(struct reader *reader, struct cursor body)
 {
 	struct cursor peek = body;

@@ -1,4 +1,6 @@
 /* The walk over the record headers, which cuts a recording into chunks. */
+#include <inttypes.h>
+
 #include "util/data/read/reader.h"
 
 enum {
@@ -436,4 +438,14 @@ struct error *recording_rewind(struct recording *recording)
 	reader->progress = (struct progress){ 0 };
 	recording->totals = (struct recording_totals){ 0 };
 	return NULL;
+}
+
+void recording_warn_of_damage(const struct recording *recording)
+{
+	const struct recording_totals *totals = &recording->totals;
+	if (totals->damage)
+		notice("warning: '%s' is unreadable from offset %" PRIu64 " (%#" PRIx64
+		       "), with %" PRIu64 " bytes left: %s; the samples before it are used",
+		       recording->path, totals->damage_offset, totals->damage_offset,
+		       totals->damage_size, totals->damage);
 }

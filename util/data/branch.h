@@ -1,0 +1,19 @@
+/* The entries of a sample's branch stack, most recent first. */
+#pragma once
+
+#include "util/data/sample.h"
+
+struct branch {
+	uint64_t from, to;
+	bool mispredicted, predicted, in_transaction, aborted;
+	uint16_t cycles;
+	const char *kind;	 /* perf's name, such as "COND"; "" if it was not recorded */
+	const char *speculation; /* likewise, or NULL */
+};
+
+static inline uint32_t branch_count(const struct sample *sample)
+{
+	return sample->branches.count / 3;
+}
+
+struct branch branch_at(const struct sample *sample, uint32_t index);
