@@ -17,7 +17,7 @@ enum counters_use {
 	COUNTERS_SAMPLE,
 };
 
-struct counter_value {
+struct counter_reading {
 	uint64_t value, enabled, running; /* the times need their bits in attr.read_format */
 	uint64_t lost;
 };
@@ -53,12 +53,12 @@ bool counters_supported(const struct counters *counters, size_t event);
 int counters_fd(const struct counters *counters, size_t event, size_t row, size_t column);
 /* False where the event is not open. */
 bool counters_read(const struct counters *counters, size_t event, size_t row, size_t column,
-		   struct counter_value *ret);
+		   struct counter_reading *ret);
 
 void counters_enable(const struct counters *counters);
 void counters_disable(const struct counters *counters);
 /* The same for one event, with its group. */
 void counters_enable_event(const struct counters *counters, size_t event);
 
-/* Whether this machine can open the event on the calling thread, in user mode. */
+/* Whether this machine can open the event on the calling thread, if only in user mode. */
 bool counters_probe(const struct event_spec *spec);

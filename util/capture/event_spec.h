@@ -50,6 +50,7 @@ struct event_spec {
 	bool weak_group;    /* W: if the group does not open, its members open alone */
 	bool has_aux;	    /* its PMU writes to an AUX area */
 	bool uncore;	    /* it counts for a package or a device, never for a thread */
+	bool stagger; /* each CPU gets a slightly different rate, so that timers drift apart */
 
 	enum event_timer timer;
 	double scale;	  /* a count times this is in `unit` */

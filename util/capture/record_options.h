@@ -26,6 +26,7 @@ struct record_options {
 	const char *output; /* NULL for perf.data */
 	uint64_t compression;
 	bool no_cache;
+	bool cpu_domain_count;
 	bool quiet; /* no notices */
 };
 

@@ -22,8 +22,7 @@ struct ring {
 	size_t mapped_size; /* the first page and the data */
 	size_t size;	    /* the data */
 
-	size_t watched;	  /* the members before this one have exited */
-	bool was_crowded; /* it has been so full that records may have been lost */
+	size_t watched; /* the members before this one have exited */
 	struct perf_mmap *map;
 };
 

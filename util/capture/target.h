@@ -9,8 +9,8 @@
 struct target_options {
 	const char *pids, *tids, *cpus;
 	bool all_cpus;
-	bool per_thread; /* each command lists this option itself: its help differs */
-	bool no_inherit;
+	bool per_thread;	  /* each command lists this option itself: its help differs */
+	bool no_inherit, inherit; /* at most one is set */
 	uint64_t delay_ms;
 };
 
@@ -31,7 +31,8 @@ struct target {
 	u32_vec cpus;  /* those of -C, else `online`; sorted */
 	u32_vec online;
 	bool per_thread;
-	bool inherit; /* new threads and children are followed */
+	bool inherit;	    /* new threads and children are followed */
+	bool inherit_asked; /* and not only by default */
 };
 
 struct target_thread {

@@ -1,0 +1,1 @@
+$(BUILD)/util/capture/libperf.o: CPPFLAGS += $(LIBPERF_INTERNAL) -fno-strict-aliasing

@@ -1,0 +1,272 @@
+/* The life of a recording: enable, wait and drain, stop, and outlast the command. */
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "util/capture/session.h"
+
+enum {
+	PASS_MS = 100,
+	/* Early passes come sooner, to catch the files of a command that does not live long. */
+	FIRST_PASS_MS = 4,
+	FLUSH_MS = 400,
+	DRAINING_NICE = -10,
+	HUNG_UP = POLLHUP | POLLERR | POLLNVAL,
+};
+
+/* The first places in `fds`. Then come the rings, and then what the parts watch. */
+enum {
+	WATCH_STOP,
+	WATCH_COMMAND,
+	WATCH_PROCESS,
+	WATCH_RINGS
+};
+
+struct loop {
+	struct session *session;
+	pollfd_vec fds;
+	VEC(int) process_fds; /* of the processes of -p that have not exited */
+	bool processes_exited;
+	bool stopped;			       /* the rings are done with */
+	bool interrupted;		       /* asked to stop since this was last cleared */
+	uint64_t pass_ms, enable_at, flush_at; /* `enable_at` is 0 unless a delay is running */
+};
+
+static void loop_release(struct loop *loop)
+{
+	vec_for_each(fd, &loop->process_fds)
+		close(*fd);
+	vec_release(&loop->process_fds);
+	vec_release(&loop->fds);
+}
+
+static uint64_t now_ms(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
+}
+
+/* A process's events stay alive in its children, so they cannot tell when it exits. */
+static void watch_processes(struct loop *loop)
+{
+	const struct target *target = &loop->session->target;
+	if (target->kind != TARGET_PROCESSES)
+		return;
+	vec_for_each(pid, &target->tasks) {
+		int fd = (int)syscall(SYS_pidfd_open, *pid, 0);
+		if (fd >= 0) {
+			vec_push(&loop->process_fds, fd);
+		} else if (errno != ESRCH) {
+			loop_release(loop);
+			return;
+		}
+	}
+}
+
+static void add_watch(struct loop *loop, int fd)
+{
+	vec_push(&loop->fds, (struct pollfd){ .fd = fd, .events = POLLIN });
+}
+
+/* Any member wakes for the whole ring, so one each is enough, however many threads there are. */
+static void list_watches(struct loop *loop)
+{
+	struct session *session = loop->session;
+	const struct child *child = &session->child;
+	loop->fds.len = 0;
+	add_watch(loop, !session->job->live ? session->signals.fd
+			: loop->stopped	    ? -1
+					    : session->job->stop_fd);
+	add_watch(loop, child->pid && !child->reaped ? child->exit_fd : -1);
+	add_watch(loop, loop->process_fds.len ? *vec_last(&loop->process_fds) : -1);
+	vec_for_each(ring, &session->recorder.rings) {
+		bool alive = !loop->stopped && ring->watched < ring->members.len;
+		add_watch(loop, alive ? ring->members.at[ring->watched].fd : -1);
+	}
+	for_each_part_with(watch, part, session)(*part)->hooks->watch(*part, &loop->fds);
+}
+
+static void skip_exited_members(struct ring *ring)
+{
+	while (++ring->watched < ring->members.len) {
+		struct pollfd next = { .fd = ring->members.at[ring->watched].fd };
+		if (poll(&next, 1, 0) <= 0)
+			return;
+	}
+}
+
+static void wait_for_work(struct loop *loop)
+{
+	struct session *session = loop->session;
+	uint64_t timeout = loop->pass_ms, now = now_ms();
+	if (loop->enable_at)
+		timeout = MIN(timeout, loop->enable_at - MIN(now, loop->enable_at));
+	loop->pass_ms = MIN(2 * loop->pass_ms, MIN(session->job->interval_ms ?: PASS_MS, PASS_MS));
+	list_watches(loop);
+	if (poll(loop->fds.at, loop->fds.len, (int)timeout) <= 0)
+		return;
+
+	if (loop->fds.at[WATCH_STOP].revents)
+		loop->interrupted = session->job->live || stop_signals_take(&session->signals);
+	if (loop->fds.at[WATCH_COMMAND].revents)
+		child_reap(&session->child, true);
+	if (loop->fds.at[WATCH_PROCESS].revents) {
+		close(loop->process_fds.at[--loop->process_fds.len]);
+		loop->processes_exited = !loop->process_fds.len;
+	}
+	vec_for_each(ring, &session->recorder.rings)
+		if (loop->fds.at[WATCH_RINGS + ring->index].revents & HUNG_UP)
+			skip_exited_members(ring);
+}
+
+static struct error *first_of(struct error *first, struct error *second)
+{
+	if (first)
+		error_free(second);
+	return first ?: second;
+}
+
+static struct error *make_pass(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct error *error = NULL;
+	if (!loop->stopped)
+		session_drain(session);
+	for_each_part_with(pass, part, session) error =
+		first_of(error, (*part)->hooks->pass(*part, &session->recorder));
+	if (session->taker)
+		session->taker->hooks->take_round(session->taker);
+	else
+		recorder_end_round(&session->recorder);
+	uint64_t now = now_ms();
+	if (session->job->live || now >= loop->flush_at) {
+		session_flush(session);
+		loop->flush_at = now + FLUSH_MS;
+	}
+	return error;
+}
+
+static bool target_exited(const struct loop *loop)
+{
+	const struct session *session = loop->session;
+	/* A command's events also end when it executes a setuid program, and it runs on. */
+	if (session->target.kind == TARGET_COMMAND)
+		return session->child.reaped;
+	vec_for_each(ring, &session->recorder.rings)
+		if (ring->watched < ring->members.len)
+			return loop->processes_exited;
+	return true;
+}
+
+static void enable_events(struct loop *loop)
+{
+	struct recorder *recorder = &loop->session->recorder;
+	uint64_t delay = recorder->options->target.delay_ms;
+	for (size_t i = 0; i < recorder->specs->len; i++) {
+		const struct event_spec *spec = &recorder->specs->at[i];
+		if (spec->leader == i && !spec->attr.enable_on_exec &&
+		    (!delay || i == recorder->tracking))
+			counters_enable_event(recorder->counters, i);
+	}
+	recorder->sampling = !delay;
+}
+
+static struct error *sample_until_stopped(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct recorder *recorder = &session->recorder;
+	if (!recorder->sampling)
+		loop->enable_at = now_ms() + MIN(recorder->options->target.delay_ms, INT64_MAX);
+	while (!loop->interrupted && !session->child.reaped && !target_exited(loop) &&
+	       !session_output_failed(session)) {
+		wait_for_work(loop);
+		if (loop->enable_at && now_ms() >= loop->enable_at) {
+			counters_enable(recorder->counters);
+			recorder->sampling = true;
+			loop->enable_at = 0;
+		}
+		TRY(make_pass(loop));
+	}
+	return NULL;
+}
+
+static struct error *stop_sampling(struct loop *loop)
+{
+	struct session *session = loop->session;
+	counters_disable(session->recorder.counters);
+	session->recorder.sampling = false;
+	loop->enable_at = loop->flush_at = 0;
+	struct error *error = make_pass(loop);
+	loop->stopped = true;
+	session_settle_losses(session);
+	for_each_part_with(stop, part, session)(*part)->hooks->stop(*part, &session->recorder);
+	return error;
+}
+
+/* A command that is being profiled is not harmed for perch's own trouble. A mere timer is ended. */
+static void end_command(struct loop *loop)
+{
+	struct session *session = loop->session;
+	bool is_timer =
+		session->target.kind == TARGET_PROCESSES || session->target.kind == TARGET_THREADS;
+	session->ended_command = loop->interrupted;
+	if (child_reap(&session->child, false))
+		return;
+	if (loop->interrupted || is_timer || session->job->live) {
+		child_signal(&session->child, SIGTERM);
+		session->ended_command = true;
+	} else if (session_output_failed(session)) {
+		notice("the recording has stopped; waiting for '%s' (Ctrl-C ends it)",
+		       session->child.name);
+	}
+}
+
+static bool anything_lingers(struct session *session)
+{
+	for_each_part_with(lingers, part, session) if ((*part)->hooks->lingers(*part)) return true;
+	return !session->job->live && !child_reap(&session->child, false);
+}
+
+static struct error *linger(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct error *error = NULL;
+	end_command(loop);
+	while (anything_lingers(session)) {
+		loop->interrupted = false;
+		wait_for_work(loop);
+		error = first_of(error, make_pass(loop));
+		if (loop->interrupted && session->ended_command)
+			break;
+		if (loop->interrupted)
+			end_command(loop);
+	}
+	return error;
+}
+
+struct error *session_run(struct session *session)
+{
+	AUTO(loop_release) struct loop loop = { session, .pass_ms = FIRST_PASS_MS };
+	watch_processes(&loop);
+	/* Enabled first, so that nothing falls between /proc and the rings. */
+	enable_events(&loop);
+	session_synthesize(session);
+
+	/* Where it is allowed, so that a burst of busy threads does not starve the draining. */
+	int niceness = getpriority(PRIO_PROCESS, 0);
+	setpriority(PRIO_PROCESS, 0, MIN(niceness, DRAINING_NICE));
+	struct error *error = session->child.pid ? child_start(&session->child) : NULL;
+	bool started = !error;
+	if (started) {
+		session_publish(session);
+		error = sample_until_stopped(&loop);
+	}
+	error = first_of(error, stop_sampling(&loop));
+	setpriority(PRIO_PROCESS, 0, niceness);
+	if (started)
+		error = first_of(error, linger(&loop));
+	for_each_part_with(finish, part, session) error =
+		first_of(error, (*part)->hooks->finish(*part, &session->recorder));
+	return started ? first_of(error, session_finish_output(session)) : error;
+}
