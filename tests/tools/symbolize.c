@@ -1,26 +1,52 @@
 /*
  * Names addresses of an ELF file, for tests to hold against binutils.
  *
- *	symbolize FILE <ADDRESSES	one line each: the address and its symbol
+ *	symbolize symbols FILE <ADDRESSES	the address and its symbol
+ *	symbolize sources FILE <ADDRESSES	the address, then for each frame [FUNCTION]
+ *FILE:LINE symbolize raw-sources FILE <ADDRESSES	the same, not demangled
  */
-#include <fcntl.h>
 #include <inttypes.h>
 
 #include "util/base/vec.h"
 #include "util/binary/contents.h"
-#include "util/binary/identity.h"
+#include "util/binary/lines.h"
+
+static void print_source(const struct source_frame *frame)
+{
+	if (!frame)
+		printf(" ??:0");
+	for (; frame; frame = frame->caller) {
+		if (frame->function)
+			printf(" %s", frame->function);
+		printf(" %s:%u", frame->file ? basename(frame->file) : "??", frame->line);
+	}
+}
 
 int main(int argc, char **argv)
 {
-	struct binary_options options = { 0 };
-	struct binary_origin origin = { .kind = BINARY_ELF, .path = argv[1] };
+	if (argc != 3)
+		return STATUS_USAGE;
+	struct binary_options options = { .no_demangle = !strcmp(argv[1], "raw-sources") };
+	struct binary_origin origin = { .kind = BINARY_ELF, .path = argv[2] };
 	struct binary *binary = binary_create(&options, &origin);
+	AUTO_VEC u64_vec addresses = { 0 }, offsets = { 0 };
 	for (uint64_t address, offset; scanf("%" SCNx64, &address) == 1;) {
-		const struct symbol *symbol = binary_offset(binary, address, &offset)
-						      ? binary_symbol(binary, offset)
-						      : NULL;
-		printf("%" PRIx64 " %s\n", address,
-		       symbol ? binary_symbol_name(binary, symbol) : "?");
+		vec_push(&addresses, address);
+		vec_push(&offsets, binary_offset(binary, address, &offset) ? offset : UINT64_MAX);
+	}
+
+	bool symbols = !strcmp(argv[1], "symbols");
+	AUTO_FREE const struct source_frame **frames = xcalloc(offsets.len + 1, sizeof(*frames));
+	if (!symbols)
+		binary_sources(binary, offsets.at, offsets.len, false, frames);
+	for (size_t i = 0; i < offsets.len; i++) {
+		printf("%" PRIx64, addresses.at[i]);
+		const struct symbol *symbol = symbols ? binary_symbol(binary, offsets.at[i]) : NULL;
+		if (symbols)
+			printf(" %s", symbol ? binary_symbol_name(binary, symbol) : "?");
+		else
+			print_source(frames[i]);
+		putchar('\n');
 	}
 	binary_destroy(binary);
 }

@@ -23,6 +23,9 @@ struct dwarf_loan {
 	struct dwarf_pool *pool;
 };
 
+/* Decompresses the sections now, in parallel. Optional. */
+void binary_prepare_dwarf(struct binary *binary, enum dwarf_need need);
+
 /* Write: AUTO(dwarf_loan_return) struct dwarf_loan loan = binary_borrow_dwarf(...); */
 struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need);
 void dwarf_loan_return(struct dwarf_loan *loan);

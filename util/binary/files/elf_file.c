@@ -73,6 +73,7 @@ struct elf_file *elf_file_create(struct blob blob, const char *path)
 		     (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 	read_sections(file);
 	read_segments(file);
+	file->has_dwarf = elf_file_section(file, ".debug_info");
 	return STEAL(file);
 }
 
@@ -159,6 +160,11 @@ struct cursor elf_file_read(const struct elf_file *file, struct elf_section *sec
 		once_end(&section->unpacked);
 	}
 	return (struct cursor){ section->contents.bytes, section->contents.size, file->swap };
+}
+
+struct cursor elf_file_read_named(const struct elf_file *file, const char *name)
+{
+	return elf_file_read(file, elf_file_section(file, name));
 }
 
 struct elf_symbols elf_file_symbols(const struct elf_file *file, const struct elf_section *table)

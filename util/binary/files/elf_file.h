@@ -18,7 +18,7 @@ struct elf_file {
 	char *path; /* NULL if it was not read from a file of its own */
 	Elf *elf;
 	GElf_Ehdr header;
-	bool swap;
+	bool swap, has_dwarf;
 	struct build_id build_id;
 	VEC(GElf_Phdr) segments; /* PT_LOAD only */
 	VEC(struct elf_section) sections;
@@ -37,6 +37,7 @@ struct elf_section *elf_file_table(const struct elf_file *file, uint32_t type);
 bool elf_section_is_compressed(const struct elf_section *section);
 /* Decompressed on first use. Empty for a NULL or damaged section. */
 struct cursor elf_file_read(const struct elf_file *file, struct elf_section *section);
+struct cursor elf_file_read_named(const struct elf_file *file, const char *name);
 
 /* A symbol table with its names. */
 struct elf_symbols {

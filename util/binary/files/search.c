@@ -36,7 +36,7 @@ static void judge(struct search *search, struct blob blob, const char *path)
 	if ((search->id.size && !build_id_same(&search->id, &file->build_id)) ||
 	    (search->checks_crc && libdeflate_crc32(0, blob.bytes, blob.size) != search->crc))
 		search->saw_another_build = true;
-	else if (!search->wants_dwarf || elf_file_section(file, ".debug_info"))
+	else if (!search->wants_dwarf || file->has_dwarf)
 		search->found = STEAL(file);
 	else if (!search->second_best && elf_file_table(file, SHT_SYMTAB))
 		search->second_best = STEAL(file);
@@ -309,7 +309,7 @@ static int directory_length(const char *path)
 
 static void offer_debuglink(struct search *search, const struct elf_file *main, const char *root)
 {
-	struct cursor link = elf_file_read(main, elf_file_section(main, ".gnu_debuglink"));
+	struct cursor link = elf_file_read_named(main, ".gnu_debuglink");
 	const char *name = cursor_string(&link);
 	cursor_take(&link, -(strlen(name) + 1) % 4, 1);
 	search->crc = cursor_u32(&link);
@@ -362,7 +362,7 @@ DEFINE_BINARY_PART(debug_part, struct elf_file, find_debug, elf_file_destroy)
 struct elf_file *binary_debug_file(struct binary *binary)
 {
 	struct elf_file *main = binary_main_file(binary);
-	return !main || elf_file_section(main, ".debug_info") ? main : debug_part(binary);
+	return !main || main->has_dwarf ? main : debug_part(binary);
 }
 
 static void offer_beside(struct search *search, const char *neighbour, const char *name)
@@ -375,7 +375,7 @@ static void offer_beside(struct search *search, const char *neighbour, const cha
 static struct elf_file *find_alt(struct binary *binary)
 {
 	const struct elf_file *debug = binary_debug_file(binary);
-	struct cursor link = elf_file_read(debug, elf_file_section(debug, ".gnu_debugaltlink"));
+	struct cursor link = elf_file_read_named(debug, ".gnu_debugaltlink");
 	const char *name = cursor_string(&link);
 	if (!link.left)
 		return NULL;

@@ -117,8 +117,7 @@ static void open_view(const struct elf_file *file, enum dwarf_need need, struct 
 	struct cursor contents[KNOWN_SECTIONS] = { 0 };
 	for (size_t i = 0; i < KNOWN_SECTIONS; i++)
 		if (known_sections[i].needs >> need & 1)
-			contents[i] =
-				elf_file_read(file, elf_file_section(file, known_sections[i].name));
+			contents[i] = elf_file_read_named(file, known_sections[i].name);
 	describe_view(file, contents, &view->image);
 	view->elf = elf_memory((char *)&view->image, sizeof(view->image));
 	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
@@ -174,13 +173,19 @@ static Dwarf *open_handle(struct dwarf_pool *pool, const struct view *view)
 	return dwarf;
 }
 
-struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need)
+void binary_prepare_dwarf(struct binary *binary, enum dwarf_need need)
 {
 	struct dwarf_pool *pool = &pools_part(binary)->by_need[need];
 	if (once_begin(&pool->opened)) {
 		open_pool(binary, need, pool);
 		once_end(&pool->opened);
 	}
+}
+
+struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need)
+{
+	binary_prepare_dwarf(binary, need);
+	struct dwarf_pool *pool = &pools_part(binary)->by_need[need];
 	HOLD(&pool->lock);
 	if (pool->idle.len)
 		return (struct dwarf_loan){ pool->idle.at[--pool->idle.len], pool };

@@ -43,3 +43,36 @@ void range_index_release(struct range_index *index)
 {
 	vec_release(&index->ranges);
 }
+
+/* Cuts the addresses at every start and end, then paints the pieces in the order of addition. */
+void range_index_finish_nested(struct range_index *index)
+{
+	size_t count = index->ranges.len;
+	if (!count)
+		return;
+	AUTO_FREE struct range *added = STEAL(index->ranges.at);
+	AUTO_FREE struct ranked *cuts = xreallocarray(NULL, 2 * count, sizeof(*cuts));
+	for (size_t i = 0; i < count; i++) {
+		cuts[2 * i] = (struct ranked){ added[i].start, 2 * i };
+		cuts[2 * i + 1] = (struct ranked){ added[i].end, 2 * i + 1 };
+	}
+	sort_ranked(cuts, 2 * count);
+
+	*index = (struct range_index){ 0 };
+	AUTO_FREE size_t *piece_at = xreallocarray(NULL, 2 * count, sizeof(*piece_at));
+	for (size_t i = 0; i < 2 * count; i++) {
+		if (i && cuts[i].key != cuts[i - 1].key)
+			vec_push(&index->ranges,
+				 (struct range){ cuts[i - 1].key, cuts[i].key, UINT64_MAX });
+		piece_at[cuts[i].value] = index->ranges.len;
+	}
+	for (size_t i = 0; i < count; i++)
+		for (size_t piece = piece_at[2 * i]; piece < piece_at[2 * i + 1]; piece++)
+			index->ranges.at[piece].value = added[i].value;
+
+	size_t kept = 0;
+	vec_for_each(piece, &index->ranges)
+		if (piece->value != UINT64_MAX)
+			index->ranges.at[kept++] = *piece;
+	index->ranges.len = kept;
+}

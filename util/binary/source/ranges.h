@@ -18,6 +18,8 @@ struct range_index {
 size_t range_index_add_entry(struct range_index *index, Dwarf_Die *entry, uint64_t value);
 /* Call after the last addition. Where ranges overlap, the first to start keeps the overlap. */
 void range_index_finish(struct range_index *index);
+/* The same, but the last to be added keeps it: a child, if entries were added in their order. */
+void range_index_finish_nested(struct range_index *index);
 const struct range *range_index_find(const struct range_index *index, uint64_t address);
 void range_index_release(struct range_index *index);
 

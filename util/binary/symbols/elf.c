@@ -136,7 +136,7 @@ static void choose(struct gathering *gathering, struct symbol_table *table)
 
 static struct elf_file *open_mini_debug_info(const struct elf_file *main)
 {
-	struct cursor packed = elf_file_read(main, elf_file_section(main, ".gnu_debugdata"));
+	struct cursor packed = elf_file_read_named(main, ".gnu_debugdata");
 	struct blob blob;
 	if (!blob_decompress(blob_borrow(packed.at, packed.left), COMPRESSION_XZ, 0, &blob))
 		return NULL;
