@@ -49,7 +49,8 @@ static void session_release(struct session *session)
 static void gather_parts(struct session *session)
 {
 	/* Each is NULL unless the options ask for it. */
-	struct recorder_part *own[] = { aux_part_create(session->recorder.options) };
+	struct recorder_part *own[] = { aux_part_create(session->recorder.options),
+					call_graph_part_create(session->recorder.options) };
 	for (size_t i = 0; i < ARRAY_LEN(own); i++)
 		if (own[i])
 			vec_push(&session->parts, own[i]);

@@ -184,6 +184,7 @@ const struct option_spec sampling_option_table[] = {
 	  "sample these events; see 'perch list'" },
 	{ "filter", 0, OPTION_CALL(add_filter), "FILTER", "filter the tracepoints of the last -e" },
 	{ OPTION_GROUP(struct record_options, target, target_option_table) },
+	{ OPTION_GROUP(struct record_options, call_graph, call_graph_option_table) },
 	{ "per-thread", 0, FIELD(target.per_thread), NULL,
 	  "use a ring for each thread, not each CPU" },
 	{ "freq", 'F', OPTION_CALL(set_frequency), "HZ",

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "util/capture/event_spec.h"
+#include "util/capture/stacks/call_graph.h"
 #include "util/capture/target.h"
 
 /* All zeros is the default. */
@@ -18,6 +19,7 @@ struct record_options {
 	bool all_user, all_kernel;
 	uint64_t user_regs, intr_regs; /* masks, as in arch_host()->sampled_regs */
 	uint64_t branch_type;
+	struct call_graph_options call_graph;
 	bool use_clock;
 	clockid_t clock;
 	bool switch_events;

@@ -2,6 +2,7 @@
  * One step with libunwind. It sees the binary at the addresses that it was linked for, and a
  * search table that holds only the entry in question.
  */
+#include <dwarf.h>
 #include <libunwind.h>
 
 #include "util/base/alloc.h"
@@ -120,9 +121,21 @@ static bool recover(void *context, unsigned int dwarf_reg, uint64_t *ret)
 	return !unw_get_reg(context, (unw_regnum_t)dwarf_reg, ret);
 }
 
+/* libunwind 1.6 takes this operation for SPARC's, which has the same number. */
+static bool may_sign_return_address(const struct step *step, const struct fde *fde)
+{
+	if (step->arch->frames->address_mask == UINT64_MAX)
+		return false;
+	struct cursor bytes = binary_bytes(step->binary, fde->entry);
+	struct cursor entry = cursor_split(&bytes, cursor_u32(&bytes));
+	return entry.left && memchr(entry.at, DW_CFA_AARCH64_negate_ra_state, entry.left);
+}
+
 bool step_by_libunwind(struct host_stepper *stepper, struct step *step)
 {
-	if (step->arch != stepper->arch || !binary_fde(step->binary, step->address, &stepper->fde))
+	if (step->arch != stepper->arch ||
+	    !binary_fde(step->binary, step->address, &stepper->fde) ||
+	    may_sign_return_address(step, &stepper->fde))
 		return false;
 	stepper->step = step;
 	unw_cursor_t *cursor = &stepper->cursor;
