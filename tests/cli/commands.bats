@@ -1,0 +1,45 @@
+load common
+
+@test "an unknown command gets a suggestion and status 2" {
+	run -2 perch repotr
+	has "did you mean 'report'"
+}
+
+@test "a command of perf's that perch lacks says so" {
+	run -2 perch kmem
+	has "does not have perf's 'kmem'"
+}
+
+@test "an unknown option gets a suggestion and status 2" {
+	run -2 perch report --srot sym
+	has "did you mean '--sort'"
+	run -2 perch report --hierarchy
+	has "does not have this option"
+	run -2 perch report stray
+	has "unexpected argument 'stray'"
+}
+
+@test "every command prints its options" {
+	run -0 perch -h
+	mapfile -t commands < <(sed -n 's/^  \([a-z0-9]\+\( [a-z]\+\)\?\)  .*/\1/p' <<<"$output")
+	at_least "${#commands[@]}" 10
+	for command in "${commands[@]}"; do
+		# shellcheck disable=SC2086
+		run -0 perch $command -h
+		has "usage: perch $command"
+	done
+	run -0 perch help report
+	has "--sort KEYS"
+}
+
+@test "output that cannot be written is an error" {
+	run -1 bash -c 'perch --version >/dev/full'
+	has "cannot write the output"
+}
+
+@test "plain make names what is missing and installs nothing" {
+	run ! make -C "$ROOT" BUILD="$PWD/build" LINUX_SRC="$PWD/none"
+	has "missing: libperf's source"
+	has "make setup"
+	[[ ! -e none ]]
+}

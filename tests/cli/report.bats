@@ -1,0 +1,148 @@
+# perf records a known program, and both tools report on it.
+load common
+
+setup_file() {
+	enter "$BATS_FILE_TMPDIR"
+	command -v perf >/dev/null || return 0
+	perf record -q -e cpu-clock -F 8000 --sample-cpu -g -o calls.data -- \
+		sh -c "$WORKLOADS/calls 1500 & dd if=/dev/zero of=/dev/null bs=1 count=300000; wait" \
+		2>/dev/null || rm -f calls.data
+}
+
+setup() {
+	enter "$BATS_FILE_TMPDIR"
+	need perf
+	[[ -e calls.data ]] || lacking "perf cannot record here"
+}
+
+# The lines of a report without comments and padding. Equal shares may come in any order.
+rows() {
+	"$1" report --stdio -i calls.data "${@:2}" 2>/dev/null | grep -v -e '^#' -e '^$' | tr -s ' ' |
+		sed 's/ *$//' | sort
+}
+
+same_as_perf() {
+	rows perf "$@" >"$BATS_TEST_TMPDIR/perf.txt"
+	[[ -s $BATS_TEST_TMPDIR/perf.txt ]]
+	rows perch "$@" | diff "$BATS_TEST_TMPDIR/perf.txt" -
+}
+
+@test "flat tables equal perf's" {
+	for keys in comm,dso pid cpu,comm; do
+		same_as_perf --no-children -g none -n --sort "$keys"
+	done
+	same_as_perf --no-children -g none --dsos calls,libc.so.6 --comms calls,sh --percent-limit 1
+	same_as_perf --no-children -g none --symbols leaf,left -t , --sort sym -n
+	same_as_perf --no-children -g none --comms calls --percentage relative --sort comm,dso
+	same_as_perf --no-children -g none --show-cpu-utilization --show-total-period --sort comm
+	same_as_perf --no-children -g none -F period,comm,overhead
+}
+
+@test "kernel functions are named as perf names them" {
+	grep -q '^0*[1-9a-f].* _text$' /proc/kallsyms || skip "the kernel hides its addresses"
+	same_as_perf --no-children -g none -n --sort sym --dsos '[kernel.kallsyms]' --percent-limit 0.3
+}
+
+@test "time, CPU and thread filters equal perf's" {
+	local pid
+	pid=$(perch report --stdio -i calls.data -q -g none --no-children --sort pid | grep -o '[0-9]*:calls')
+	for filter in '--time 20%-60%' '--time 25%/2' '--cpu 0' "--pid ${pid%:*}" "--tid ${pid%:*}"; do
+		# shellcheck disable=SC2086
+		[[ -n $(rows perf $filter) ]] || continue
+		# shellcheck disable=SC2086
+		same_as_perf --no-children -g none -n --sort pid,dso $filter
+	done
+}
+
+# The call graphs of the known program, with their layout.
+graphs() {
+	"$1" report --stdio -i calls.data --no-inline --comms calls --percent-limit 3 "${@:2}" 2>/dev/null |
+		grep -v '^#' | sed 's/ *$//; s/\([^ |]\)  */\1 /g' | cat -s | sed '/./,$!d'
+}
+
+@test "call graphs equal perf's" {
+	for style in '--children' '--children -g callee' '--no-children' '--no-children -g caller' \
+		'--no-children -g flat' '--no-children -g folded,count' '--no-children --max-stack 3' \
+		'--no-children --sort sym'; do
+		# shellcheck disable=SC2086
+		diff <(graphs perf $style | sort) <(graphs perch $style | sort)
+	done
+}
+
+@test "a recursive function is counted once" {
+	run -0 perch report -i calls.data --json --comms calls --percentage relative --sort sym
+	jq -e '.tables[0].rows | map({(.keys.symbol): .}) | add |
+		.recurse.children > .recurse.overhead and .recurse.children < .right.children and
+		.main.children > 90 and .main.children <= 100 and .main.calls[0].name == "main"' <<<"$output"
+}
+
+@test "fractal shares are of the parent" {
+	run -0 perch report --stdio -i calls.data --no-children -g fractal,0,callee --symbols leaf
+	sum=$(sed -n 's/^ \{15\}[| ]--\([0-9.]*\)%--.*/\1/p' <<<"$output" | awk '{ s += $1 } END { print s }')
+	at_least "$sum" 99.9
+	at_least 100.1 "$sum"
+}
+
+@test "the output is the same for any number of threads" {
+	PERCH_THREADS=1 run -0 perch report --stdio -i calls.data -g graph,0
+	has "--recurse"
+	for threads in 2 7; do
+		[[ $(PERCH_THREADS=$threads perch report --stdio -i calls.data -g graph,0) == "$output" ]]
+	done
+}
+
+@test "several recordings add up" {
+	one=$(perch report -i calls.data --json --no-children -g none | jq -c '[.tables[].rows[0] | .samples * 2, .overhead]')
+	two=$(perch report -i calls.data -i calls.data --json --no-children -g none | jq -c '[.tables[].rows[0] | .samples, .overhead]')
+	[[ $one == "$two" && $one == '['[1-9]* ]]
+}
+
+@test "names can come from a file, as any editor saves it" {
+	printf '\xef\xbb\xbfleaf\r\n\r\n left , \r\n' >"$BATS_TEST_TMPDIR/names"
+	diff <(rows perch -g none --symbols "file://$BATS_TEST_TMPDIR/names") <(rows perch -g none --symbols leaf,left)
+	[[ $(rows perch -g none --symbols "file://$BATS_TEST_TMPDIR/names" | wc -l) == 2 ]]
+}
+
+@test "mistakes name their cure" {
+	run -2 perch report -i calls.data --sort comm,symbl
+	has "did you mean 'symbol'"
+	run -2 perch report -i calls.data --sort parent
+	has "does not have perf's sort key"
+	run -2 perch report -i calls.data --time yesterday
+	has "START,STOP"
+	run -2 perch report -i calls.data -g sideways
+	has "unknown word 'sideways'"
+	run -1 perch report -i calls.data --sort symbol_from
+	has "record with -b"
+	run -1 perch report -i nothing.data
+	has "nothing.data"
+}
+
+@test "the footer gives the unnamed share and its cause" {
+	cd "$BATS_TEST_TMPDIR"
+	strip -o bare "$WORKLOADS/calls"
+	objcopy -R .note.gnu.build-id bare
+	perf record -q -e cpu-clock -o bare.data -- ./bare 300
+	run -0 perch report --stdio -i bare.data
+	matches '^# Unnamed: [0-9.]+% .* in bare: .+'
+	run -0 perch report --stdio -i bare.data --sort dso
+	lacks "Unnamed"
+}
+
+@test "escape codes in a name stay text" {
+	cd "$BATS_TEST_TMPDIR"
+	cp "$WORKLOADS/calls" $'\e[2Jx'
+	perf record -q -e cpu-clock -o odd.data -- $'./\e[2Jx' 200
+	for form in --stdio --json; do
+		run -0 perch report "$form" -i odd.data
+		has 'x1b[2Jx'
+		lacks $'\e'
+	done
+}
+
+@test "a long analysis shows progress on a terminal" {
+	need script
+	perf record -q -e cpu-clock -o - -- "$WORKLOADS/calls" 300 >"$BATS_TEST_TMPDIR/piped"
+	run -0 script -qec "(head -c -8 $BATS_TEST_TMPDIR/piped; sleep 1.6; tail -c 8 $BATS_TEST_TMPDIR/piped) | perch report --stdio -i -" /dev/null
+	has "reading samples, 1 s"
+}
