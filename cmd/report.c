@@ -1,4 +1,7 @@
 #include "cmd/command.h"
+#include "util/analysis/operation_columns.h"
+#include "util/view/dump.h"
+#include "util/view/header.h"
 #include "util/view/hist_json.h"
 #include "util/view/hist_text.h"
 #include "util/view/report_options.h"
@@ -8,7 +11,8 @@ struct settings {
 	string_vec inputs;
 	struct profile_options profile;
 	struct report_options report;
-	bool stdio, json, stats;
+	struct operation_options operations;
+	bool stdio, json, stats, header, header_only, extended, dump;
 };
 
 static void settings_release(struct settings *settings)
@@ -24,30 +28,45 @@ static const struct option_spec options[] = {
 	  "the recording (default perf.data; - for a pipe); several add up" },
 	{ OPTION_GROUP(struct settings, report, report_options) },
 	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
+	{ OPTION_GROUP(struct settings, operations, operation_options) },
 	{ "stdio", 0, FIELD(stdio), NULL, "print text, also on a terminal" },
 	{ "json", 0, FIELD(json), NULL, "print JSON" },
 	{ "stats", 0, FIELD(stats), NULL, "count the records of each type" },
+	{ "header", 0, FIELD(header), NULL, "print the file's header first" },
+	{ "header-only", 0, FIELD(header_only), NULL, "print only the file's header" },
+	{ "show-info", 'I', FIELD(extended), NULL, "print the header with the topology" },
+	{ "dump-raw-trace", 'D', FIELD(dump), NULL, "print every record" },
 	{ "gtk", 0, OPTION_ABSENT("use --tui, or 'perch export --format html'") },
 	{ "mem-mode", 0, OPTION_ABSENT("use 'perch mem report'") },
 	{ 0 },
 };
 
-static struct error *open_input(struct settings *settings, size_t index, struct profile **ret)
+static const struct profile_options *input(struct settings *settings, size_t index)
 {
 	settings->profile.input = settings->inputs.len ? settings->inputs.at[index] : NULL;
-	return profile_open(&settings->profile, ret);
+	return &settings->profile;
+}
+
+static void print_header(const struct settings *settings, const struct recording *recording)
+{
+	AUTO_TEXT struct text text = { 0 };
+	header_print(&text, recording, settings->extended);
+	text_flush(&text, stdout);
 }
 
 static struct error *show_histogram(struct settings *settings, struct profile *first)
 {
 	struct report_options *report = &settings->report;
 	report->hist.by_name = settings->inputs.len > 1;
-	TRY(report_options_resolve(report, NULL, first->recording));
+	TRY(report_options_resolve(report, settings->operations.vector ? "symbol" : NULL,
+				   first->recording));
+	bool usual = !report->sort.len && !report->fields.len && !report->style.separator;
+	TRY(operation_options_resolve(&settings->operations, first, usual, &report->hist));
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, first));
 	for (size_t i = 1; i < settings->inputs.len; i++) {
 		AUTO(profile_drop) struct profile *profile = NULL;
-		TRY(open_input(settings, i, &profile));
+		TRY(profile_open(input(settings, i), &profile));
 		TRY(hist_add_profile(hist, profile));
 	}
 	hist_finish(hist);
@@ -62,11 +81,21 @@ static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release) struct settings settings = { .report = REPORT_DEFAULTS };
 	TRY(command_parse(call, &settings));
+	bool header = settings.header || settings.header_only || settings.extended;
+	if ((header || settings.stats || settings.dump) &&
+	    (settings.json || settings.inputs.len > 1))
+		return error_usage("--header, --stats and -D print text about one file; leave out "
+				   "--json and further -i");
+	if (settings.dump)
+		return dump_recording(input(&settings, 0), stdout);
+
 	AUTO(profile_drop) struct profile *profile = NULL;
-	TRY(open_input(&settings, 0, &profile));
-	if (settings.stats)
-		return stats_print(profile, stdout);
-	return show_histogram(&settings, profile);
+	TRY(profile_open(input(&settings, 0), &profile));
+	if (header)
+		print_header(&settings, profile->recording);
+	if (settings.header_only)
+		return NULL;
+	return settings.stats ? stats_print(profile, stdout) : show_histogram(&settings, profile);
 }
 
 const struct command command_report = {

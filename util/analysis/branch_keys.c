@@ -1,12 +1,6 @@
 /* Sort keys for how a branch went. code_keys.c has those for its two ends. */
 #include "util/analysis/sort_key.h"
 
-enum {
-	MISPREDICTED = 1 << 0,
-	PREDICTED = 1 << 1,
-	CYCLES_SHIFT = 4,
-};
-
 bool recording_has_branches(const struct recording *recording)
 {
 	vec_for_each(event, &recording->events)
@@ -24,21 +18,22 @@ struct error *sort_key_needs_branches(struct key_context *context)
 			    context->profile->recording->path);
 }
 
-static uint64_t flags_of(const struct sample *sample)
+struct branch sort_key_branch(const struct sample *sample)
 {
-	return sample->branches.count ? words_get(sample->branches, BRANCH_FLAGS) : 0;
+	return branch_count(sample) ? branch_at(sample, 0) : (struct branch){ 0 };
 }
 
 static void take_prediction(const struct key_context *context, struct scanner *scanner,
 			    const struct sample *sample, uint64_t *value)
 {
-	*value = flags_of(sample) & (MISPREDICTED | PREDICTED);
+	struct branch branch = sort_key_branch(sample);
+	*value = branch.predicted ? 'N' : branch.mispredicted ? 'Y' : 0;
 }
 
 static void take_cycles(const struct key_context *context, struct scanner *scanner,
 			const struct sample *sample, uint64_t *value)
 {
-	*value = (uint16_t)(flags_of(sample) >> CYCLES_SHIFT);
+	*value = sort_key_branch(sample).cycles;
 }
 
 static const struct facet facet_prediction = { 1, take_prediction, sort_key_needs_branches };
@@ -47,7 +42,10 @@ static const struct facet facet_cycles = { 1, take_cycles, sort_key_needs_branch
 static void print_prediction(const struct key_context *context, const uint64_t *value,
 			     struct text *text)
 {
-	text_puts(text, *value & PREDICTED ? "N" : *value ? "Y" : "N/A");
+	if (*value)
+		text_putc(text, (char)*value);
+	else
+		text_puts(text, "N/A");
 }
 
 static void print_cycles(const struct key_context *context, const uint64_t *value,

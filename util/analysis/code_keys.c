@@ -80,10 +80,9 @@ const struct facet facet_place = { PLACE_WORDS, take_place, open_places, close_p
 				   describe_unnamed };
 
 /* A branch's ends have no mode of their own. */
-static void take_branch_end(struct scanner *scanner, const struct sample *sample, size_t end,
-			    uint64_t *value)
+static void take_branch_end(struct scanner *scanner, uint64_t address, uint64_t *value)
 {
-	uint64_t address = sample->branches.count ? words_get(sample->branches, end) : 0;
+
 	struct place place = scanner_place(scanner, address, PERF_RECORD_MISC_USER);
 	if (place.dso == DSO_UNKNOWN && (int64_t)address < 0)
 		place = scanner_place(scanner, address, PERF_RECORD_MISC_KERNEL);
@@ -93,13 +92,13 @@ static void take_branch_end(struct scanner *scanner, const struct sample *sample
 static void take_source(const struct key_context *context, struct scanner *scanner,
 			const struct sample *sample, uint64_t *value)
 {
-	take_branch_end(scanner, sample, BRANCH_FROM, value);
+	take_branch_end(scanner, sort_key_branch(sample).from, value);
 }
 
 static void take_target(const struct key_context *context, struct scanner *scanner,
 			const struct sample *sample, uint64_t *value)
 {
-	take_branch_end(scanner, sample, BRANCH_TO, value);
+	take_branch_end(scanner, sort_key_branch(sample).to, value);
 }
 
 static struct error *open_branch_ends(struct key_context *context)

@@ -4,11 +4,16 @@
 #include "util/base/progress.h"
 #include "util/base/sort.h"
 
+struct site_row {
+	uint32_t context; /* plus 1 */
+	uint32_t row;
+};
+
 struct hist *hist_create(const struct hist_options *options)
 {
 	struct hist *hist = xcalloc(1, sizeof(*hist));
 	hist->options = *options;
-	hist->rows_by_site = KEYMAP(1, 1);
+	hist->other_rows = KEYMAP(1, 1);
 	hist->cut_site = UINT32_MAX;
 	return hist;
 }
@@ -33,7 +38,8 @@ void hist_destroy(struct hist *hist)
 	id_lists_release(&hist->contexts);
 	vec_release(&hist->calls);
 	id_lists_release(&hist->row_ids);
-	keymap_release(&hist->rows_by_site);
+	vec_release(&hist->first_rows);
+	keymap_release(&hist->other_rows);
 	arena_release(&hist->arena);
 	free(hist);
 }
@@ -136,7 +142,8 @@ static uint32_t add_row(struct hist *hist, uint32_t context, uint32_t site)
 		if (column->filter && column->cells.at[cells[i]].rejected)
 			return HIST_NO_ROW;
 	}
-	uint32_t id = id_lists_add(&hist->row_ids, identity, 1 + hist->keys);
+	uint32_t id = id_lists_add_hinted(&hist->row_ids, identity, 1 + hist->keys,
+					  hist_hint(cells, hist->keys));
 	if (id < hist->rows.len)
 		return id;
 
@@ -156,9 +163,17 @@ uint32_t hist_row_at(struct hist *hist, uint32_t context, uint32_t site)
 {
 	if (site == hist->cut_site)
 		return HIST_NO_ROW;
-	uint32_t known = hist->rows_by_site.len;
-	uint32_t id = keymap_add_sized(&hist->rows_by_site, KEY((uint64_t)context << 32 | site), 1);
-	uint64_t *row = keymap_value(&hist->rows_by_site, id);
+	if (site >= hist->first_rows.len)
+		vec_resize(&hist->first_rows, id_lists_count(&hist->sites));
+	struct site_row *first = &hist->first_rows.at[site];
+	if (!first->context)
+		*first = (struct site_row){ context + 1, add_row(hist, context, site) };
+	if (first->context == context + 1)
+		return first->row;
+
+	uint32_t known = hist->other_rows.len;
+	uint32_t id = keymap_add_sized(&hist->other_rows, KEY((uint64_t)context << 32 | site), 1);
+	uint64_t *row = keymap_value(&hist->other_rows, id);
 	if (id == known)
 		*row = add_row(hist, context, site);
 	return *row;
@@ -166,8 +181,10 @@ uint32_t hist_row_at(struct hist *hist, uint32_t context, uint32_t site)
 
 uint32_t hist_find_row(const struct hist *hist, uint32_t context, uint32_t site)
 {
-	uint32_t id = keymap_find(&hist->rows_by_site, KEY((uint64_t)context << 32 | site));
-	return id == KEYMAP_ABSENT ? HIST_NO_ROW : *keymap_value(&hist->rows_by_site, id);
+	if (site < hist->first_rows.len && hist->first_rows.at[site].context == context + 1)
+		return hist->first_rows.at[site].row;
+	uint32_t id = keymap_find(&hist->other_rows, KEY((uint64_t)context << 32 | site));
+	return id == KEYMAP_ABSENT ? HIST_NO_ROW : *keymap_value(&hist->other_rows, id);
 }
 
 /* A recursive function is on a stack many times, and gets the path's period once. */

@@ -126,7 +126,8 @@ struct hist {
 	u32_vec calls;	   /* by site: its cell in the last column */
 	uint32_t cut_site; /* stands for the frames that a cut stack lacks; it has no row */
 	struct id_lists row_ids;
-	struct keymap rows_by_site;
+	VEC(struct site_row) first_rows; /* by site: in the first context that it was seen in */
+	struct keymap other_rows;	 /* by context and site */
 	uint32_t inputs;
 	struct arena arena;
 };
@@ -140,7 +141,7 @@ struct error *hist_add_profile(struct hist *hist, struct profile *profile);
 
 /* The two halves of that, for a live view. A tally may go into any hist with the same options. */
 struct error *hist_prepare(struct hist *hist, struct profile *profile, struct tally *tally);
-struct error *hist_add_tally(struct hist *hist, const struct tally *tally);
+struct error *hist_add_tally(struct hist *hist, struct tally *tally);
 
 /* Adds the callers' rows, and sorts. */
 void hist_finish(struct hist *hist);
@@ -188,6 +189,15 @@ static inline const struct hist_cell *hist_call(const struct hist *hist, uint32_
 
 /* Finds the keys, unless an earlier recording has. */
 struct error *hist_choose_columns(struct hist *hist, const struct profile *profile);
+
+/* For id_lists_add_hinted(): the column with most cells tells lists of cells apart best. */
+static inline uint32_t hist_hint(const uint32_t *cells, size_t count)
+{
+	uint32_t largest = 0;
+	for (size_t i = 0; i < count; i++)
+		largest = MAX(largest, cells[i]);
+	return largest;
+}
 
 static inline const char *hist_column_argument(const struct hist_column *column)
 {

@@ -15,13 +15,10 @@ void value_groups_find(struct value_groups *groups, const struct sort_key *key,
 
 	*groups = (struct value_groups){ xreallocarray(NULL, values->len, sizeof(uint32_t)) };
 	AUTO(keymap_release) struct keymap seen = KEYMAP(1, 0);
-	for (uint32_t id = 0; id < values->len; id++) {
-		bool as_last = id && numbers[id] == numbers[id - 1];
-		groups->of_value[id] = as_last ? groups->of_value[id - 1]
-					       : keymap_add_sized(&seen, &numbers[id], 1);
+	keymap_add_many(&seen, numbers, 1, values->len, groups->of_value);
+	for (uint32_t id = 0; id < values->len; id++)
 		if (groups->of_value[id] == groups->first_value.len)
 			vec_push(&groups->first_value, id);
-	}
 }
 
 void value_groups_release(struct value_groups *groups)

@@ -22,7 +22,7 @@ struct input {
 	u32_vec first_inlined;
 	u32_vec site_of_place;
 	struct event_slot *slots;
-	struct keymap paths;
+	struct id_lists paths; /* those of this recording, which come last */
 };
 
 static void input_release(struct input *input)
@@ -39,7 +39,7 @@ static void input_release(struct input *input)
 	vec_release(&input->first_inlined);
 	vec_release(&input->site_of_place);
 	free(input->slots);
-	keymap_release(&input->paths);
+	id_lists_release(&input->paths);
 }
 
 static void collect_facet(void *context, size_t index, unsigned int unused)
@@ -51,15 +51,12 @@ static void collect_facet(void *context, size_t index, unsigned int unused)
 		entries += worker->counts.len;
 	uint32_t *value = facet->of_entry = xcalloc(entries, sizeof(*value));
 	vec_for_each(worker, &input->tally->workers) {
-		for (uint32_t id = 0; id < worker->counts.len; id++, value++) {
-			const uint64_t *key = keymap_key(&worker->counts, id);
-			if (*key & TALLY_EXCLUDED)
-				continue;
-			*value = keymap_add(&facet->values, key + facet->used->at);
-			vec_resize(&facet->periods, facet->values.len);
-			facet->periods.at[*value] +=
-				keymap_value(&worker->counts, id)[TALLY_PERIOD];
-		}
+		const struct keymap *counts = &worker->counts;
+		keymap_add_many(&facet->values, counts->rows + facet->used->at,
+				counts->key_words + counts->value_words, counts->len, value);
+		vec_resize(&facet->periods, facet->values.len);
+		for (uint32_t id = 0; id < counts->len; id++)
+			facet->periods.at[*value++] += keymap_value(counts, id)[TALLY_PERIOD];
 	}
 }
 
@@ -86,11 +83,13 @@ static void collect_values(struct input *input)
 static void collect_frames(struct input *input)
 {
 	struct keymap *places = &input->places->values;
-	vec_for_each(worker, &input->tally->workers)
-		for (uint32_t id = 0; id < worker->frames.len; id++)
-			vec_push(&input->place_of_frame,
-				 keymap_add_sized(places, keymap_key(&worker->frames, id),
-						  PLACE_WORDS));
+	vec_for_each(worker, &input->tally->workers) {
+		size_t first = input->place_of_frame.len;
+		vec_reserve(&input->place_of_frame, worker->frames.len + 1);
+		keymap_add_many(places, worker->frames.rows, PLACE_WORDS, worker->frames.len,
+				input->place_of_frame.at + first);
+		input->place_of_frame.len += worker->frames.len;
+	}
 
 	uint32_t count = places->len;
 	AUTO_FREE const struct source_frame **sources = xcalloc(count, sizeof(*sources));
@@ -138,7 +137,8 @@ static void name_values(struct input *input)
 
 static uint32_t add_site(struct hist *hist, const uint32_t *cells)
 {
-	uint32_t site = id_lists_add(&hist->sites, cells, hist->columns.len);
+	uint32_t site = id_lists_add_hinted(&hist->sites, cells, hist->columns.len,
+					    hist_hint(cells, hist->columns.len));
 	if (hist->has_stacks && site == hist->calls.len)
 		vec_push(&hist->calls, cells[hist->columns.len - 1]);
 	return site;
@@ -184,7 +184,8 @@ static uint32_t *name_stacks(const struct input *input, const struct tally_worke
 		}
 		if (frames.at[frames.len - 1])
 			vec_push(&sites, input->hist->cut_site);
-		named[id] = id_lists_add(&input->hist->stacks, sites.at, sites.len);
+		named[id] = id_lists_add_hinted(&input->hist->stacks, sites.at, sites.len,
+						hist_hint(sites.at, sites.len));
 	}
 	return named;
 }
@@ -199,17 +200,17 @@ static uint32_t context_of(const struct input *input, size_t entry, uint32_t tab
 						  : input->cell_of_value[i][facet->of_entry[entry]];
 	}
 	cells[hist->columns.len] = table;
-	return id_lists_add(&hist->contexts, cells, hist->columns.len + 1);
+	return id_lists_add_hinted(&hist->contexts, cells, hist->columns.len + 1,
+				   hist_hint(cells, hist->columns.len + 1));
 }
 
 static void add_path(struct input *input, struct hist_path path)
 {
 	struct hist *hist = input->hist;
-	size_t first = hist->paths.len - input->paths.len;
-	size_t id = first + keymap_add_sized(&input->paths,
-					     KEY((uint64_t)path.context << 32 | path.event,
-						 (uint64_t)path.site << 32 | path.stack),
-					     2);
+	size_t first = hist->paths.len - id_lists_count(&input->paths);
+	const uint32_t identity[] = { path.context, path.event, path.site, path.stack };
+	size_t id = first +
+		    id_lists_add_hinted(&input->paths, identity, ARRAY_LEN(identity), path.stack);
 	if (id == hist->paths.len) {
 		vec_push(&hist->paths, path);
 	} else {
@@ -230,29 +231,30 @@ static void add_to_row(const struct hist *hist, struct hist_row *row, uint32_t e
 	}
 }
 
+static void add_to_total(const struct input *input, uint32_t event, const uint64_t *counts)
+{
+	struct event_slot slot = input->slots[event];
+	struct hist_event *total = &input->hist->tables.at[slot.table].events.at[slot.event];
+	total->samples += counts[TALLY_SAMPLES];
+	total->period += counts[TALLY_PERIOD];
+}
+
 static void add_entry(struct input *input, size_t entry, uint64_t head, const uint64_t *counts,
 		      const uint32_t *stacks)
 {
 	struct hist *hist = input->hist;
-	struct event_slot slot = input->slots[(uint32_t)head & ~TALLY_EXCLUDED];
-	uint32_t row = HIST_NO_ROW;
-	if (!(head & TALLY_EXCLUDED)) {
-		uint32_t context = context_of(input, entry, slot.table);
-		uint32_t site =
-			input->site_of_place.at[input->places ? input->places->of_entry[entry] : 0];
-		row = hist_row_at(hist, context, site);
-		if (row != HIST_NO_ROW)
-			add_to_row(hist, &hist->rows.at[row], slot.event, counts);
-		if (hist->has_stacks && (row != HIST_NO_ROW || !hist->options.relative))
-			add_path(input,
-				 (struct hist_path){ context, slot.event, site, stacks[head >> 32],
-						     counts[TALLY_SAMPLES], counts[TALLY_PERIOD] });
-	}
-	if (row != HIST_NO_ROW || !hist->options.relative) {
-		struct hist_event *total = &hist->tables.at[slot.table].events.at[slot.event];
-		total->samples += counts[TALLY_SAMPLES];
-		total->period += counts[TALLY_PERIOD];
-	}
+	struct event_slot slot = input->slots[(uint32_t)head];
+	uint32_t context = context_of(input, entry, slot.table);
+	uint32_t site = input->site_of_place.at[input->places ? input->places->of_entry[entry] : 0];
+	uint32_t row = hist_row_at(hist, context, site);
+	if (row != HIST_NO_ROW)
+		add_to_row(hist, &hist->rows.at[row], slot.event, counts);
+	else if (hist->options.relative)
+		return;
+	add_to_total(input, (uint32_t)head, counts);
+	if (hist->has_stacks)
+		add_path(input, (struct hist_path){ context, slot.event, site, stacks[head >> 32],
+						    counts[TALLY_SAMPLES], counts[TALLY_PERIOD] });
 }
 
 static void add_entries(struct input *input)
@@ -266,13 +268,18 @@ static void add_entries(struct input *input)
 		for (uint32_t id = 0; id < worker->counts.len; id++)
 			add_entry(input, entry++, *keymap_key(&worker->counts, id),
 				  keymap_value(&worker->counts, id), stacks);
+		for (uint32_t id = 0; !input->hist->options.relative && id < worker->excluded.len;
+		     id++)
+			add_to_total(input, *keymap_key(&worker->excluded, id),
+				     keymap_value(&worker->excluded, id));
 	}
 }
 
-struct error *hist_add_tally(struct hist *hist, const struct tally *tally)
+struct error *hist_add_tally(struct hist *hist, struct tally *tally)
 {
+	tally_settle(tally);
 	TRY(hist_choose_columns(hist, tally->profile));
-	AUTO(input_release) struct input input = { hist, tally, .paths = KEYMAP(2, 0) };
+	AUTO(input_release) struct input input = { hist, tally };
 	input.slots = hist_add_tables(hist, tally->profile->recording);
 	collect_values(&input);
 	if (hist->has_stacks)

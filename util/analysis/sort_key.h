@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/base/keymap.h"
+#include "util/data/branch.h"
 #include "util/profile/scan.h"
 
 /* One for each facet in use; the keys of a facet share it. */
@@ -74,14 +75,8 @@ static inline uint64_t measure_add(const struct measure *measure, uint64_t sum, 
 	return measure->form == MEASURE_SET ? sum | value : sum + value;
 }
 
-/* The words of an entry of sample.branches. A branch report takes one entry at a time. */
-enum branch_word {
-	BRANCH_FROM,
-	BRANCH_TO,
-	BRANCH_FLAGS,
-	BRANCH_WORDS,
-};
-
+/* The branch that keys see: a branch report hands them one at a time. */
+struct branch sort_key_branch(const struct sample *sample);
 /* Whether the recording has branch stacks other than LBR call stacks. */
 bool recording_has_branches(const struct recording *recording);
 /* For facet.open. */

@@ -1,13 +1,18 @@
 #include "util/analysis/tally.h"
 
+enum {
+	CACHED_FRAMES = 1 << 14,
+	PENDING_SAMPLES = 64,
+	BRANCH_WORDS = 3,
+};
+
 struct error *tally_add_facet(struct tally *tally, const struct facet *facet, const char *argument)
 {
 	vec_for_each(used, &tally->facets)
 		if (tally_facet_is(used, facet, argument))
 			return NULL;
 	struct tally_facet added = { facet, { tally->profile, NULL, argument }, 1 + tally->words };
-	if (added.at + facet->words > TALLY_MOST_WORDS)
-		return error_usage("too many sort keys; leave some out");
+
 	if (facet->open)
 		TRY(facet->open(&added.context));
 	vec_push(&tally->facets, added);
@@ -22,7 +27,7 @@ static uint32_t frame_id(struct tally_worker *worker, struct scanner *scanner, s
 		frame.mode == PERF_RECORD_MISC_KERNEL ? task->kernel_layout : task->layout;
 	uint64_t setting = (uint64_t)layout << 32 | frame.mode << 2 | frame.is_return << 1 | 1;
 	struct cached_frame *cached =
-		&worker->cached_frames[(frame.address ^ frame.address >> 12) % CACHED_FRAMES];
+		&worker->cached_frames[(frame.address ^ frame.address >> 14) % CACHED_FRAMES];
 	if (cached->address == frame.address && cached->setting == setting)
 		return cached->id;
 
@@ -31,7 +36,9 @@ static uint32_t frame_id(struct tally_worker *worker, struct scanner *scanner, s
 	place.is_return = frame.is_return;
 	uint64_t words[PLACE_WORDS];
 	place_pack(place, words);
-	*cached = (struct cached_frame){ frame.address, setting,
+	/* JIT code is replaced with no change of layout, so it is never found in the cache. */
+	bool lasting = machine_dso(scanner->profile->machine, place.dso)->kind != BINARY_JIT;
+	*cached = (struct cached_frame){ frame.address, lasting ? setting : 0,
 					 keymap_add_sized(&worker->frames, words, PLACE_WORDS) };
 	return cached->id;
 }
@@ -48,42 +55,64 @@ static uint32_t stack_id(const struct tally *tally, struct tally_worker *worker,
 	return id_lists_add(&worker->stacks, worker->stack.at, stack.depth + 1);
 }
 
+static void count_pending(const struct tally *tally, struct tally_worker *worker)
+{
+	struct keymap *map = &worker->counts;
+	size_t stride = map->key_words + map->value_words;
+	uint32_t ids[PENDING_SAMPLES];
+	keymap_add_many(map, worker->pending, stride, worker->pending_count, ids);
+	for (uint32_t i = 0; i < worker->pending_count; i++) {
+		const uint64_t *more = worker->pending + i * stride + map->key_words;
+		uint64_t *counts = keymap_value(map, ids[i]);
+		counts[TALLY_SAMPLES]++;
+		counts[TALLY_PERIOD] += more[TALLY_PERIOD];
+		for (uint32_t measure = 0; measure < tally->measure_count; measure++) {
+			size_t at = TALLY_MEASURES + 2 * measure;
+			if (more[at + 1]) {
+				counts[at] =
+					measure_add(tally->measures[measure], counts[at], more[at]);
+				counts[at + 1]++;
+			}
+		}
+	}
+	worker->pending_count = 0;
+}
+
 static void count_sample(void *context, struct scanner *scanner, const struct sample *sample)
 {
 	const struct tally *tally = context;
 	struct tally_worker *worker = &tally->workers.at[scanner->worker];
-	uint64_t key[TALLY_MOST_WORDS];
-	key[0] = sample->event->index;
+	uint64_t period = tally->weigh ? tally->weigh(sample) : sample->period;
 	if (__builtin_expect(scanner->excluded, 0)) {
-		key[0] |= TALLY_EXCLUDED;
-		memset(key + 1, 0, tally->words * sizeof(*key));
-	} else {
-		if (tally->max_stack)
-			key[0] |= (uint64_t)stack_id(tally, worker, scanner, sample) << 32;
-		for (size_t i = 0; i < tally->facets.len; i++) {
-			const struct tally_facet *used = &tally->facets.at[i];
-			used->facet->take(&used->context, scanner, sample, key + used->at);
-		}
+		uint64_t *counts = keymap_at(&worker->excluded, KEY(sample->event->index));
+		counts[TALLY_SAMPLES]++;
+		counts[TALLY_PERIOD] += period;
+		return;
 	}
 
-	/* The default keys are worth a loop of known length. */
-	enum {
-		USUAL_WORDS = 2 + PLACE_WORDS
-	};
-	uint32_t id = worker->counts.key_words == USUAL_WORDS
-			      ? keymap_add_sized(&worker->counts, key, USUAL_WORDS)
-			      : keymap_add(&worker->counts, key);
-	uint64_t *counts = keymap_value(&worker->counts, id);
-	counts[TALLY_SAMPLES]++;
-	counts[TALLY_PERIOD] += tally->weigh ? tally->weigh(sample) : sample->period;
+	const struct keymap *map = &worker->counts;
+	uint64_t *key = worker->pending +
+			(size_t)worker->pending_count * (map->key_words + map->value_words);
+	uint64_t *counts = key + map->key_words;
+	counts[TALLY_PERIOD] = period;
+	key[0] = sample->event->index;
+	if (tally->max_stack)
+		key[0] |= (uint64_t)stack_id(tally, worker, scanner, sample) << 32;
+	const struct tally_facet *end = tally->facets.at + tally->facets.len;
+	for (const struct tally_facet *used = tally->facets.at; used < end; used++)
+		used->facet->take(&used->context, scanner, sample, key + used->at);
 	for (uint32_t i = 0; i < tally->measure_count; i++) {
-		uint64_t value;
-		if (tally->measures[i]->take(sample, &value)) {
-			uint64_t *sum = &counts[TALLY_MEASURES + 2 * i];
-			sum[0] = measure_add(tally->measures[i], sum[0], value);
-			sum[1]++;
-		}
+		uint64_t *sum = &counts[TALLY_MEASURES + 2 * i];
+		sum[1] = tally->measures[i]->take(sample, sum);
 	}
+	if (++worker->pending_count == PENDING_SAMPLES)
+		count_pending(tally, worker);
+}
+
+void tally_settle(struct tally *tally)
+{
+	vec_for_each(worker, &tally->workers)
+		count_pending(tally, worker);
 }
 
 static void count_branches(void *context, struct scanner *scanner, const struct sample *sample)
@@ -103,6 +132,10 @@ struct visitor tally_visitor(struct tally *tally)
 	vec_for_each(worker, &tally->workers) {
 		worker->counts =
 			KEYMAP(1 + tally->words, TALLY_MEASURES + 2 * tally->measure_count);
+		worker->pending = xcalloc(PENDING_SAMPLES,
+					  (worker->counts.key_words + worker->counts.value_words) *
+						  sizeof(uint64_t));
+		worker->excluded = KEYMAP(1, TALLY_MEASURES);
 		worker->frames = KEYMAP(PLACE_WORDS, 0);
 		if (tally->max_stack) {
 			worker->reader = stack_reader_create();
@@ -118,6 +151,8 @@ void tally_release(struct tally *tally)
 {
 	vec_for_each(worker, &tally->workers) {
 		keymap_release(&worker->counts);
+		free(worker->pending);
+		keymap_release(&worker->excluded);
 		keymap_release(&worker->frames);
 		id_lists_release(&worker->stacks);
 		if (worker->reader)

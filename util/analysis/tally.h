@@ -8,12 +8,6 @@
 #include "util/base/id_lists.h"
 #include "util/profile/stack.h"
 
-enum {
-	TALLY_MOST_WORDS = 64,
-	CACHED_FRAMES = 1 << 12,
-	TALLY_EXCLUDED = 1 << 30, /* in place of an event: the sample counts only in the total */
-};
-
 /* The value words of a raw key. Each measure then has a sum and a count. */
 enum tally_value {
 	TALLY_SAMPLES,
@@ -33,7 +27,10 @@ struct cached_frame {
 };
 
 struct tally_worker {
-	struct keymap counts;	/* the first word is the stack's id above the event's index */
+	struct keymap counts; /* the first word is the stack's id above the event's index */
+	uint64_t *pending;    /* rows for `counts`, which are added many at a time */
+	uint32_t pending_count;
+	struct keymap excluded; /* by event: the samples of other threads than those asked for */
 	struct keymap frames;	/* packed places */
 	struct id_lists stacks; /* the frames, innermost first, then 1 if it is cut and else 0 */
 	uint64_t cuts[STACK_CUTS];
@@ -66,4 +63,6 @@ static inline bool tally_facet_is(const struct tally_facet *used, const struct f
 /* Opens the facet unless it is in use already. */
 struct error *tally_add_facet(struct tally *tally, const struct facet *facet, const char *argument);
 struct visitor tally_visitor(struct tally *tally);
+/* Completes the counts. No worker may be running. */
+void tally_settle(struct tally *tally);
 void tally_release(struct tally *tally);

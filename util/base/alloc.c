@@ -1,10 +1,17 @@
 #include "util/base/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+	HUGE_PAGE = 2 << 20,
+};
 
 void out_of_memory(void)
 {
@@ -20,19 +27,31 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/* Large tables are read at random: huge pages spare most of their faults and TLB misses. */
+static void *sized(void *memory, size_t size)
+{
+	checked(memory);
+	if (size >= HUGE_PAGE) {
+		size_t before = (uintptr_t)memory % getpagesize();
+		madvise((char *)memory - before, before + malloc_usable_size(memory),
+			MADV_HUGEPAGE);
+	}
+	return memory;
+}
+
 void *xmalloc(size_t size)
 {
-	return checked(malloc(size ?: 1));
+	return sized(malloc(size ?: 1), size);
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ?: 1, size ?: 1));
+	return sized(calloc(count ?: 1, size ?: 1), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ?: 1, size ?: 1));
+	return sized(reallocarray(old, count ?: 1, size ?: 1), count * size);
 }
 
 void *xmemdup(const void *bytes, size_t size)

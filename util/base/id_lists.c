@@ -3,23 +3,47 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+static uint32_t append(struct id_lists *lists, const uint32_t *items, size_t count)
+{
+	vec_reserve(&lists->items, 1);
+	vec_append(&lists->items, items, count);
+	vec_push(&lists->ends, lists->items.len);
+	return lists->ends.len - 1;
+}
+
+/* A list is known by 96 bits of its hash: the key, and the 32 that the map keeps beside it. */
 uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count)
 {
 	XXH128_hash_t hash = XXH3_128bits(items, count * sizeof(*items));
-	lists->ids.key_words = 2;
-	lists->ids.value_words = 1;
-	uint32_t known = lists->ids.len;
-	uint32_t id = keymap_add_sized(&lists->ids, KEY(hash.low64, hash.high64), 2);
-	if (id == known) {
-		*keymap_value(&lists->ids, id) = (uint64_t)lists->items.len << 24 | count;
-		vec_reserve(&lists->items, 1);
-		vec_append(&lists->items, items, count);
+	struct keymap *map = &lists->by_hash;
+	map->key_words = map->value_words = 1;
+	uint32_t entry = keymap_probe(map, &hash.low64, 1, hash.high64);
+	if (entry != KEYMAP_ABSENT)
+		return *keymap_value(map, entry);
+	entry = keymap_insert(map, &hash.low64, hash.high64);
+	return *keymap_value(map, entry) = append(lists, items, count);
+}
+
+uint32_t id_lists_add_hinted(struct id_lists *lists, const uint32_t *items, size_t count,
+			     uint32_t hint)
+{
+	if (hint >= lists->by_hint.len)
+		vec_resize(&lists->by_hint, hint + 1);
+	uint32_t *first = &lists->by_hint.at[hint];
+	if (!*first) {
+		*first = append(lists, items, count) + 1;
+		return *first - 1;
 	}
-	return id;
+	struct id_list list = id_lists_get(lists, *first - 1);
+	if (list.len == count && (!count || !memcmp(list.at, items, count * sizeof(*items))))
+		return *first - 1;
+	return id_lists_add(lists, items, count);
 }
 
 void id_lists_release(struct id_lists *lists)
 {
-	keymap_release(&lists->ids);
 	vec_release(&lists->items);
+	vec_release(&lists->ends);
+	keymap_release(&lists->by_hash);
+	vec_release(&lists->by_hint);
 }

@@ -11,21 +11,30 @@ struct id_list {
 };
 
 struct id_lists {
-	struct keymap ids; /* from a 128-bit hash to a start and a length in `items` */
 	u32_vec items;
+	u64_vec ends; /* by id, in `items` */
+	struct keymap by_hash;
+	u32_vec by_hint; /* an id plus 1 */
 };
 
 uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count);
+
+/*
+ * The same without hashing, for the first list to come with its hint. A hint is a small number that
+ * is equal for equal lists and seldom for others. Use one of the two functions for a set.
+ */
+uint32_t id_lists_add_hinted(struct id_lists *lists, const uint32_t *items, size_t count,
+			     uint32_t hint);
 void id_lists_release(struct id_lists *lists);
 
 static inline uint32_t id_lists_count(const struct id_lists *lists)
 {
-	return lists->ids.len;
+	return lists->ends.len;
 }
 
 /* Valid until the next list is added. */
 static inline struct id_list id_lists_get(const struct id_lists *lists, uint32_t id)
 {
-	uint64_t range = *keymap_value(&lists->ids, id);
-	return (struct id_list){ lists->items.at + (range >> 24), range & 0xffffff };
+	uint64_t start = id ? lists->ends.at[id - 1] : 0;
+	return (struct id_list){ lists->items.at + start, lists->ends.at[id] - start };
 }

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/base/alloc.h"
 
 enum {
 	FIRST_SLOTS = 16,
+	KEYS_IN_FLIGHT = 32,
 };
 
 static void place(struct keymap *map, uint64_t slot)
@@ -49,6 +51,47 @@ uint32_t keymap_insert(struct keymap *map, const uint64_t *key, uint32_t hash)
 uint32_t keymap_add(struct keymap *map, const uint64_t *key)
 {
 	return keymap_add_sized(map, key, map->key_words);
+}
+
+static inline __attribute__((always_inline)) void add_few(struct keymap *map, const uint64_t *keys,
+							  size_t stride, size_t count,
+							  uint32_t *ids, uint32_t words)
+{
+	uint32_t hashes[KEYS_IN_FLIGHT];
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = keymap_hash(keys + i * stride, words);
+		__builtin_prefetch(&map->slots[hashes[i] & map->mask]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint32_t after = map->slots[hashes[i] & map->mask];
+		const uint64_t *row = keymap_key(map, after - !!after);
+		__builtin_prefetch(row);
+		__builtin_prefetch(row + words);
+	}
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = keymap_probe(map, keys + i * stride, words, hashes[i]);
+		if (ids[i] == KEYMAP_ABSENT)
+			ids[i] = keymap_insert(map, keys + i * stride, hashes[i]);
+	}
+}
+
+void keymap_add_many(struct keymap *map, const uint64_t *keys, size_t stride, size_t count,
+		     uint32_t *ids)
+{
+	if (!map->slots)
+		grow(map);
+	for (size_t done = 0; done < count; done += KEYS_IN_FLIGHT) {
+		size_t few = MIN(count - done, KEYS_IN_FLIGHT);
+		/* The usual widths get loops of known length. */
+		if (map->key_words == 1)
+			add_few(map, keys + done * stride, stride, few, ids + done, 1);
+		else if (map->key_words == 2)
+			add_few(map, keys + done * stride, stride, few, ids + done, 2);
+		else if (map->key_words == 4)
+			add_few(map, keys + done * stride, stride, few, ids + done, 4);
+		else
+			add_few(map, keys + done * stride, stride, few, ids + done, map->key_words);
+	}
 }
 
 uint32_t keymap_find(const struct keymap *map, const uint64_t *key)

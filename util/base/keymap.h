@@ -49,9 +49,10 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 
 static inline uint32_t keymap_hash(const uint64_t *key, uint32_t words)
 {
+	/* The words are mixed apart from each other, so that the products overlap in the CPU. */
 	uint64_t hash = 0;
 	for (uint32_t i = 0; i < words; i++)
-		hash = hash_mix(hash, key[i]);
+		hash += hash_mix(i * 0xd6e8feb86659fd93, key[i]);
 	return (uint32_t)(hash ^ hash >> 32);
 }
 
@@ -87,6 +88,13 @@ static inline uint32_t keymap_add_sized(struct keymap *map, const uint64_t *key,
 uint32_t keymap_add(struct keymap *map, const uint64_t *key);
 /* The key's id, or KEYMAP_ABSENT. */
 uint32_t keymap_find(const struct keymap *map, const uint64_t *key);
+
+/*
+ * keymap_add() for keys that lie `stride` words apart. Several times faster than one at a time,
+ * since their cache misses overlap.
+ */
+void keymap_add_many(struct keymap *map, const uint64_t *keys, size_t stride, size_t count,
+		     uint32_t *ids);
 
 /* The value of a key, which is added if it is new. */
 static inline uint64_t *keymap_at(struct keymap *map, const uint64_t *key)

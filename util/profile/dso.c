@@ -100,6 +100,7 @@ uint32_t dsos_add_user(struct dsos *dsos, const struct mmap_record *mmap)
 					.path = mmap->path,
 					.build_id = mmap->build_id,
 					.inode = mmap->inode,
+					.generation = mmap->generation,
 					.pid = mmap->pid };
 	const char *name = basename(mmap->path);
 	if (is_anonymous(mmap->path)) {
@@ -113,18 +114,6 @@ uint32_t dsos_add_user(struct dsos *dsos, const struct mmap_record *mmap)
 		binary_add_jitdump(dsos->at[jit].binary, mmap->path);
 	}
 	return add(dsos, origin, name);
-}
-
-/* "/lib/modules/.../snd-hda.ko.xz" is "[snd_hda]". */
-static char *module_name(const char *path)
-{
-	const char *file = basename(path);
-	const char *extension = strstr(file, ".ko");
-	char *name = extension && *file != '[' ? xasprintf("[%.*s]", (int)(extension - file), file)
-					       : xstrdup(file);
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return name;
 }
 
 /* A recorder that found the kernel's image lists it under that file's name. */
@@ -153,7 +142,8 @@ uint32_t dsos_add_kernel(struct dsos *dsos, const struct mmap_record *mmap)
 	origin.kind = BINARY_MODULE;
 	origin.anchor_address = mmap->start;
 	origin.kernel = dsos->kernel ? dsos->at[dsos->kernel].binary : NULL;
-	AUTO_FREE char *name = module_name(mmap->path);
+	AUTO_FREE char *module = module_name_of(mmap->path);
+	AUTO_FREE char *name = xasprintf("[%s]", module);
 	return add(dsos, origin, name);
 }
 

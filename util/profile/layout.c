@@ -90,8 +90,7 @@ layout_id layout_with(struct layouts *layouts, layout_id layout, const struct ma
 	/* What is left of the mappings that the new one's ends fall in. */
 	struct mapping head = { .start = mapping->start }, tail = { 0 };
 	const struct mapping *cut = layout_find(layouts, layout, mapping->start);
-	if (cut && !memcmp(cut, mapping, sizeof(*cut)))
-		return layout;
+
 	if (cut) {
 		head = *cut;
 		head.end = mapping->start;

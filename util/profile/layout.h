@@ -13,7 +13,9 @@ struct mapping {
 	uint64_t inode; /* with `device`, the backing object; 0 if it was not recorded */
 	uint32_t device;
 	uint32_t dso;
-	uint32_t prot, flags; /* PROT_* and MAP_* */
+	bool jit;	/* its addresses can stand for other code at other times */
+	uint8_t prot;	/* PROT_* */
+	uint32_t flags; /* MAP_* */
 };
 
 typedef uint32_t layout_id;

@@ -63,6 +63,8 @@ static struct error *profile_create(const struct profile_options *options,
 	AUTO(profile_drop) struct profile *profile = xcalloc(1, sizeof(*profile));
 	profile->options = *options;
 	profile->recording = recording;
+	TRY(binary_supply_open(recording->repeatable ? recording->path : NULL,
+			       &profile->options.binaries.supply));
 	profile->machine = machine_create(&profile->options.binaries, &recording->features);
 	if (options->cacheline_size && !is_cacheline_size(options->cacheline_size))
 		return error_usage("--cacheline-size: give a power of two from 8 to %d",
@@ -110,7 +112,9 @@ void profile_close(struct profile *profile)
 		feed_destroy(profile->feed);
 	if (profile->trace)
 		trace_close(profile->trace);
-	machine_destroy(profile->machine);
+	if (profile->machine)
+		machine_destroy(profile->machine);
+	binary_supply_close(profile->options.binaries.supply);
 	recording_close(profile->recording);
 	free(profile);
 }

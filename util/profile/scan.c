@@ -1,7 +1,5 @@
 #include "util/profile/scan.h"
 
-#include <inttypes.h>
-
 #include "util/base/progress.h"
 #include "util/profile/scanner.h"
 
@@ -83,11 +81,7 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 static void warn_of_gaps(const struct profile *profile)
 {
 	const struct recording *recording = profile->recording;
-	const struct recording_totals *totals = &recording->totals;
-	if (totals->damage)
-		notice("warning: '%s' is unreadable from offset %#" PRIx64 ", with %" PRIu64
-		       " bytes left: %s; the samples before it are used",
-		       recording->path, totals->damage_offset, totals->damage_size, totals->damage);
+	recording_warn_of_damage(recording);
 	if (!profile->samples)
 		notice("warning: '%s' has no samples; record for longer, or at a higher rate",
 		       recording->path);

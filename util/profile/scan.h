@@ -25,15 +25,15 @@ enum {
 
 static inline void place_pack(struct place place, uint64_t *words)
 {
-	words[0] = place.offset;
-	words[1] = (uint64_t)place.inline_level << 48 | (uint64_t)place.is_return << 40 |
-		   (uint64_t)place.mode << 32 | place.dso;
+	_Static_assert(sizeof(place) == PLACE_WORDS * sizeof(*words), "a place has no padding");
+	memcpy(words, &place, sizeof(place));
 }
 
 static inline struct place place_unpack(const uint64_t *words)
 {
-	return (struct place){ words[0], (uint32_t)words[1], words[1] >> 32, words[1] >> 40 & 1,
-			       words[1] >> 48 };
+	struct place place;
+	memcpy(&place, words, sizeof(place));
+	return place;
 }
 
 /* One worker's view of the sample in hand. */

@@ -1,5 +1,7 @@
 #include "util/profile/scanner.h"
 
+#include <time.h>
+
 #include "util/profile/counters.h"
 #include "util/profile/trace.h"
 
@@ -50,12 +52,25 @@ const struct mapping *scanner_mapping(struct scanner *scanner, uint64_t address,
 	return find_mapping(scanner, address, mode);
 }
 
+/* A jitdump's times can be compared only with samples on the monotonic clock. */
+static __attribute__((noinline)) uint64_t
+jit_offset(const struct scanner *scanner, const struct mapping *mapping, uint64_t address)
+{
+	const struct recording *recording = scanner->profile->recording;
+	const struct perf_event_attr *attr = &recording->events.at[0]->attr;
+	bool comparable = recording->timed && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
+	return binary_jit_offset(machine_dso(scanner->profile->machine, mapping->dso)->binary,
+				 address, comparable ? scanner->moment : UINT64_MAX);
+}
+
 struct place scanner_place(struct scanner *scanner, uint64_t address, unsigned int mode)
 {
 	const struct mapping *mapping = find_mapping(scanner, address, mode);
 	if (!mapping)
 		return (struct place){ address, DSO_UNKNOWN, mode };
-	return (struct place){ address - mapping->bias, mapping->dso, mode };
+	uint64_t offset =
+		mapping->jit ? jit_offset(scanner, mapping, address) : address - mapping->bias;
+	return (struct place){ offset, mapping->dso, mode };
 }
 
 static inline void enter(struct scanner *scanner, uint32_t pid, uint32_t tid, uint64_t moment,
