@@ -79,14 +79,9 @@ static void describe_unnamed(const struct key_context *context, const struct key
 const struct facet facet_place = { PLACE_WORDS, take_place, open_places, close_places,
 				   describe_unnamed };
 
-/* A branch's ends have no mode of their own. */
 static void take_branch_end(struct scanner *scanner, uint64_t address, uint64_t *value)
 {
-
-	struct place place = scanner_place(scanner, address, PERF_RECORD_MISC_USER);
-	if (place.dso == DSO_UNKNOWN && (int64_t)address < 0)
-		place = scanner_place(scanner, address, PERF_RECORD_MISC_KERNEL);
-	place_pack(place, value);
+	place_pack(scanner_place(scanner, address, scanner_mode_of(scanner, address)), value);
 }
 
 static void take_source(const struct key_context *context, struct scanner *scanner,

@@ -122,6 +122,9 @@ static void count_branches(void *context, struct scanner *scanner, const struct 
 	for (uint32_t at = 0; at < sample->branches.count; at += BRANCH_WORDS) {
 		one.branches = (struct words){ sample->branches.bytes + at * sizeof(uint64_t),
 					       BRANCH_WORDS };
+		/* As in perf, a branch counts where it lands. */
+		one.ip = sort_key_branch(&one).to;
+		one.misc = scanner_mode_of(scanner, one.ip);
 		count_sample(context, scanner, &one);
 	}
 }

@@ -135,7 +135,8 @@ uint32_t dsos_add_kernel(struct dsos *dsos, const struct mmap_record *mmap)
 		origin.path = kernel_path(dsos->features);
 		origin.anchor = anchor && anchor[1] && mmap->pgoff ? anchor + 1 : NULL;
 		origin.anchor_address = mmap->pgoff;
-		return dsos->kernel = add(dsos, origin, basename(origin.path));
+		return dsos->kernel = add(dsos, origin,
+					  *origin.path == '/' ? "[kernel.vmlinux]" : KERNEL_NAME);
 	}
 	if (mmap->path[0] != '/' && mmap->path[0] != '[')
 		return dsos->kernel; /* an entry trampoline */

@@ -52,6 +52,9 @@ struct scanner {
 const struct mapping *scanner_mapping(struct scanner *scanner, uint64_t address, unsigned int mode);
 struct place scanner_place(struct scanner *scanner, uint64_t address, unsigned int mode);
 
+/* For an address that has no mode of its own, such as a branch's end. */
+unsigned int scanner_mode_of(struct scanner *scanner, uint64_t address);
+
 struct visitor {
 	void *context;
 	/* Called on a worker. */

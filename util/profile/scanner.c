@@ -52,6 +52,15 @@ const struct mapping *scanner_mapping(struct scanner *scanner, uint64_t address,
 	return find_mapping(scanner, address, mode);
 }
 
+unsigned int scanner_mode_of(struct scanner *scanner, uint64_t address)
+{
+	if (find_mapping(scanner, address, PERF_RECORD_MISC_USER))
+		return PERF_RECORD_MISC_USER;
+	bool kernel =
+		(int64_t)address < 0 || find_mapping(scanner, address, PERF_RECORD_MISC_KERNEL);
+	return kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+}
+
 /* A jitdump's times can be compared only with samples on the monotonic clock. */
 static __attribute__((noinline)) uint64_t
 jit_offset(const struct scanner *scanner, const struct mapping *mapping, uint64_t address)
