@@ -1,9 +1,7 @@
 # The generator of SPE recordings, and the arm64 program that they describe.
 
-ARM64_CC ?= aarch64-linux-gnu-gcc
-
 TEST_PROGRAMS += $(BUILD)/tests/tools/spe_make
-$(BUILD)/tests/tools/spe_make: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/spe/*.c)) $$(LIBRARY_OBJECTS)
+$(BUILD)/tests/tools/spe_make: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/spe/*.c)) $(BUILD)/libperch.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(PERCH_LIBS)
 

@@ -14,6 +14,9 @@
 
 #include "tests/standin/standin.h"
 
+/* libc gives the parameters of these functions reserved names. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
 #define EXPORTED __attribute__((visibility("default")))
 #define NEXT(function) ((typeof(&(function)))dlsym(RTLD_NEXT, #function))
 
@@ -308,3 +311,5 @@ EXPORTED int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *time
 {
 	return pumped(NEXT(ppoll)(fds, count, timeout, signals));
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -3,6 +3,10 @@
 enum {
 	/* No CPU emits so many in one record. The limit keeps the search after damage linear. */
 	MOST_RARE_PACKETS = 96,
+	/* More than expect_usual_packets() can read beyond any padding. */
+	FAST_MARGIN = 128,
+	/* The hardware's own prefetch stops at each page. */
+	PREFETCH_DISTANCE = 2048,
 	RAW_BUFFER_PROBE = 64 << 10,
 };
 
@@ -57,59 +61,84 @@ static enum outcome add_packet(struct spe_record *record, struct spe_packet pack
 	return RECORD_OPEN;
 }
 
-/*
- * Takes the packets that hardware emits all the time, up to any other or to the timestamp. With a
- * branch for each header the CPU predicts where the next one is, and need not wait for a length.
- */
-static enum outcome add_common_packets(const uint8_t *trace, size_t size, size_t *offset,
-				       struct spe_record *record)
-{
-#define PAYLOAD(header, field, extra)                                                              \
-	case header:                                                                               \
-		if (present >> (field)&1)                                                          \
-			break;                                                                     \
-		present |= 1u << (field);                                                          \
-		record->payloads[field] =                                                          \
-			(extra) | (word & UINT64_MAX >> (64 - 8 * spe_payload_size(header)));      \
-		at += 1 + spe_payload_size(header);                                                \
-		continue
+/* A place in a trace that has FAST_MARGIN bytes after it, so that no read needs a check. */
+struct fast_reader {
+	const uint8_t *at, *last;
+	uint32_t present;
+	uint64_t *payloads;
+};
 
-	uint32_t present = record->present;
-	size_t at = *offset;
-	while (size - at > sizeof(uint64_t) && !(present >> SPE_TIMESTAMP)) {
-		uint64_t word = le64toh(load_u64(trace + at + 1));
-		switch (trace[at]) {
-			PAYLOAD(SPE_HEADER_ADDRESS + SPE_ADDRESS_PC, SPE_PC, 0);
-			PAYLOAD(SPE_HEADER_ADDRESS + SPE_ADDRESS_TARGET, SPE_TARGET, 0);
-			PAYLOAD(SPE_HEADER_ADDRESS + SPE_ADDRESS_VIRTUAL, SPE_VIRTUAL, 0);
-			PAYLOAD(SPE_HEADER_ADDRESS + SPE_ADDRESS_PHYSICAL, SPE_PHYSICAL, 0);
-			PAYLOAD(SPE_HEADER_ADDRESS + SPE_ADDRESS_PREVIOUS_TARGET,
-				SPE_PREVIOUS_TARGET, 0);
-			PAYLOAD(SPE_HEADER_COUNTER, SPE_LATENCIES, 0);
-			PAYLOAD(SPE_HEADER_COUNTER + 1, SPE_LATENCIES + 1, 0);
-			PAYLOAD(SPE_HEADER_COUNTER + 2, SPE_LATENCIES + 2, 0);
-			PAYLOAD(SPE_HEADER_EVENTS + 0x10, SPE_EVENTS, 0);
-			PAYLOAD(SPE_HEADER_EVENTS + 0x20, SPE_EVENTS, 0);
-			PAYLOAD(SPE_HEADER_SOURCE, SPE_SOURCE, 0);
-			PAYLOAD(SPE_HEADER_SOURCE + 0x10, SPE_SOURCE, 0);
-			PAYLOAD(SPE_HEADER_CONTEXT, SPE_CONTEXT, 0);
-			PAYLOAD(SPE_HEADER_CONTEXT + 1, SPE_CONTEXT, 0);
-			PAYLOAD(SPE_HEADER_OPERATION, SPE_OPERATION, 0);
-			PAYLOAD(SPE_HEADER_OPERATION + 1, SPE_OPERATION, 1 << 8);
-			PAYLOAD(SPE_HEADER_OPERATION + 2, SPE_OPERATION, 2 << 8);
-			PAYLOAD(SPE_HEADER_TIMESTAMP, SPE_TIMESTAMP, 0);
-		case SPE_HEADER_PADDING:
-			at += 1 + (word ? __builtin_ctzll(word) : 64) / 8;
-			continue;
-		default:
-			break;
-		}
-		break;
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static ALWAYS_INLINE void expect(struct fast_reader *reader, uint8_t header, enum spe_field field)
+{
+	if (*reader->at != header)
+		return;
+	size_t size = spe_payload_size(header);
+	uint64_t payload = le64toh(load_u64(reader->at + 1)) & UINT64_MAX >> (64 - 8 * size);
+	reader->payloads[field] = payload;
+	reader->present |= 1u << field;
+	reader->at += 1 + size;
+}
+
+static ALWAYS_INLINE void skip_padding(struct fast_reader *reader)
+{
+	while (*reader->at == SPE_HEADER_PADDING && reader->at < reader->last) {
+		uint64_t word = le64toh(load_u64(reader->at));
+		reader->at += (word ? __builtin_ctzll(word) : 64) / 8;
 	}
-	record->present = present;
-	*offset = at;
-	return present >> SPE_TIMESTAMP ? RECORD_CLOSED : RECORD_OPEN;
-#undef PAYLOAD
+}
+
+/*
+ * Takes the common packets that come next, if they are in the order of Arm's own CPUs; another
+ * order takes more calls. Plain tests in a row are predicted far better than one jump by header.
+ */
+static ALWAYS_INLINE void expect_usual_packets(struct fast_reader *reader)
+{
+	if (!(reader->present >> SPE_PC & 1))
+		expect(reader, SPE_HEADER_ADDRESS + SPE_ADDRESS_PC, SPE_PC);
+	skip_padding(reader);
+	expect(reader, SPE_HEADER_CONTEXT, SPE_CONTEXT);
+	expect(reader, SPE_HEADER_CONTEXT + 1, SPE_CONTEXT);
+	if ((*reader->at & 0xfc) == SPE_HEADER_OPERATION) {
+		reader->payloads[SPE_OPERATION] = (reader->at[0] & 3) << 8 | reader->at[1];
+		reader->present |= 1u << SPE_OPERATION;
+		reader->at += 2;
+	}
+	expect(reader, SPE_HEADER_EVENTS + 0x10, SPE_EVENTS);
+	expect(reader, SPE_HEADER_EVENTS + 0x20, SPE_EVENTS);
+	expect(reader, SPE_HEADER_COUNTER + LATENCY_ISSUE, SPE_LATENCIES + LATENCY_ISSUE);
+	expect(reader, SPE_HEADER_COUNTER + LATENCY_TOTAL, SPE_LATENCIES + LATENCY_TOTAL);
+	expect(reader, SPE_HEADER_ADDRESS + SPE_ADDRESS_TARGET, SPE_TARGET);
+	expect(reader, SPE_HEADER_ADDRESS + SPE_ADDRESS_PREVIOUS_TARGET, SPE_PREVIOUS_TARGET);
+	expect(reader, SPE_HEADER_ADDRESS + SPE_ADDRESS_VIRTUAL, SPE_VIRTUAL);
+	expect(reader, SPE_HEADER_COUNTER + LATENCY_TRANSLATION,
+	       SPE_LATENCIES + LATENCY_TRANSLATION);
+	expect(reader, SPE_HEADER_ADDRESS + SPE_ADDRESS_PHYSICAL, SPE_PHYSICAL);
+	skip_padding(reader);
+	expect(reader, SPE_HEADER_SOURCE, SPE_SOURCE);
+	expect(reader, SPE_HEADER_SOURCE + 0x10, SPE_SOURCE);
+	skip_padding(reader);
+	expect(reader, SPE_HEADER_TIMESTAMP, SPE_TIMESTAMP);
+}
+
+/* A short cut for add_packet(), which takes over where this stops. */
+static ALWAYS_INLINE void add_usual_packets(const struct spe_decoder *decoder, size_t *at,
+					    struct spe_record *record)
+{
+	if (decoder->size - *at <= FAST_MARGIN)
+		return;
+	struct fast_reader reader = { decoder->trace + *at,
+				      decoder->trace + decoder->size - FAST_MARGIN, record->present,
+				      record->payloads };
+	__builtin_prefetch(reader.at + MIN(reader.last - reader.at, PREFETCH_DISTANCE));
+	do {
+		record->present = reader.present;
+		expect_usual_packets(&reader);
+	} while (!(reader.present >> SPE_TIMESTAMP & 1) && reader.present != record->present &&
+		 reader.at < reader.last);
+	record->present = reader.present;
+	*at = reader.at - decoder->trace;
 }
 
 /* Leaves `at` after a closed record, or at the packet that is bad. */
@@ -118,7 +147,8 @@ static enum outcome read_record(const struct spe_decoder *decoder, size_t *at,
 {
 	record->present = 0;
 	for (unsigned int rare = 0; rare < MOST_RARE_PACKETS; rare++) {
-		if (add_common_packets(decoder->trace, decoder->size, at, record) == RECORD_CLOSED)
+		add_usual_packets(decoder, at, record);
+		if (spe_has(record, SPE_TIMESTAMP))
 			return RECORD_CLOSED;
 		if (*at == decoder->size)
 			return RECORD_OPEN;
