@@ -176,6 +176,9 @@ static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, 
 	enum binary_kind kind = machine_dso(machine, mapping.dso)->kind;
 	mapping.bias = bias_of(kind, mmap);
 	mapping.jit = kind == BINARY_JIT;
+	/* Old recorders start the kernel at 0, and give only its anchor's address. */
+	if (kind == BINARY_KERNEL && !mmap->start)
+		mapping.start = mmap->pgoff & ~(uint64_t)0xfff;
 	/* A recorder that may not see the kernel's addresses writes zeros. */
 	if (__builtin_add_overflow(mmap->start, mmap->length, &mapping.end) ||
 	    (kind == BINARY_KERNEL && !mapping.end))
