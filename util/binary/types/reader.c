@@ -147,7 +147,7 @@ static void add_member(struct type_reader *reader, Dwarf_Die *die, member_vec *m
 	if (wrappers.is_atomic && powerof2(member.size))
 		member.alignment = MAX(member.alignment, natural_alignment(member.size));
 	uint32_t stated = stated_alignment(die);
-	member.is_aligned = stated && stated != member.alignment;
+	member.is_aligned = stated;
 	member.alignment = stated ?: member.alignment;
 	if (member.bit_size)
 		place_bit_field(die, &member);
@@ -298,6 +298,8 @@ static void read_type(struct type_reader *reader, Dwarf_Die *die, Dwarf_Die *nam
 	if (tag_has_members(tag)) {
 		type->kind = tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 		type->is_anonymous = !dwarf_diename(named);
+		if (dwarf_diename(die) && die_language(die) == LANGUAGE_C)
+			type->alias = spell_alias(&reader->speller, die);
 		type->is_incomplete = dwarf_hasattr(die, DW_AT_declaration);
 		if (!type->is_incomplete)
 			read_members(reader, die, type);

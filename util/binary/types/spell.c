@@ -9,6 +9,7 @@ void speller_release(struct speller *speller)
 {
 	keymap_release(&speller->children);
 	vec_release(&speller->dies);
+	keymap_release(&speller->aliases);
 }
 
 enum type_language die_language(Dwarf_Die *die)
@@ -81,6 +82,23 @@ void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text)
 	spell_scopes(speller, die_follow(die, DW_AT_specification, &declared) ? &declared : die,
 		     text);
 	text_puts(text, dwarf_diename(die) ?: "{...}");
+}
+
+const char *spell_alias(struct speller *speller, Dwarf_Die *type)
+{
+	Dwarf_Die unit, target;
+	uint32_t known = speller->aliases.len;
+	if (dwarf_diecu(type, &unit, NULL, NULL) &&
+	    keymap_add(&speller->aliases, KEY(DIE_KEY(&unit))) == known) {
+		die_for_each_child(child, &unit)
+		{
+			if (dwarf_tag(&child) != DW_TAG_typedef || !die_type(&child, &target))
+				continue;
+			uint64_t *name = keymap_at(&speller->aliases, KEY(DIE_KEY(&target)));
+			*name = *name ?: (uintptr_t)dwarf_diename(&child);
+		}
+	}
+	return (const char *)*keymap_at(&speller->aliases, KEY(DIE_KEY(type)));
 }
 
 /* gcc's words for the integer types, so that a type has one name whoever compiled it. */

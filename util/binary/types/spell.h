@@ -10,9 +10,11 @@
 struct speller {
 	struct keymap children; /* by entry: the first in `dies`, and the count */
 	VEC(Dwarf_Die) dies;
+	struct keymap
+		aliases; /* by the entry that a typedef names; a unit is listed once it is read */
 };
 
-#define SPELLER ((struct speller){ .children = KEYMAP(1, 2) })
+#define SPELLER ((struct speller){ .children = KEYMAP(1, 2), .aliases = KEYMAP(1, 1) })
 
 void speller_release(struct speller *speller);
 
@@ -29,6 +31,9 @@ void spell_after(struct speller *speller, Dwarf_Die *type, enum spelling how, st
 
 /* An entry's name after those of the namespaces and classes around it. */
 void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text);
+
+/* The name of the first typedef, in the same unit, of a type. NULL if it has none. */
+const char *spell_alias(struct speller *speller, Dwarf_Die *type);
 
 /* How a scope appears in a qualified name; NULL if the entry is no such scope. */
 const char *die_scope_name(Dwarf_Die *die);

@@ -5,6 +5,16 @@ enum {
 	MOST_MEMBERS_TRIED = 4096,
 };
 
+size_t type_keyword_length(const char *name)
+{
+	static const char *const keywords[] = { "struct ", "class ", "union ", "enum " };
+	for (size_t i = 0; i < ARRAY_LEN(keywords); i++) {
+		if (!strncmp(name, keywords[i], strlen(keywords[i])))
+			return strlen(keywords[i]);
+	}
+	return 0;
+}
+
 uint64_t type_hole_after(const struct data_type *type, size_t member)
 {
 	uint64_t next =
@@ -156,6 +166,7 @@ void type_find_field(const struct data_type *type, uint64_t offset, uint64_t siz
 		} else {
 			struct choice choice = choose_member(type, offset - start, size);
 			ret->is_ambiguous = choice.is_tied;
+			ret->first_candidate = choice.member;
 			if (!choice.member || choice.is_tied)
 				return;
 			step.member = choice.member;

@@ -42,6 +42,7 @@ struct data_type {
 	uint64_t id;
 	/* "struct ledger", "long int", "char*"; for a struct without a tag, its typedef's name. */
 	const char *name;
+	const char *alias; /* the first typedef of a C struct or union that has a tag, or NULL */
 	enum type_kind kind;
 	enum type_language language;
 	uint64_t size;
@@ -73,6 +74,15 @@ static inline const struct data_type *type_innermost(const struct data_type *typ
 	return type;
 }
 
+/* The length of the "struct ", "class ", "union " or "enum " that a name starts with, or 0. */
+size_t type_keyword_length(const char *name);
+
+static inline bool type_member_is_vtable_pointer(const struct type_member *member)
+{
+	return member->name &&
+	       (!strncmp(member->name, "_vptr.", 6) || !strncmp(member->name, "_vptr$", 6));
+}
+
 /* The unused bytes between a struct's member and the next one, or the struct's end. */
 uint64_t type_hole_after(const struct data_type *type, size_t member);
 
@@ -102,6 +112,7 @@ struct field {
 	size_t depth;
 	/* The way ends early: several members of a union, or several bit-fields, fit as well. */
 	bool is_ambiguous;
+	const struct type_member *first_candidate; /* of those */
 };
 
 /* Finds the innermost field that an access starts in. `size` may be 0 if it is unknown. */

@@ -37,6 +37,14 @@ const char *type_gap_label(enum type_gap gap)
 	return gaps[gap].label;
 }
 
+enum type_gap type_gap_first_alike(enum type_gap gap)
+{
+	enum type_gap first = GAP_NONE;
+	while (strcmp(gaps[first].label, gaps[gap].label) != 0)
+		first++;
+	return first;
+}
+
 const char *type_gap_name(enum type_gap gap)
 {
 	return gaps[gap].name;

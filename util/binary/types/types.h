@@ -27,6 +27,8 @@ enum type_gap {
 
 /* "(no memory access)", "(stack operation)", "(no debug info)" or "(unknown)". */
 const char *type_gap_label(enum type_gap gap);
+/* The first gap that has the same label. */
+enum type_gap type_gap_first_alike(enum type_gap gap);
 /* A stable word for JSON, such as "void-pointer". */
 const char *type_gap_name(enum type_gap gap);
 /* A few words for people. */

@@ -1,0 +1,180 @@
+#include <jansson.h>
+
+#include "util/view/data_types/declaration.h"
+#include "util/view/data_types/heat_view.h"
+
+struct document {
+	const struct heat_map *map;
+	const struct heat_style *style;
+	struct text text; /* for one string at a time */
+};
+
+static json_t *take_string(struct document *document)
+{
+	json_t *string = json_string(text_string(&document->text));
+	document->text.len = 0;
+	return string;
+}
+
+static json_t *name_json(struct document *document, const char *name)
+{
+	if (!name)
+		return json_null();
+	text_add_name(&document->text, name);
+	return take_string(document);
+}
+
+static void set_number(json_t *object, const char *key, uint64_t number)
+{
+	json_object_set_new(object, key, json_integer((json_int_t)number));
+}
+
+/* Takes over the object, and gives it back. */
+static json_t *with_heat(json_t *object, const struct heat *heat, const struct heat *whole)
+{
+	json_object_set_new(object, "share", json_real(heat_share(heat, whole)));
+	set_number(object, "samples", heat->samples);
+	set_number(object, "period", heat->period);
+	set_number(object, "reads", heat->reads);
+	set_number(object, "writes", heat->writes);
+	return object;
+}
+
+static json_t *dso_json(struct document *document, uint32_t dso)
+{
+	return name_json(document, machine_dso(document->map->profile->machine, dso)->name);
+}
+
+static json_t *sites_json(struct document *document, const struct heat_type *type, uint32_t field)
+{
+	json_t *sites = json_array();
+	vec_for_each(site, &type->sites) {
+		if (site->field != field)
+			continue;
+		heat_site_add_place(&document->text, document->map, site);
+		json_t *object = json_pack("{so}", "place", take_string(document));
+		json_object_set_new(object, "dso", dso_json(document, site->place.dso));
+		set_number(object, "offset", site->access.offset);
+		set_number(object, "size", site->access.size);
+		json_object_set_new(object, "indexed", json_boolean(site->access.is_indexed));
+		json_array_append_new(sites, with_heat(object, &site->heat, &type->heat));
+	}
+	return sites;
+}
+
+static json_t *member_json(struct document *document, const struct type_member *member,
+			   uint64_t offset, uint8_t bit_offset)
+{
+	json_t *object = json_pack("{so}", "name", name_json(document, member->name));
+	declare_member_type(&document->text, member);
+	declare_member_name(&document->text, member);
+	json_object_set_new(object, "declaration", take_string(document));
+	set_number(object, "offset", offset);
+	set_number(object, "size", member->size);
+	set_number(object, "cacheline", offset / document->map->profile->cacheline_size);
+	if (member->bit_size) {
+		set_number(object, "bit_offset", bit_offset);
+		set_number(object, "bit_size", member->bit_size);
+	}
+	return object;
+}
+
+static json_t *fields_json(struct document *document, const struct heat_type *type, uint32_t first,
+			   uint32_t end)
+{
+	json_t *fields = json_array();
+	for (uint32_t index = first; index < end; index = type->fields.at[index].end) {
+		const struct heat_field *row = &type->fields.at[index];
+		if (!row->heat.samples && document->style->skip_empty)
+			continue;
+		json_t *object =
+			member_json(document, row->member, row->offset, row->member->bit_offset);
+		set_number(object, "hole", row->hole);
+		json_object_set_new(object, "shared", json_boolean(row->is_shared));
+		with_heat(object, &row->heat, &type->heat);
+		json_object_set_new(object, "instructions", sites_json(document, type, index));
+		json_object_set_new(object, "fields",
+				    fields_json(document, type, index + 1, row->end));
+		json_array_append_new(fields, object);
+	}
+	return fields;
+}
+
+static json_t *advice_json(struct document *document, const struct heat_type *type)
+{
+	const struct layout_advice *advice = type->advice;
+	if (!advice)
+		return json_null();
+	json_t *object = json_object(), *fields = json_array();
+	set_number(object, "hot_lines_before", advice->hot_lines_before);
+	set_number(object, "hot_lines_after", advice->hot_lines_after);
+	set_number(object, "size", advice->size);
+	declare_advice(&document->text, type->type, advice, document->map->profile->cacheline_size);
+	json_object_set_new(object, "definition", take_string(document));
+	vec_for_each(placed, &advice->members) {
+		json_t *field =
+			member_json(document, placed->member, placed->offset, placed->bit_offset);
+		json_object_set_new(field, "hot", json_boolean(placed->is_hot));
+		json_array_append_new(fields, field);
+	}
+	json_object_set_new(object, "fields", fields);
+	return object;
+}
+
+static json_t *type_json(struct document *document, const struct heat_event *event,
+			 const struct heat_type *type)
+{
+	json_t *object = json_pack("{so}", "name", name_json(document, type->type->name));
+	json_object_set_new(object, "typedef", name_json(document, type->type->alias));
+	json_object_set_new(object, "dso", dso_json(document, type->dso));
+	set_number(object, "size", type->type->size);
+	set_number(object, "alignment", type->type->alignment);
+	json_object_set_new(
+		object, "starts_cacheline",
+		json_boolean(type_starts_line(type->type, document->map->profile->cacheline_size)));
+	with_heat(object, &type->heat, &event->total);
+	json_object_set_new(object, "instructions", sites_json(document, type, HEAT_NO_FIELD));
+	json_object_set_new(object, "fields", fields_json(document, type, 0, type->fields.len));
+	json_object_set_new(object, "advice", advice_json(document, type));
+	return object;
+}
+
+static json_t *event_json(struct document *document, const struct heat_event *event)
+{
+	json_t *object = json_pack("{so}", "name", name_json(document, event->name));
+	set_number(object, "samples", event->total.samples);
+	set_number(object, "period", event->total.period);
+	json_object_set_new(object, "off_stack",
+			    with_heat(json_object(), &event->off_stack, &event->total));
+	json_object_set_new(object, "off_stack_typed",
+			    with_heat(json_object(), &event->off_stack_typed, &event->off_stack));
+	json_t *untyped = json_array(), *types = json_array();
+	for (enum type_gap gap = GAP_NONE + 1; gap < GAP_COUNT; gap++) {
+		if (event->gaps[gap].samples)
+			json_array_append_new(
+				untyped, with_heat(json_pack("{ssss}", "reason", type_gap_name(gap),
+							     "label", type_gap_label(gap)),
+						   &event->gaps[gap], &event->total));
+	}
+	vec_for_each(type, &event->types) {
+		if (document->style->show_types && heat_style_shows(document->style, event, type))
+			json_array_append_new(types, type_json(document, event, type));
+	}
+	json_object_set_new(object, "untyped", untyped);
+	json_object_set_new(object, "types", types);
+	return object;
+}
+
+void heat_print_json(const struct heat_map *map, const struct heat_style *style, FILE *out)
+{
+	struct document document = { map, style };
+	json_t *root = json_object(), *events = json_array();
+	set_number(root, "cacheline_size", map->profile->cacheline_size);
+	vec_for_each(event, &map->events)
+		json_array_append_new(events, event_json(&document, event));
+	json_object_set_new(root, "events", events);
+	json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+	fputc('\n', out);
+	json_decref(root);
+	text_release(&document.text);
+}
