@@ -98,16 +98,16 @@ static enum outcome unpack_xz(struct blob in, uint8_t *out, size_t *size)
 	return result == LZMA_OK ? UNPACKED : CORRUPT;
 }
 
-static enum outcome unpack(struct blob in, enum compression method, uint8_t *out, size_t *size)
+static enum outcome unpack(struct blob in, enum packing method, uint8_t *out, size_t *size)
 {
-	if (method == COMPRESSION_XZ)
+	if (method == PACKED_XZ)
 		return unpack_xz(in, out, size);
-	if (method == COMPRESSION_ZSTD)
+	if (method == PACKED_ZSTD)
 		return unpack_zstd(in, out, size);
-	return unpack_deflate(in, method == COMPRESSION_GZIP, out, size);
+	return unpack_deflate(in, method == PACKED_GZIP, out, size);
 }
 
-bool blob_decompress(struct blob packed, enum compression method, uint64_t size, struct blob *ret)
+bool blob_decompress(struct blob packed, enum packing method, uint64_t size, struct blob *ret)
 {
 	for (size_t room = size ?: packed.size * USUAL_EXPANSION;
 	     room && room <= packed.size * MOST_EXPANSION; room *= 2) {

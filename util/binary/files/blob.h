@@ -15,11 +15,11 @@ struct blob {
 	} kind;
 };
 
-enum compression {
-	COMPRESSION_ZLIB,
-	COMPRESSION_GZIP,
-	COMPRESSION_ZSTD,
-	COMPRESSION_XZ,
+enum packing {
+	PACKED_ZLIB,
+	PACKED_GZIP,
+	PACKED_ZSTD,
+	PACKED_XZ,
 };
 
 /* Opens a regular file, and nothing else: a recorded path may name a device or a FIFO. */
@@ -30,7 +30,7 @@ bool blob_map(int fd, struct blob *ret);
 /* Also for a file of /proc, which is read. */
 bool blob_open(const char *path, struct blob *ret);
 /* `size` is that of the result, or 0 if it is unknown. */
-bool blob_decompress(struct blob packed, enum compression method, uint64_t size, struct blob *ret);
+bool blob_decompress(struct blob packed, enum packing method, uint64_t size, struct blob *ret);
 void blob_release(struct blob *blob);
 
 static inline struct blob blob_borrow(const void *bytes, size_t size)

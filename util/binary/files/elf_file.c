@@ -147,7 +147,7 @@ static void unpack_section(const struct elf_file *file, struct elf_section *sect
 	}
 	if (size && (method == ELFCOMPRESS_ZLIB || method == COMPRESS_ZSTD))
 		blob_decompress(blob_borrow(c.at, c.left),
-				method == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, size,
+				method == COMPRESS_ZSTD ? PACKED_ZSTD : PACKED_ZLIB, size,
 				&section->contents);
 }
 

@@ -57,10 +57,10 @@ static bool map_maybe_compressed(int fd, const char *path, struct blob *ret)
 {
 	static const struct {
 		const char *suffix;
-		enum compression method;
-	} modules[] = { { ".ko.xz", COMPRESSION_XZ },
-			{ ".ko.zst", COMPRESSION_ZSTD },
-			{ ".ko.gz", COMPRESSION_GZIP } };
+		enum packing method;
+	} modules[] = { { ".ko.xz", PACKED_XZ },
+			{ ".ko.zst", PACKED_ZSTD },
+			{ ".ko.gz", PACKED_GZIP } };
 	if (!blob_map(fd, ret))
 		return false;
 	if (ret->size >= SELFMAG && !memcmp(ret->bytes, ELFMAG, SELFMAG))

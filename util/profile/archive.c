@@ -1,0 +1,163 @@
+#include "util/profile/archive.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "util/binary/needs.h"
+#include "util/profile/stack.h"
+
+enum {
+	WORDS_PER_BRANCH = 3,
+	/* In a file's header. A pipe's header is too short for it. */
+	HEADER_SIZE_AT = 8,
+	DATA_SIZE_AT = 48,
+	PIPE_HEADER_SIZE = 16,
+};
+
+enum use {
+	USE_NONE,
+	USE_DATA, /* any file may be mapped for its data, so its absence is not news */
+	USE_CODE,
+};
+
+struct user {
+	struct stack_reader *stacks;
+	VEC(uint8_t) uses; /* by dso */
+	WORKER_PADDING;
+};
+
+typedef VEC(struct user) user_vec;
+
+static void users_release(user_vec *users)
+{
+	vec_for_each(user, users) {
+		stack_reader_destroy(user->stacks);
+		vec_release(&user->uses);
+	}
+	vec_release(users);
+}
+
+static void note_use(struct user *user, struct scanner *scanner, uint64_t address,
+		     unsigned int mode, enum use use)
+{
+	uint32_t dso = scanner_place(scanner, address, mode).dso;
+	vec_resize(&user->uses, MAX(user->uses.len, dso + 1));
+	user->uses.at[dso] = MAX(user->uses.at[dso], use);
+}
+
+static unsigned int mode_of(uint64_t address)
+{
+	return (int64_t)address < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+}
+
+static void visit_sample(void *context, struct scanner *scanner, const struct sample *sample)
+{
+	struct user *user = &((user_vec *)context)->at[scanner->worker];
+	note_use(user, scanner, sample->ip, sample_mode(sample), USE_CODE);
+	struct stack stack = stack_read(user->stacks, scanner, sample, UINT16_MAX);
+	for (uint32_t i = 0; i < stack.depth; i++)
+		note_use(user, scanner, stack.frames[i].address, stack.frames[i].mode, USE_CODE);
+	for (uint32_t i = 0; i < sample->branches.count; i++) {
+		uint64_t end = words_get(sample->branches, i);
+		if (i % WORDS_PER_BRANCH < 2)
+			note_use(user, scanner, end, mode_of(end), USE_CODE);
+	}
+	if (sample->addr)
+		note_use(user, scanner, sample->addr, mode_of(sample->addr), USE_DATA);
+}
+
+static enum use use_of(const user_vec *users, uint32_t dso)
+{
+	enum use use = USE_NONE;
+	vec_for_each(user, users)
+		if (dso < user->uses.len)
+			use = MAX(use, user->uses.at[dso]);
+	return use;
+}
+
+static void find_files(const struct dso *dso, enum use use)
+{
+	if (!use || dso->kind == BINARY_NONE)
+		return;
+	bool found = binary_find_files(dso->binary);
+	if (use == USE_CODE && !found)
+		notice("no names for %s: %s", dso->name,
+		       binary_trouble(dso->binary) ?: "not found");
+	if (found && binary_has_split_dwarf(dso->binary))
+		notice("the .dwo files of '%s' are left out: for inlines and types, copy them to "
+		       "the "
+		       "same paths",
+		       dso->path);
+}
+
+static struct error *gather_files(struct profile *profile, bundle_file_vec *files)
+{
+	AUTO(users_release) user_vec users = { 0 };
+	for (unsigned int i = workers_count(); i; i--)
+		vec_push(&users, (struct user){ stack_reader_create() });
+	TRY(profile_scan(profile, &(struct visitor){ &users, visit_sample }));
+
+	const struct dsos *dsos = &profile->machine->dsos;
+	for (uint32_t id = 0; id < dsos->len; id++)
+		find_files(&dsos->at[id], use_of(&users, id));
+	/* Only now, since a module may have made the kernel open a file. */
+	vec_for_each(dso, dsos)
+		binary_list_files(dso->binary, files);
+	return NULL;
+}
+
+/* Whether a reader can tell where the recording ends, and so will leave what follows alone. */
+static bool states_its_size(struct blob recording)
+{
+	if (recording.size < DATA_SIZE_AT + sizeof(uint64_t))
+		return false;
+	uint64_t header_size = load_u64(recording.bytes + HEADER_SIZE_AT);
+	return header_size != PIPE_HEADER_SIZE &&
+	       __builtin_bswap64(header_size) != PIPE_HEADER_SIZE &&
+	       load_u64(recording.bytes + DATA_SIZE_AT);
+}
+
+static struct error *map_recording(const struct profile *profile, struct blob *ret)
+{
+	const char *path = profile->recording->path;
+	if (!strcmp(path, "-") || !blob_open(path, ret) || !states_its_size(*ret))
+		return error_format("cannot pack '%s', which is a pipe, a directory or unfinished: "
+				    "record with '-o FILE'",
+				    path);
+	return NULL;
+}
+
+static struct error *write_whole(const char *path, struct blob recording,
+				 const bundle_file_vec *files, struct archive_totals *ret)
+{
+	struct stat old;
+	if (!stat(path, &old) && !S_ISREG(old.st_mode))
+		return error_format("it is not a regular file; name another with -o");
+	AUTO_FREE char *unfinished = xasprintf("%s.XXXXXX", path);
+	AUTO_CLOSE int fd = mkostemp(unfinished, O_CLOEXEC);
+	if (fd < 0)
+		return error_errno(errno, "cannot create it");
+	struct error *error = bundle_write(fd, recording, files, &ret->files);
+	ret->bytes = lseek(fd, 0, SEEK_CUR);
+	if (!error && rename(unfinished, path))
+		error = error_errno(errno, "cannot create it");
+	if (error)
+		unlink(unfinished);
+	return error;
+}
+
+struct error *archive_write(struct profile *profile, const char *path, struct archive_totals *ret)
+{
+	AUTO(blob_release) struct blob input = { 0 };
+	TRY(map_recording(profile, &input));
+	AUTO(bundle_drop) struct bundle *packed = NULL;
+	TRY(bundle_open(profile->recording->path, &packed));
+	AUTO_VEC bundle_file_vec files = { 0 };
+	TRY(gather_files(profile, &files));
+	if (profile->recording->totals.damage)
+		return error_format("cannot pack '%s', which is damaged: record again",
+				    profile->recording->path);
+	return error_wrap(write_whole(path, packed ? bundle_recording(packed) : input, &files, ret),
+			  "cannot write '%s'", path);
+}
