@@ -3,6 +3,7 @@
 #include "util/base/keymap.h"
 #include "util/binary/contents.h"
 #include "util/binary/part.h"
+#include "util/binary/unwind/fde.h"
 
 enum {
 	LONGEST_LOOP = 256, /* instructions; a longer way back is not taken for a loop */
@@ -170,9 +171,14 @@ const struct code *binary_code(struct binary *binary, uint64_t offset)
 	/* The kernel's symbols are slow to load, and of no use without its bytes. */
 	if (!cache_of(binary))
 		return NULL;
-	const struct symbol *symbol = binary_symbol(binary, offset);
 	uint64_t address;
-	if (!symbol || !binary_address(binary, symbol->start, &address))
+	if (!binary_address(binary, offset, &address))
 		return NULL;
-	return binary_code_range(binary, address, symbol->size);
+	const struct symbol *symbol = binary_symbol(binary, offset);
+	if (symbol && offset - symbol->start < symbol->size)
+		return binary_code_range(binary, address - (offset - symbol->start), symbol->size);
+	struct fde fde;
+	if (!binary_fde(binary, address, &fde))
+		return NULL;
+	return binary_code_range(binary, fde.start, fde.end - fde.start);
 }

@@ -1,0 +1,234 @@
+#include "util/analysis/sharing/naming.h"
+
+#include "util/analysis/places.h"
+
+enum {
+	MOST_OBJECTS = 32, /* in one line */
+};
+
+struct namer namer_create(struct contention *contention)
+{
+	return (struct namer){ contention, KEYMAP(PLACE_WORDS, 0), .fields = KEYMAP(3, 1),
+			       .names = KEYMAP(1, 1) };
+}
+
+void namer_release(struct namer *namer)
+{
+	keymap_release(&namer->places);
+	vec_release(&namer->queries);
+	keymap_release(&namer->fields);
+	keymap_release(&namer->names);
+}
+
+static uint32_t place_id(struct namer *namer, struct place place)
+{
+	uint64_t key[PLACE_WORDS];
+	place_pack(place, key);
+	return keymap_add(&namer->places, key);
+}
+
+void namer_ask(struct namer *namer, struct place place)
+{
+	struct binary *binary = place_binary(namer->contention->profile->machine, place);
+	if (place_id(namer, place) == namer->queries.len)
+		vec_push(&namer->queries, (struct type_query){ binary, place.offset });
+}
+
+void namer_resolve(struct namer *namer)
+{
+	if (namer->queries.len)
+		binary_typed_accesses(namer->queries.at, namer->queries.len);
+}
+
+/* For names that last as long as the profile. Equal addresses give equal addresses. */
+static const char *name_of(struct namer *namer, const char *name)
+{
+	uint64_t *copy = keymap_at(&namer->names, KEY((uintptr_t)name));
+	*copy = *copy ?: (uintptr_t)printable(namer->contention->result, name);
+	return (const char *)(uintptr_t)*copy;
+}
+
+bool type_is_opaque(const struct data_type *type)
+{
+	static const char *const stems[] = {
+		"atomic<", "atomic_",	   "atomic64_",	   "__atomic_base<", "Atomic",
+		"Cell<",   "UnsafeCell<",  "pthread_",	   "__pthread_",     "sem_t",
+		"mutex",   "shared_mutex", "__mutex_base", "spinlock",	     "refcount_",
+	};
+	const char *name = type->name;
+	for (const char *at = name; *at && *at != '<'; at++)
+		if (*at == ' ' || *at == ':')
+			name = at + 1;
+	for (size_t i = 0; i < ARRAY_LEN(stems); i++)
+		if (!strncmp(name, stems[i], strlen(stems[i])))
+			return type_has_members(type);
+	return false;
+}
+
+static const char *make_field_name(struct sharing *sharing, const struct data_type *type,
+				   uint64_t offset, uint64_t size)
+{
+	AUTO_TEXT struct text name = { 0 };
+	if (!type_is_telling(type) || !type_add_field_name(&name, type, offset, size))
+		return NULL;
+	struct field field;
+	type_find_field(type, offset, size, &field);
+	const char *whole = text_string(&name);
+	size_t length = 0;
+	for (const struct field_step *step = field.steps; step < field.steps + field.depth;
+	     step++) {
+		if (step->member && step->member->name && whole[length])
+			length += 1 + strcspn(whole + length + 1, ".");
+		if (length && type_is_opaque(step->type))
+			return arena_strndup(&sharing->arena, whole, length);
+	}
+	return arena_strdup(&sharing->arena, whole);
+}
+
+static void spell(struct namer *namer, struct sharing_data *data, uint64_t size)
+{
+	if (!data->type)
+		return;
+	data->type_name = name_of(namer, data->type->name);
+	uint32_t known = namer->fields.len;
+	uint32_t id = keymap_add(&namer->fields, KEY(data->type->id, data->offset, size));
+	if (id == known)
+		*keymap_value(&namer->fields, id) = (uintptr_t)make_field_name(
+			namer->contention->result, data->type, data->offset, size);
+	data->field = (const char *)(uintptr_t)*keymap_value(&namer->fields, id);
+}
+
+struct sharing_data namer_data(struct namer *namer, struct place place)
+{
+	const struct typed_access *typed = &namer->queries.at[place_id(namer, place)].access;
+	struct sharing_data data = { .type = typed->type,
+				     .offset = typed->offset,
+				     .in_array = typed->in_array,
+				     .is_indexed = typed->is_indexed };
+	spell(namer, &data, typed->size);
+	return data;
+}
+
+/* A global's type follows from its address, whatever pointer reached it. */
+static void find_object(struct namer *namer, const struct spot *spot, struct sharing_data *data)
+{
+	const struct profile *profile = namer->contention->profile;
+	struct data_object object =
+		data_object_at(profile, &spot->task, spot->access.address, spot->stack_pointer);
+	data->object = object.kind;
+	data->object_name = name_of(namer, data_object_name(profile, &object));
+	struct typed_global global;
+	if (object.kind != OBJECT_GLOBAL ||
+	    !binary_typed_global(machine_dso(profile->machine, object.dso)->binary, object.offset,
+				 &global))
+		return;
+	data->object_name = data->object_name ?: name_of(namer, global.name);
+	const struct data_type *type = type_innermost(global.type);
+	/* A plain array can be a pool that objects are carved from. */
+	if (!type->size || (type_is_telling(data->type) && !type_has_members(type)))
+		return;
+	data->type = type;
+	data->offset = (object.offset - global.address) % type->size;
+	data->in_array = type != global.type;
+	data->is_indexed = false;
+}
+
+static bool holds_type(const struct data_type *outer, uint64_t offset, uint64_t size,
+		       const struct data_type *inner)
+{
+	struct field field;
+	type_find_field(outer, offset, size, &field);
+	for (size_t i = 0; i < field.depth; i++)
+		if (field.steps[i].type->id == inner->id)
+			return true;
+	return false;
+}
+
+static int64_t object_start(const struct named_spot *named)
+{
+	return (int64_t)named->line_offset - (int64_t)named->data.offset;
+}
+
+/* A lock or a counter is often reached by a pointer of its own, in a struct that others name. */
+static void adopt_outer_types(struct named_spot *spots, size_t count)
+{
+	struct named_spot objects[MOST_OBJECTS];
+	size_t object_count = 0;
+	for (const struct named_spot *named = spots; named < spots + count; named++) {
+		bool is_new = type_is_telling(named->data.type) && !named->data.is_indexed;
+		for (size_t i = 0; is_new && i < object_count; i++)
+			is_new = objects[i].data.type->id != named->data.type->id ||
+				 object_start(&objects[i]) != object_start(named);
+		if (is_new && object_count < MOST_OBJECTS)
+			objects[object_count++] = *named;
+	}
+	for (struct named_spot *named = spots; named < spots + count; named++) {
+		for (const struct named_spot *outer = objects; outer < objects + object_count;
+		     outer++) {
+			uint64_t offset = named->line_offset - object_start(outer);
+			const struct data_type *type = outer->data.type;
+			if (offset >= type->size ||
+			    (type_is_telling(named->data.type) &&
+			     !holds_type(type, offset, named->size, named->data.type)))
+				continue;
+			named->data.type = type;
+			named->data.offset = offset;
+			named->data.in_array = outer->data.in_array;
+			named->data.is_indexed = false;
+		}
+	}
+}
+
+void namer_line(struct namer *namer, const struct contended_line *line, named_spot_vec *ret)
+{
+	uint32_t span = namer->contention->result->span;
+	size_t first = ret->len;
+	bool on_stack = false;
+	for (const struct spot *spot = line->spots; spot < line->spots + line->spot_count; spot++) {
+		if (!spot->samples && !spot->evidence)
+			continue;
+		uint32_t offset = spot->access.address % span;
+		struct named_spot *named = vec_push(
+			ret, (struct named_spot){ spot, offset,
+						  MIN(spot->access.size ?: 1U, span - offset),
+						  namer_data(namer, spot->access.place) });
+		find_object(namer, spot, &named->data);
+		on_stack |= named->data.object == OBJECT_STACK;
+	}
+	adopt_outer_types(ret->at + first, ret->len - first);
+	for (struct named_spot *named = ret->at + first; named < ret->at + ret->len; named++) {
+		/* Only the stack's own thread can tell it from the heap. */
+		if (on_stack)
+			named->data.object = OBJECT_STACK;
+		if (!named->data.type)
+			named->data.offset = named->line_offset;
+		spell(namer, &named->data, named->spot->access.size);
+	}
+}
+
+static bool is_library_source(const char *file)
+{
+	return file && (strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
+			!strncmp(file, "/rustc/", strlen("/rustc/")) ||
+			!strncmp(file, "/usr/include/", strlen("/usr/include/")));
+}
+
+struct sharing_code namer_code(struct namer *namer, struct place place)
+{
+	const struct dso *dso = machine_dso(namer->contention->profile->machine, place.dso);
+	struct sharing_code code = { place, name_of(namer, dso->name) };
+	if (!dso->binary)
+		return code;
+	const struct source_frame *frame = binary_source(dso->binary, place.offset);
+	while (frame && frame->caller && is_library_source(frame->file))
+		frame = frame->caller;
+	const struct symbol *symbol = binary_symbol(dso->binary, place.offset);
+	code.function = name_of(namer, frame && frame->function ? frame->function
+				       : symbol ? binary_symbol_name(dso->binary, symbol)
+						: NULL);
+	if (frame) {
+		code.file = name_of(namer, frame->file);
+		code.line = frame->line;
+	}
+	return code;
+}

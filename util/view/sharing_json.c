@@ -1,0 +1,179 @@
+#include "util/view/sharing_json.h"
+
+#include <inttypes.h>
+
+#include "util/view/sharing_text.h"
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new(object, key, value ?: json_null());
+}
+
+static void put_string(json_t *object, const char *key, const char *string)
+{
+	put(object, key, string ? json_string(string) : NULL);
+}
+
+static void put_count(json_t *object, const char *key, uint64_t count)
+{
+	put(object, key, json_integer((json_int_t)count));
+}
+
+static void put_hex(json_t *object, const char *key, uint64_t number)
+{
+	put(object, key, json_sprintf("0x%" PRIx64, number));
+}
+
+static json_t *numbers_json(const u32_vec *numbers)
+{
+	json_t *array = json_array();
+	vec_for_each(number, numbers)
+		json_array_append_new(array, json_integer(*number));
+	return array;
+}
+
+static json_t *counts_json(const struct sharing *sharing, const struct memory_counts *counts)
+{
+	static const char *const names[TRANSFER_KINDS] = { "remote_hitm", "local_hitm",
+							   "remote_peer", "local_peer", "other" };
+	if (sharing->source == SHARING_TIMER)
+		return NULL;
+	json_t *object = json_object(), *cycles = json_object();
+	put_count(object, "loads", counts->loads);
+	put_count(object, "stores", counts->stores);
+	for (enum transfer kind = 0; kind < TRANSFER_KINDS; kind++) {
+		const struct latency *latency = &counts->latencies[kind];
+		if (kind != TRANSFER_NONE)
+			put_count(object, names[kind], counts->transfers[kind]);
+		put(cycles, names[kind],
+		    latency->cycles ? json_real((double)latency->cycles / (double)latency->loads)
+				    : NULL);
+	}
+	put(object, "mean_cycles", cycles);
+	return object;
+}
+
+static void put_data(json_t *object, const struct sharing_data *data)
+{
+	put_string(object, "type", data->type_name);
+	put_string(object, "field", data->field);
+	put_count(object, "offset", data->offset);
+}
+
+static json_t *object_json(const struct sharing_data *data)
+{
+	return json_pack("{ssss?}", "kind", object_kind_name(data->object), "name",
+			 data->object_name);
+}
+
+static void put_code(json_t *object, const struct sharing_code *code)
+{
+	put_string(object, "function", code->function);
+	put_string(object, "file", code->file);
+	put(object, "line", code->file ? json_integer(code->line) : NULL);
+	put_string(object, "binary", code->binary);
+	put_hex(object, "binary_offset", code->place.offset);
+}
+
+static json_t *access_json(const struct sharing *sharing, const struct sharing_access *access)
+{
+	json_t *object = json_object();
+	put_data(object, &access->data);
+	put(object, "size", access->size ? json_integer(access->size) : NULL);
+	put_hex(object, "address", access->address);
+	put_count(object, "line_offset", access->line_offset);
+	put(object, "in_worst_line", json_boolean(access->in_worst_line));
+	put(object, "object", object_json(&access->data));
+	put_string(object, "kind", sharing_access_kind(access));
+	put(object, "writes", json_boolean(access->writes));
+	put(object, "overlaps", json_boolean(access->overlaps));
+	put(object, "pid", json_integer((int32_t)access->pid));
+	put(object, "tid", json_integer((int32_t)access->tid));
+	put_string(object, "comm", access->comm);
+	put(object, "cpus", numbers_json(&access->cpus));
+	put_code(object, &access->code);
+	put(object, "percent", json_real(access->cost));
+	put_count(object, "samples", access->samples);
+	put_count(object, "evidence", access->evidence);
+	put(object, "counts", counts_json(sharing, &access->counts));
+	return object;
+}
+
+static json_t *distance_json(const struct sharing_distance *distance)
+{
+	AUTO_TEXT struct text domain = { 0 };
+	text_add_name(&domain, distance->domain ?: "");
+	json_t *object = json_object();
+	put(object, "cpus", numbers_json(&distance->cpus));
+	put(object, "one_core", json_boolean(distance->one_core));
+	put(object, "cache", distance->cache ? json_sprintf("L%u", distance->cache->level) : NULL);
+	put_string(object, "scheduler_domain", domain.len ? text_string(&domain) : NULL);
+	put(object, "numa_nodes", numbers_json(&distance->nodes));
+	return object;
+}
+
+static json_t *fix_json(const struct sharing_fix *fix)
+{
+	json_t *edits = json_array();
+	vec_for_each(edit, &fix->edits)
+		json_array_append_new(edits, json_pack("{ssss?}", "name", edit->name, "declaration",
+						       edit->declaration));
+	return json_pack("{sssssoss?}", "kind", fix_kind_name(fix->kind), "advice", fix->advice,
+			 "edits", edits, "caveat", fix->caveat);
+}
+
+static json_t *finding_json(const struct sharing *sharing, const struct sharing_finding *finding)
+{
+	json_t *object = json_object(), *accesses = json_array();
+	put_hex(object, "address", finding->address);
+	put_count(object, "line_count", finding->line_count);
+	put_string(object, "verdict", verdict_name(finding->verdict));
+	put(object, "percent", json_real(finding->cost));
+	put(object, "false_percent", json_real(finding->false_cost));
+	put_string(object, "type", finding->costliest->data.type_name);
+	put(object, "object", object_json(&finding->costliest->data));
+	put(object, "shared", distance_json(&finding->distance));
+	put(object, "counts", counts_json(sharing, &finding->counts));
+	put(object, "fix", fix_json(&finding->fix));
+	vec_for_each(access, &finding->accesses)
+		json_array_append_new(accesses, access_json(sharing, access));
+	put(object, "accesses", accesses);
+	return object;
+}
+
+static json_t *basis_json(const struct sharing *sharing)
+{
+	const struct sharing_basis *basis = &sharing->basis;
+	json_t *object = json_object();
+	put_count(object, "samples", basis->samples);
+	put_count(object, "with_address", basis->addressed);
+	put_count(object, "threads", basis->threads);
+	put_count(object, "cpus", basis->cpus);
+	put(object, "seconds", json_real(basis->seconds));
+	put_count(object, "shared_lines", basis->shared_lines);
+	put(object, "minor_percent", json_real(basis->minor_cost));
+	put(object, "unjudged_percent", json_real(basis->thin_cost));
+	bool timer = sharing->source == SHARING_TIMER;
+	put(object, "concurrent_percent", timer ? json_real(basis->concurrent) : NULL);
+	put(object, "undecodable_percent", timer ? json_real(basis->undecodable) : NULL);
+	put(object, "unresolved_percent", timer ? json_real(basis->unresolved) : NULL);
+	put(object, "counts", counts_json(sharing, &sharing->counts));
+	return object;
+}
+
+json_t *sharing_json(const struct sharing *sharing)
+{
+	json_t *lines = json_array(), *unresolved = json_array();
+	vec_for_each(finding, &sharing->findings)
+		json_array_append_new(lines, finding_json(sharing, finding));
+	vec_for_each(access, &sharing->unresolved) {
+		json_t *object = json_object();
+		put_data(object, &access->data);
+		put_code(object, &access->code);
+		put(object, "percent", json_real(access->cost));
+		json_array_append_new(unresolved, object);
+	}
+	return json_pack("{sssisososo}", "source", sharing_source_name(sharing->source),
+			 "cacheline_size", (int)sharing->cacheline_size, "lines", lines,
+			 "unresolved", unresolved, "evidence", basis_json(sharing));
+}

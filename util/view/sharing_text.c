@@ -1,0 +1,484 @@
+#include "util/view/sharing_text.h"
+
+#include <inttypes.h>
+
+#include "util/base/parse.h"
+
+enum {
+	WIDTH = 80,
+	INDENT = 3,
+	MOST_ROWS = 12,
+};
+
+const char *verdict_label(enum verdict verdict)
+{
+	static const char *const labels[] = { [VERDICT_UNKNOWN] = "CONTENDED",
+					      [VERDICT_FALSE] = "FALSE SHARING",
+					      [VERDICT_TRUE] = "TRUE SHARING",
+					      [VERDICT_BOTH] = "FALSE AND TRUE SHARING" };
+	return labels[verdict];
+}
+
+const char *sharing_access_kind(const struct sharing_access *access)
+{
+	return access->atomic	 ? "atomic"
+	       : !access->writes ? "read"
+	       : access->reads	 ? "update"
+				 : "write";
+}
+
+const char *sharing_data_label(const struct sharing_data *data)
+{
+	return data->field ?: (data->object == OBJECT_GLOBAL ? data->object_name : NULL) ?:
+				      data->type_name ?: "?";
+}
+
+/* Breaks lines at spaces. The first starts at `indent`, and the rest at `hang`. */
+static void add_wrapped(struct text *text, const char *words, int indent, int hang)
+{
+	int column = indent;
+	text_repeat(text, ' ', indent);
+	for (bool first = true; *words; first = false) {
+		int gap = strspn(words, " ");
+		AUTO_FREE char *word = xstrndup(words + gap, strcspn(words + gap, " "));
+		words += gap + strlen(word);
+		if (!first && column + gap + text_columns(word) > WIDTH) {
+			text_putc(text, '\n');
+			column = 0;
+			gap = hang;
+		}
+		int width = MIN(text_columns(word), WIDTH - column - gap);
+		text_repeat(text, ' ', gap);
+		text_add_fitted(text, word, -width);
+		column += gap + width;
+	}
+	text_putc(text, '\n');
+}
+
+PRINTF_LIKE(3) static void add_paragraph(struct text *text, int indent, const char *format, ...)
+{
+	AUTO_TEXT struct text words = { 0 };
+	va_list args;
+	va_start(args, format);
+	text_vprintf(&words, format, args);
+	va_end(args);
+	add_wrapped(text, text_string(&words), indent, indent);
+}
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void add_cost(struct text *text, double percent)
+{
+	text_printf(text, "%.*f%%", percent < 9.95 && percent > 0, percent);
+}
+
+static const char *cost_unit(const struct sharing *sharing)
+{
+	return sharing->source == SHARING_TIMER ? "time" : "load latency";
+}
+
+void text_add_sharing_subject(struct text *text, const struct sharing *sharing,
+			      const struct sharing_finding *finding)
+{
+	const struct sharing_data *data = &finding->costliest->data;
+	if (finding->fix.kind == FIX_ALIGN_GLOBALS) {
+		text_puts(text, "neighbouring globals");
+	} else if (data->field) {
+		text_puts(text, data->type_name);
+		if (data->type->size > sharing->cacheline_size && !data->is_indexed)
+			text_printf(text, ", cache line %" PRIu64,
+				    data->offset / sharing->cacheline_size);
+	} else {
+		text_puts(text, data->type_name ?: "unknown type");
+	}
+	if (finding->line_count > 1)
+		text_printf(text, ", %u lines", finding->line_count);
+}
+
+void text_add_sharing_distance(struct text *text, const struct sharing_distance *distance)
+{
+	if (distance->cpus.len < 2)
+		return;
+	text_puts(text, "CPUs ");
+	text_add_ranges(text, &distance->cpus);
+	const char *joint = " share ";
+	if (distance->one_core)
+		text_printf(text, "%sone core", joint);
+	else if (distance->cache)
+		text_printf(text, "%sL%u", joint, distance->cache->level);
+	else if (distance->caches_known)
+		text_printf(text, "%sno cache", joint);
+	if (distance->one_core || distance->caches_known)
+		joint = "; ";
+	if (distance->domain) {
+		text_printf(text, "%sscheduler domain ", joint);
+		text_add_name(text, distance->domain);
+		joint = "; ";
+	}
+	if (distance->nodes.len) {
+		text_puts(text, distance->nodes.len == 1 ? joint
+				: *joint == ';'		 ? "; across "
+							 : " span ");
+		text_printf(text, "NUMA node%s ", plural(distance->nodes.len));
+		text_add_ranges(text, &distance->nodes);
+	}
+}
+
+static void add_heading(const struct sharing *sharing, const struct sharing_finding *finding,
+			size_t rank, struct text *text)
+{
+	AUTO_TEXT struct text line = { 0 };
+	text_printf(&line, "%zu. %s   %s", rank, verdict_label(finding->verdict),
+		    sharing->source == SHARING_TIMER ? "up to " : "");
+	add_cost(&line, finding->cost);
+	text_printf(&line, " of %s   ", cost_unit(sharing));
+	text_add_sharing_subject(&line, sharing, finding);
+	add_wrapped(text, text_string(&line), 0, INDENT);
+
+	line.len = 0;
+	const struct sharing_data *data = &finding->costliest->data;
+	text_puts(&line, object_kind_name(data->object));
+	if (data->object_name && finding->fix.kind != FIX_ALIGN_GLOBALS)
+		text_printf(&line, " `%s`", data->object_name);
+	text_printf(&line, ", %#" PRIx64 "%s", finding->address,
+		    finding->distance.cpus.len > 1 ? "   " : "");
+	text_add_sharing_distance(&line, &finding->distance);
+	add_wrapped(text, text_string(&line), INDENT, INDENT);
+}
+
+static void add_transfer_counts(const struct memory_counts *counts, struct text *text)
+{
+	static const char *const names[] = { "remote HITM", "local HITM", "remote peer",
+					     "local peer" };
+	AUTO_TEXT struct text line = { 0 };
+	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++) {
+		const struct latency *latency = &counts->latencies[kind];
+		if (!counts->transfers[kind])
+			continue;
+		text_printf(&line, "%" PRIu64 " %s", counts->transfers[kind], names[kind]);
+		if (latency->cycles)
+			text_printf(&line, " (%" PRIu64 " cycles)",
+				    latency->cycles / latency->loads);
+		text_puts(&line, ", ");
+	}
+	add_paragraph(text, INDENT, "%s%s%" PRIu64 " load%s, %" PRIu64 " store%s",
+		      text_string(&line), line.len ? "in " : "", counts->loads,
+		      plural(counts->loads), counts->stores, plural(counts->stores));
+}
+
+enum column {
+	COLUMN_OFFSET,
+	COLUMN_FIELD,
+	COLUMN_KIND,
+	COLUMN_THREAD,
+	COLUMN_CPUS,
+	COLUMN_FUNCTION,
+	COLUMN_SOURCE,
+	COLUMN_TRANSFERS,
+	COLUMN_CYCLES,
+	COLUMN_COST,
+	COLUMNS,
+};
+
+struct row {
+	struct text cells[COLUMNS];
+};
+typedef VEC(struct row) row_vec;
+
+static void add_code(struct row *row, const struct sharing_code *code, bool with_source)
+{
+	if (code->function)
+		text_puts(&row->cells[COLUMN_FUNCTION], code->function);
+	else
+		text_printf(&row->cells[COLUMN_FUNCTION], "%#" PRIx64, code->place.offset);
+	if (with_source && code->file)
+		text_printf(&row->cells[COLUMN_SOURCE], "%s:%u", basename(code->file), code->line);
+	else if (with_source)
+		text_puts(&row->cells[COLUMN_SOURCE], code->binary);
+}
+
+static struct row row_of(const struct sharing_access *access, bool by_line, bool with_source)
+{
+	struct row row = { 0 };
+	text_printf(&row.cells[COLUMN_OFFSET], "+%" PRIu64,
+		    by_line ? access->line_offset : access->data.offset);
+	text_puts(&row.cells[COLUMN_FIELD], sharing_data_label(&access->data));
+	text_puts(&row.cells[COLUMN_KIND], sharing_access_kind(access));
+	text_add_decimal(&row.cells[COLUMN_THREAD], access->tid, 0);
+	text_add_ranges(&row.cells[COLUMN_CPUS], &access->cpus);
+	add_code(&row, &access->code, with_source);
+	uint64_t transfers = 0;
+	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++)
+		transfers += access->counts.latencies[kind].loads;
+	if (transfers) {
+		text_add_decimal(&row.cells[COLUMN_TRANSFERS], transfers, 0);
+		text_printf(&row.cells[COLUMN_CYCLES], "%.0f",
+			    memory_counts_transfer_latency(&access->counts));
+	}
+	add_cost(&row.cells[COLUMN_COST], access->cost);
+	return row;
+}
+
+/* Gives the gap between columns. A column that only its title would fill gets no width. */
+static int fit_columns(row_vec *rows, bool may_cut, int *widths)
+{
+	int total = INDENT + 2, count = 0;
+	for (enum column column = 0; column < COLUMNS; column++) {
+		widths[column] = 0;
+		for (size_t i = rows->len; i-- > !widths[column];)
+			widths[column] = MAX(widths[column],
+					     text_columns(text_string(&rows->at[i].cells[column])));
+		total += widths[column];
+		count += widths[column] > 0;
+	}
+	int gap = total + 2 * (count - 1) <= WIDTH ? 2 : 1;
+	for (total += gap * (count - 1); may_cut && total > WIDTH; total--) {
+		static const enum column names[] = { COLUMN_FUNCTION, COLUMN_CPUS, COLUMN_SOURCE };
+		enum column widest = COLUMN_FIELD;
+		for (size_t i = 0; i < ARRAY_LEN(names); i++)
+			if (widths[names[i]] >= widths[widest])
+				widest = names[i];
+		widths[widest]--;
+	}
+	return gap;
+}
+
+/* The end of a field's or a file's name says most, so those lose their start. */
+static void add_cell(struct text *text, enum column column, const char *cell, int width)
+{
+	bool keeps_end = column == COLUMN_FIELD || column == COLUMN_SOURCE;
+	if (text_columns(cell) > width && keeps_end) {
+		while (text_columns(cell) > width - 1 || (*cell & 0xc0) == 0x80)
+			cell++;
+		text_putc(text, '~');
+		text_add_fitted(text, cell, 1 - width);
+	} else if (text_columns(cell) > width) {
+		text_add_fitted(text, cell, 1 - width);
+		text_putc(text, '~');
+	} else {
+		bool is_number = column == COLUMN_OFFSET || column >= COLUMN_TRANSFERS;
+		text_add_fitted(text, cell, is_number ? width : -width);
+	}
+}
+
+/* The first row has the titles. Releases the rows. */
+static void add_table(row_vec *rows, bool may_cut, struct text *text)
+{
+	int widths[COLUMNS], gap = fit_columns(rows, may_cut, widths);
+	vec_for_each(row, rows) {
+		int space = INDENT + 2;
+		for (enum column column = 0; column < COLUMNS; column++) {
+			if (widths[column]) {
+				text_repeat(text, ' ', space);
+				add_cell(text, column, text_string(&row->cells[column]),
+					 widths[column]);
+				space = gap;
+			}
+			text_release(&row->cells[column]);
+		}
+		text_putc(text, '\n');
+	}
+	vec_release(rows);
+}
+
+static void add_titles(row_vec *rows, const char *offset)
+{
+	const char *const titles[COLUMNS] = { offset,	  "field",  "access", "thread", "cpu",
+					      "function", "source", "hits",   "cycles", "cost" };
+	struct row *row = vec_push(rows, (struct row){ 0 });
+	for (enum column column = 0; column < COLUMNS; column++)
+		text_puts(&row->cells[column], titles[column]);
+}
+
+static int compare_importance(const void *left, const void *right)
+{
+	const struct sharing_access *a = *(const struct sharing_access *const *)left;
+	const struct sharing_access *b = *(const struct sharing_access *const *)right;
+	return COMPARE(b->in_worst_line, a->in_worst_line) ?: COMPARE(b->cost, a->cost) ?:
+	       COMPARE(b->samples + b->evidence, a->samples + a->evidence) ?: COMPARE(a, b);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	return COMPARE(*(const struct sharing_access *const *)left,
+		       *(const struct sharing_access *const *)right);
+}
+
+static void add_accesses(const struct sharing_finding *finding, const struct sharing_style *style,
+			 struct text *text)
+{
+	AUTO_VEC VEC(const struct sharing_access *) shown = { 0 };
+	const struct sharing_access *first = finding->accesses.at;
+	bool by_line = false;
+	vec_for_each(access, &finding->accesses) {
+		vec_push(&shown, access);
+		/* Offsets in a type would not tell two objects apart. */
+		by_line |= access->in_worst_line &&
+			   (!access->data.field || access->line_offset - access->data.offset !=
+							   first->line_offset - first->data.offset);
+	}
+	if (!style->all_accesses && shown.len > MOST_ROWS) {
+		vec_sort(&shown, compare_importance);
+		/* Writers can cost nothing themselves, and must still be named. */
+		size_t writer = 0;
+		while (writer + 1 < shown.len && !shown.at[writer]->writes)
+			writer++;
+		shown.at[MOST_ROWS - 1] = shown.at[MAX(writer, MOST_ROWS - 1)];
+		shown.len = MOST_ROWS;
+		vec_sort(&shown, compare_places);
+	}
+	row_vec rows = { 0 };
+	add_titles(&rows, by_line ? "line" : "type");
+	vec_for_each(access, &shown)
+		vec_push(&rows, row_of(*access, by_line, !style->no_source));
+	add_table(&rows, !style->full_symbols, text);
+	if (shown.len < finding->accesses.len)
+		add_paragraph(text, INDENT + 2, "and %zu more, which --show-all lists",
+			      finding->accesses.len - shown.len);
+}
+
+static void add_fix(const struct sharing_fix *fix, struct text *text)
+{
+	AUTO_TEXT struct text line = { 0 };
+	const char *only = fix->edits.len == 1 ? fix->edits.at->declaration : NULL;
+	bool declares = fix->edits.len && fix->edits.at->declaration;
+	text_printf(&line, "%s: %s%c", fix->kind == FIX_NONE ? "Next" : "Fix", fix->advice,
+		    declares ? ':' : '.');
+	bool fits =
+		only && INDENT + text_columns(text_string(&line)) + 1 + text_columns(only) <= WIDTH;
+	if (fits)
+		text_printf(&line, " %s", only);
+	add_wrapped(text, text_string(&line), INDENT, INDENT + 5);
+	vec_for_each(edit, &fix->edits)
+		if (edit->declaration && !fits)
+			add_wrapped(text, edit->declaration, INDENT + 7, INDENT + 9);
+	if (fix->caveat)
+		add_paragraph(text, INDENT + 5, "%s.", fix->caveat);
+}
+
+void sharing_add_finding(const struct sharing *sharing, const struct sharing_style *style,
+			 size_t rank, struct text *text)
+{
+	const struct sharing_finding *finding = &sharing->findings.at[rank - 1];
+	add_heading(sharing, finding, rank, text);
+	if (sharing->source != SHARING_TIMER)
+		add_transfer_counts(&finding->counts, text);
+	add_accesses(finding, style, text);
+	add_fix(&finding->fix, text);
+}
+
+static void add_unresolved(const struct sharing *sharing, struct text *text)
+{
+	if (!sharing->unresolved.len)
+		return;
+	add_paragraph(text, 0,
+		      "These hot accesses may hide more: their addresses could not be found. An "
+		      "optimised build loses fewer.");
+	row_vec rows = { 0 };
+	add_titles(&rows, "");
+	vec_for_each(unresolved, &sharing->unresolved) {
+		struct row *row = vec_push(&rows, (struct row){ 0 });
+		const struct sharing_data *data = &unresolved->data;
+		text_puts(&row->cells[COLUMN_FIELD], data->type_name ?: "?");
+		if (data->field)
+			text_printf(&row->cells[COLUMN_FIELD], ": %s", data->field);
+		add_code(row, &unresolved->code, true);
+		add_cost(&row->cells[COLUMN_COST], unresolved->cost);
+	}
+	add_table(&rows, true, text);
+}
+
+static void add_timer_basis(const struct sharing_basis *basis, struct text *text)
+{
+	text_printf(text, "%.0f%% gave an address. ",
+		    100.0 * (double)basis->addressed / (double)basis->samples);
+	if (basis->threads < 2) {
+		text_puts(text, "One thread shares with no one.");
+		return;
+	}
+	text_printf(text,
+		    "Another thread was running during %.0f%%, and %" PRIu64
+		    " written line%s had several users.",
+		    basis->concurrent, basis->shared_lines, plural(basis->shared_lines));
+	if (basis->undecodable >= 1)
+		text_printf(text,
+			    " %.0f%% of the time is in code that could not be decoded, most "
+			    "of it in %s.",
+			    basis->undecodable, basis->worst_undecodable);
+	if (basis->unresolved >= 1)
+		text_printf(text, " %.0f%% is in accesses whose address was lost.",
+			    basis->unresolved);
+	if (basis->samples < 2000)
+		text_puts(text, " So few samples can miss contention: record for longer.");
+}
+
+static void add_hardware_basis(const struct sharing *sharing, struct text *text)
+{
+	const struct memory_counts *counts = &sharing->counts;
+	text_printf(text, "%" PRIu64 " loads and %" PRIu64 " stores. ", counts->loads,
+		    counts->stores);
+	if (sharing->basis.sees_transfers)
+		text_printf(text,
+			    "%" PRIu64 " HITMs and %" PRIu64 " peer hits fell on %" PRIu64
+			    " line%s.",
+			    memory_counts_hitm(counts), memory_counts_peer(counts),
+			    sharing->basis.shared_lines, plural(sharing->basis.shared_lines));
+	else
+		text_puts(text,
+			  "They do not say which cache served them, so contention is inferred "
+			  "from their times.");
+}
+
+void sharing_add_basis(const struct sharing *sharing, struct text *text)
+{
+	static const char *const sources[] = { [SHARING_TIMER] = "timer",
+					       [SHARING_PEBS] = "PEBS",
+					       [SHARING_IBS] = "IBS",
+					       [SHARING_SPE] = "SPE" };
+	const struct sharing_basis *basis = &sharing->basis;
+	AUTO_TEXT struct text words = { 0 };
+	text_printf(&words, "From %" PRIu64 " %s sample%s of %u thread%s", basis->samples,
+		    sources[sharing->source], plural(basis->samples), basis->threads,
+		    plural(basis->threads));
+	if (basis->cpus)
+		text_printf(&words, " on %u CPU%s", basis->cpus, plural(basis->cpus));
+	text_printf(&words, " in %.2f s: ", basis->seconds);
+	if (sharing->source == SHARING_TIMER)
+		add_timer_basis(basis, &words);
+	else
+		add_hardware_basis(sharing, &words);
+	if (basis->minor)
+		text_printf(&words, " --show-all adds %u cheaper line%s (%.1f%% of %s in all).",
+			    basis->minor, plural(basis->minor), basis->minor_cost,
+			    cost_unit(sharing));
+	if (basis->thin_cost >= 1)
+		text_printf(&words, " %u line%s (%.1f%% of %s) had too few samples to judge.",
+			    basis->thin, plural(basis->thin), basis->thin_cost, cost_unit(sharing));
+	add_wrapped(text, text_string(&words), 0, 0);
+	add_unresolved(sharing, text);
+}
+
+void sharing_add_losses(const struct profile *profile, struct text *text)
+{
+	AUTO_TEXT struct text lines = { 0 };
+	profile_describe_losses(profile, &lines);
+	text_string(&lines);
+	for (char *rest = lines.at, *line; (line = strsep(&rest, "\n")) && *line;)
+		add_wrapped(text, line, 0, 2);
+}
+
+void sharing_add_report(const struct sharing *sharing, const struct sharing_style *style,
+			struct text *text)
+{
+	for (size_t rank = 1; rank <= sharing->findings.len; rank++) {
+		sharing_add_finding(sharing, style, rank, text);
+		text_putc(text, '\n');
+	}
+	if (!sharing->findings.len)
+		text_printf(text, "No contended cache line was found%s.\n\n",
+			    sharing->unresolved.len ? " among the addresses that are known" : "");
+	sharing_add_basis(sharing, text);
+}
