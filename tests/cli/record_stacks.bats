@@ -65,13 +65,12 @@ teardown() {
 }
 
 @test "the file is small, and holds none of the stack's memory" {
-	# The environment lies at the top of the stack.
-	export SECRET=open-sesame-$RANDOM
-	record -q -g -o chains.data -- "$STACKS" spin 200
-	record -q --keep-stacks -o kept.data -- "$STACKS" spin 200
-	grep -q "$SECRET" kept.data
-	run -1 grep -q "$SECRET" chains.data
-	(($(stat -c %s chains.data) * 10 < $(stat -c %s kept.data)))
+	record -q -g -o chains.data -- "$STACKS" big_frame 100
+	record -q --keep-stacks -o kept.data -- "$STACKS" big_frame 100
+	# The frame is filled with ones.
+	grep -qaP '\x01{16}' kept.data
+	run -1 grep -qaP '\x01{16}' chains.data
+	(($(stat -c %s chains.data) * 50 < $(stat -c %s kept.data)))
 }
 
 @test "perf unwinds the stacks that --keep-stacks stores" {
@@ -152,6 +151,21 @@ teardown() {
 		"mount -t tmpfs none inside && cp $STACKS inside && exec inside/stacks big_frame 400"
 	fold perf.data
 	every ';leaf$' "$MAIN;big_frame;spin;leaf"
+}
+
+@test "short-lived programs in another mount namespace" {
+	unshare -m true || skip "cannot make a mount namespace"
+	mkdir inside
+	record -q -g -- unshare -m sh -c "mount -t tmpfs none inside && cp $STACKS inside &&
+		for run in \$(seq 30); do inside/stacks big_frame 2; done; sleep 0.5"
+	fold perf.data
+	every ';leaf$' "$MAIN;big_frame;spin;leaf"
+}
+
+@test "a binary that is overwritten while its samples wait does not end the recording" {
+	cp "$STACKS" program
+	run -0 record -N -g -- sh -c './program all 3; : >program; sleep 0.3'
+	has wrote
 }
 
 @test "an ordinary user loses nothing with every CPU busy and little locked memory" {

@@ -36,7 +36,7 @@ check_shapes() {
 	every ';stubs(;|$)' "$MAIN;stubs(;|$)"
 	every ';run_generated;.*;spin' "$MAIN;jit;run_generated;\[jit\];spin"
 	every '^[a-z-]+;\[jit\];spin' '^cut-rule;'
-	every ';huge_frame;spin' '^cut-copy;huge_frame;spin'
+	every ';huge_frame;spin' '^cut-copy;(main;)?huge_frame;spin'
 	# No stack skips a frame, or is called whole before its start.
 	every ';leaf$' ';spin;leaf$'
 	every '^whole;.*;leaf$' '^whole;(_start|[^;]*(clone|thread_start))'

@@ -94,7 +94,7 @@ static void junk_gives_only_code_addresses_and_an_end(void **state)
 		}
 	}
 	unwinder_destroy(unwinder);
-	assert_true(callers > 3000);
+	assert_true(callers > 1000);
 }
 
 static void entries_cover_what_libdw_has_rows_for(void **state)

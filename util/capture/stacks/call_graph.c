@@ -80,6 +80,7 @@ static struct error *ask_for_stacks(struct event_spec *spec, struct call_graph_m
 	const struct arch *arch = arch_host();
 	struct perf_event_attr *attr = &spec->attr;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	if (method.mode == CALL_GRAPH_LBR)
 		return ask_for_lbr(spec);
 	if (method.mode == CALL_GRAPH_DWARF) {
@@ -214,7 +215,11 @@ static void copy_stacks(struct call_graph_part *self, struct recorder *recorder)
 	size_t page = sysconf(_SC_PAGESIZE);
 	recorder->ring_pages = recorder->options->ring_pages
 				       ?: stack_budget_ring(recorder->target->cpus.len) / page;
-	recorder->cache_all_binaries |= recorder->options->call_graph.keep_stacks;
+	if (recorder->options->call_graph.keep_stacks) {
+		recorder->cache_all_binaries = true;
+		/* perf finds unwind tables through the mappings that hold them. */
+		recorder->specs->at[0].attr.mmap_data = true;
+	}
 	fit_to_ring(self, recorder->ring_pages * page);
 	self->hooks.refit = refit;
 	self->hooks.prepare = prepare;

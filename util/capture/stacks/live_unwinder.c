@@ -3,17 +3,15 @@
 #include <sys/uio.h>
 
 #include "util/base/sort.h"
+#include "util/capture/stacks/live_code.h"
 #include "util/data/record_build.h"
-#include "util/profile/code_map.h"
 
 struct live_unwinder {
 	const struct opened_events *events;
-	struct binary_options binary_options;
-	struct features features;
-	struct machine *machine;
+	struct live_code *code;
 	struct unwinder *unwinder;
 
-	/* Records that the machine has yet to see: each one's time, and its place in the bytes. */
+	/* Records that `code` has yet to see: each one's time, and its place in the bytes. */
 	VEC(struct ranked) waiting;
 	struct text waiting_bytes;
 
@@ -25,8 +23,7 @@ struct live_unwinder *live_unwinder_create(const struct opened_events *events)
 {
 	struct live_unwinder *live = xcalloc(1, sizeof(*live));
 	live->events = events;
-	live->binary_options.offline = true;
-	live->machine = machine_create(&live->binary_options, &live->features);
+	live->code = live_code_create();
 	live->unwinder = unwinder_create(arch_host());
 	live->filled = KEYMAP(2, 0);
 	return live;
@@ -35,7 +32,7 @@ struct live_unwinder *live_unwinder_create(const struct opened_events *events)
 void live_unwinder_destroy(struct live_unwinder *live)
 {
 	unwinder_destroy(live->unwinder);
-	machine_destroy(live->machine);
+	live_code_destroy(live->code);
 	vec_release(&live->waiting);
 	text_release(&live->waiting_bytes);
 	keymap_release(&live->filled);
@@ -73,7 +70,7 @@ static void catch_up(struct live_unwinder *live, uint64_t horizon)
 		struct ranked item = live->waiting.at[i];
 		const uint8_t *record = (const uint8_t *)bytes + item.value;
 		if (item.key <= horizon)
-			machine_apply(live->machine, record, item.key);
+			live_code_apply(live->code, record, item.key);
 		else
 			add_waiting(live, record, item.key);
 	}
@@ -115,16 +112,13 @@ static void narrow_regs(struct sample_regs *regs, uint64_t mask, u64_vec *values
 static bool convert_sample(struct live_unwinder *live, const struct opened_event *event,
 			   struct sample *sample, struct text *out)
 {
-	struct task task;
-	machine_task(live->machine, sample->pid, sample->tid, sample->time, &task);
-	struct task_code code = task_code(live->machine, &task);
-
+	const struct task *task = live_code_select(live->code, sample);
 	live->chain.len = 0;
 	vec_append(&live->chain, sample->callchain.bytes, sample->callchain.count);
-	struct unwind_result result = unwind(live->unwinder, &code.map, sample,
+	struct unwind_result result = unwind(live->unwinder, &live->code->map, sample,
 					     event->stored.attr.sample_max_stack, &live->chain);
 	if (result.cut == STACK_CUT_COPY)
-		fill_hole(live, &task, sample, result.missed);
+		fill_hole(live, task, sample, result.missed);
 
 	sample->event = &event->stored;
 	sample->callchain = (struct words){ (const uint8_t *)live->chain.at, live->chain.len };

@@ -1,6 +1,7 @@
 #include "util/capture/stacks/unwind_queue.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 
 #include "util/base/workers.h"
 #include "util/capture/stacks/live_unwinder.h"
@@ -16,6 +17,7 @@ struct unwind_queue {
 	struct live_unwinder *unwinder;
 	size_t capacity;
 	pthread_t thread;
+	struct sigaction old_bus_error;
 	atomic_size_t bytes; /* pushed, and not yet written */
 
 	pthread_mutex_t lock; /* for the rest */
@@ -64,9 +66,39 @@ static void *unwind_rounds(void *argument)
 	return NULL;
 }
 
+/*
+ * A build can overwrite a binary whose last samples are still queued. That must not end the
+ * recording: the pages that it lost read as zeros, which no table is made of.
+ */
+static void read_zeros(int number, siginfo_t *info, void *context)
+{
+	size_t page = getpagesize();
+	char *start = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
+	if (info->si_code == BUS_ADRERR &&
+	    mmap(start, page, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		 0) != MAP_FAILED)
+		return;
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static int start_thread(struct unwind_queue *queue)
+{
+	/* Signals other than faults are for the recorder's thread. */
+	sigset_t blocked, before;
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGBUS);
+	sigdelset(&blocked, SIGSEGV);
+	pthread_sigmask(SIG_SETMASK, &blocked, &before);
+	int code = pthread_create(&queue->thread, NULL, unwind_rounds, queue);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return code;
+}
+
 static void queue_free(struct unwind_queue *queue)
 {
 	live_unwinder_destroy(queue->unwinder);
+	sigaction(SIGBUS, &queue->old_bus_error, NULL);
 	free(queue);
 }
 
@@ -82,12 +114,9 @@ struct error *unwind_queue_start(struct recorder *recorder, const struct opened_
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
-	/* Signals are for the recorder's thread. */
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int code = pthread_create(&queue->thread, NULL, unwind_rounds, queue);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	sigaction(SIGBUS, &(struct sigaction){ .sa_sigaction = read_zeros, .sa_flags = SA_SIGINFO },
+		  &queue->old_bus_error);
+	int code = start_thread(queue);
 	if (code) {
 		queue_free(queue);
 		return error_errno(code, "cannot start a thread to unwind stacks");
