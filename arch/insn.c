@@ -10,6 +10,7 @@ void insn_reset(struct insn *insn, uint64_t address, uint8_t length)
 			     { INSN_SUM(ARCH_NO_REG, 0), OP_NONE, ARCH_NO_REG, ARCH_NO_REG } },
 		.target_reg = ARCH_NO_REG,
 		.tested = ARCH_NO_REG,
+		.vector_written = ARCH_NO_REG,
 	};
 	*insn = blank;
 	insn->address = address;

@@ -55,6 +55,8 @@ enum insn_op {
 	OP_SELECT,  /* dest = sum.base or `other`, by a condition; ARCH_NO_REG is zero */
 	OP_ADD_LOADED,	  /* dest = dest + what the access loads: add r, [m] */
 	OP_SELECT_LOADED, /* dest = dest or what the access loads: cmov r, [m] */
+	OP_SCALE_LOADED,  /* dest = what the access loads * sum.displacement: imul r, [m], 24 */
+	OP_FROM_VECTOR,	  /* dest = the first 8 bytes of the vector register numbered `other` */
 	/*
 	 * dest is a number and not a pointer: right shifts, division, bit counts and extracts, set
 	 * on condition, and, or and xor of two registers, conversion from floating point.
@@ -81,6 +83,8 @@ enum insn_access_flags {
 	ACCESS_REPEATED = 1 << 7,  /* a string instruction or a block copy: `size` is one step */
 	ACCESS_SIGNED = 1 << 8,	   /* the load extends the sign */
 	ACCESS_PAIR = 1 << 9,	   /* two registers, of size / 2 bytes each */
+	ACCESS_FLOAT = 1 << 10,	   /* known to be of one floating-point number */
+	ACCESS_VECTOR_MOVE = 1 << 11, /* loads 8 bytes or more, unchanged, into `vector_written` */
 };
 
 /* The memory operand. Where there are two (push [m], call [m], movs), the explicit or first one. */
@@ -148,6 +152,7 @@ struct insn {
 	enum insn_condition condition : 8;
 	uint8_t condition_code; /* the architecture's own number */
 	uint8_t tested;
+	uint8_t vector_written; /* the number of a vector register; only x86 tells */
 };
 
 /* The calling convention of Linux programs. */

@@ -82,6 +82,33 @@ static bool is_vector_register(const ZydisDecodedOperand *operand)
 	       operand->reg.value <= ZYDIS_REGISTER_ZMM31;
 }
 
+/* xmm3, ymm3 and zmm3 are all 3. */
+static uint8_t vector_number(const ZydisDecodedOperand *operand)
+{
+	return is_vector_register(operand) && operand->reg.value >= ZYDIS_REGISTER_XMM0
+		       ? ZydisRegisterGetId(operand->reg.value)
+		       : ARCH_NO_REG;
+}
+
+static bool is_vector_move(ZydisMnemonic mnemonic)
+{
+	switch (mnemonic) {
+	case ZYDIS_MNEMONIC_MOVQ:
+	case ZYDIS_MNEMONIC_MOVDQA:
+	case ZYDIS_MNEMONIC_MOVDQU:
+	case ZYDIS_MNEMONIC_MOVAPS:
+	case ZYDIS_MNEMONIC_MOVUPS:
+	case ZYDIS_MNEMONIC_VMOVQ:
+	case ZYDIS_MNEMONIC_VMOVDQA:
+	case ZYDIS_MNEMONIC_VMOVDQU:
+	case ZYDIS_MNEMONIC_VMOVAPS:
+	case ZYDIS_MNEMONIC_VMOVUPS:
+		return true;
+	default:
+		return false;
+	}
+}
+
 static unsigned int access_flags(const struct decoded *d, const ZydisDecodedOperand *memory)
 {
 	ZydisInstructionCategory category = d->insn.meta.category;
@@ -101,6 +128,11 @@ static unsigned int access_flags(const struct decoded *d, const ZydisDecodedOper
 	for (unsigned int i = 0; i < d->insn.operand_count; i++)
 		if (is_vector_register(&d->operands[i]))
 			flags |= ACCESS_VECTOR;
+	if (flags & ACCESS_LOAD && is_vector_move(d->insn.mnemonic))
+		flags |= ACCESS_VECTOR_MOVE;
+	if (memory->element_count == 1 && (memory->element_type == ZYDIS_ELEMENT_TYPE_FLOAT32 ||
+					   memory->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64))
+		flags |= ACCESS_FLOAT;
 	return flags;
 }
 
@@ -134,6 +166,8 @@ static void decode_operands(const struct decoded *d, struct insn *insn)
 			decode_access(d, operand, insn);
 		}
 	}
+	if (d->insn.operand_count && d->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+		insn->vector_written = vector_number(&d->operands[0]);
 	/* Zydis leaves the pointers of cmps and scas out. */
 	for (unsigned int i = 0; insn->access.flags & ACCESS_REPEATED && i < 2; i++)
 		if (is_memory(&d->operands[i]))
@@ -308,6 +342,11 @@ static enum insn_op with_other(const struct decoded *d, uint8_t dest, const stru
 		return OP_SUM;
 	case ZYDIS_MNEMONIC_ADD:
 		return is_memory(&d->operands[1]) ? OP_ADD_LOADED : OP_NONE;
+	case ZYDIS_MNEMONIC_IMUL:
+		if (d->insn.operand_count_visible < 3)
+			return OP_NONE;
+		*sum = sum_of(ARCH_NO_REG, d->operands[2].imm.value.s);
+		return OP_SCALE_LOADED;
 	default:
 		return d->insn.meta.category == ZYDIS_CATEGORY_CMOV ? OP_SELECT_LOADED : OP_NONE;
 	}
@@ -358,6 +397,9 @@ static void decode_effects(const struct decoded *d, struct insn *insn)
 				op == OP_PRODUCT || op == OP_SELECT ? source : ARCH_NO_REG);
 		if (d->insn.mnemonic == ZYDIS_MNEMONIC_XCHG)
 			insn_add_effect(insn, OP_SUM, source, size, sum_of(dest, 0), ARCH_NO_REG);
+	} else if (is_vector_move(d->insn.mnemonic)) {
+		insn_add_effect(insn, OP_FROM_VECTOR, dest, size, sum_of(ARCH_NO_REG, 0),
+				vector_number(second));
 	} else if (gives_numbers(&d->insn)) {
 		for (uint64_t left = insn->writes; left; left &= left - 1)
 			insn_add_effect(insn, OP_NUMBER, __builtin_ctzll(left), 8,

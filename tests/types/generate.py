@@ -61,7 +61,8 @@ class Program:
     def link(self, struct, shape=""):
         name, target = self.name("l"), self.pick(self.structs)
         (struct.tables if shape else struct.links).append((name, target))
-        return f"{target.spelled} *{name}{shape};"
+        # Being volatile, its load stays on its own line.
+        return f"{target.spelled} *volatile {name}{shape};"
 
     def part(self, struct, shape="", index=""):
         name, inner = self.name("m"), self.pick(self.smalls)
@@ -123,7 +124,7 @@ class Program:
     def route_variable(self, struct):
         (link, target), variable = self.pick(struct.links), self.name("v")
         self.emit(f"\t{target.spelled} *{variable} = p->{link}; // ={link}", "\topaque();")
-        self.touch(variable + "->", target)
+        self.touch(variable + "->", target, link)
 
     def route_table(self, struct):
         table, target = self.pick(struct.tables)
@@ -175,8 +176,8 @@ class Program:
         held = [(self.name("v"),) + self.pick(struct.links) for _ in range(12)]
         for variable, link, target in held:
             self.emit(f"\t{target.spelled} *{variable} = p->{link}; opaque(); // ={link}")
-        for variable, _, target in held:
-            self.touch(variable + "->", target)
+        for variable, link, target in held:
+            self.touch(variable + "->", target, link)
 
     def route_choice(self, struct):
         link, target = self.pick(struct.links)
@@ -189,7 +190,9 @@ class Program:
 
     def route_inlined(self, struct):
         link, target = self.pick(struct.links)
-        self.emit(f"\tinlined_{target.name}(p->{link}, i, j); // ={link}")
+        variable = self.name("v")
+        self.emit(f"\tvoid *{variable} = p->{link}; BARRIER; // ={link}",
+                  f"\tinlined_{target.name}(({target.spelled} *){variable}, i, j);")
 
     def route_part(self, struct):
         (member, inner), variable = self.pick(struct.parts), self.name("v")
@@ -250,7 +253,7 @@ class Program:
         self.emit("#ifdef LIBRARY", "#define OTHER", "#define BODY(body) { body }", "#else",
                   "#define OTHER extern", "#define BODY(body) ;", "#endif",
                   '#define BARRIER __asm__ volatile("" ::: "memory")',
-                  '#define USE(value) __asm__ volatile("" :: "r"((long)(value)))',
+                  '#define USE(value) __asm__ volatile("" :: "r"((long)(value)) : "memory")',
                   "void opaque(void) BODY()", "void escape(void *p) BODY()",
                   "void *allocate(void) BODY(return 0;)")
         if self.is_cxx:

@@ -25,7 +25,7 @@ def verdict(expected, mode, storage, type_name, field):
     if type_name.startswith("?"):
         return "unknown"
     allowed = expected[:1] if "w" in mode and storage != "stack" else expected
-    if not field and storage == "global":
+    if not field:
         # A global pointer has no field, but its name holds that of the struct in its type.
         pointee = re.match(r"struct (\w+)\*", type_name)
         is_right = pointee and any(name.endswith("_" + pointee[1]) for name in allowed)

@@ -75,6 +75,22 @@ static inline bool die_type(Dwarf_Die *die, Dwarf_Die *ret)
 	return true;
 }
 
+static inline int die_unit_language(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+}
+
+/* Identifies the file that declares an entry, among those of its unit. 0 if it is unknown. */
+static inline uint64_t die_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &number))
+		return 0;
+	return hash_mix((uintptr_t)attribute.cu, number);
+}
+
 /* The length of one dimension of an array; 0 if it is not fixed. */
 static inline uint64_t die_dimension(Dwarf_Die *subrange)
 {

@@ -25,7 +25,7 @@ void executor_init(struct executor *executor, const struct arch *arch, struct vi
 		.view = view,
 		.values = KEYMAP(VALUE_WORDS, 0),
 		.slots = KEYMAP(2, 0),
-		.width = STATE_REGISTERS + MIN(slots, STATE_MOST_SLOTS),
+		.width = STATE_FIRST_SLOT + MIN(slots, STATE_MOST_SLOTS),
 	};
 	executor->view.sp_reg = arch->sp;
 	executor->view.fp_reg = arch->fp;
@@ -62,9 +62,10 @@ void executor_reset(struct executor *executor, struct value sp)
 	set(executor, executor->arch->sp, sp);
 }
 
-void executor_look_from(struct executor *executor, uint64_t address)
+void executor_look_from(struct executor *executor, const struct insn *insn)
 {
-	executor->view.address = address;
+	executor->view.address = insn->address;
+	executor->view.wants_float = insn->access.flags & ACCESS_FLOAT;
 	executor->view.sp = get(executor, executor->arch->sp);
 	executor->view.fp = get(executor, executor->arch->fp);
 }
@@ -149,6 +150,24 @@ void executor_describe(struct executor *executor, const struct insn *insn, struc
 			      ret);
 }
 
+bool executor_can_type(struct executor *executor, const struct insn *insn)
+{
+	struct typed_access access = { 0 };
+	executor_describe(executor, insn, &access);
+	return access.gap <= GAP_STACK || access.gap == GAP_LINKER_TABLE;
+}
+
+bool executor_try_fact(struct executor *executor, const struct insn *insn,
+		       const struct register_fact *fact)
+{
+	struct value inferred = get(executor, fact->reg);
+	set(executor, fact->reg, value_object(fact->type, fact->offset));
+	if (executor_can_type(executor, insn))
+		return true;
+	set(executor, fact->reg, inferred);
+	return false;
+}
+
 static bool is_slot(struct value address)
 {
 	return address.kind == VALUE_FRAME && !address.strides[0];
@@ -158,9 +177,9 @@ static bool is_slot(struct value address)
 static uint32_t *find_slot(struct executor *executor, uint32_t frame, uint64_t offset, bool adds)
 {
 	const uint64_t key[] = { frame, offset };
-	adds &= STATE_REGISTERS + executor->slots.len < executor->width;
+	adds &= STATE_FIRST_SLOT + executor->slots.len < executor->width;
 	uint32_t id = adds ? keymap_add(&executor->slots, key) : keymap_find(&executor->slots, key);
-	return id == KEYMAP_ABSENT ? NULL : &executor->state[STATE_REGISTERS + id];
+	return id == KEYMAP_ABSENT ? NULL : &executor->state[STATE_FIRST_SLOT + id];
 }
 
 static void forget_slots(struct executor *executor, struct value address, uint64_t size)
@@ -176,8 +195,13 @@ static void forget_slots(struct executor *executor, struct value address, uint64
 
 static struct value slot_target(const struct executor *executor, const struct got_slot *slot)
 {
-	if (slot->import)
-		return object_of_symbol(&executor->view, slot->import);
+	if (slot->import) {
+		struct value object = object_of_symbol(&executor->view, slot->import);
+		bool is_distance =
+			slot->kind == SLOT_THREAD_OFFSET || slot->kind == SLOT_THREAD_DESCRIPTOR;
+		return is_distance && object.kind != VALUE_OBJECT ? value_at(VALUE_DIFFERENCE, 0)
+								  : object;
+	}
 	switch (slot->kind) {
 	case SLOT_ADDRESS:
 		return value_at(VALUE_GLOBAL, slot->value);
@@ -259,7 +283,7 @@ static void store(struct executor *executor, const struct insn_access *access, s
 static void name_unknown(struct executor *executor, uint8_t reg, uint32_t symbol)
 {
 	struct value value = get(executor, reg);
-	if (value.kind != VALUE_NUMBER || !value.strides[0] || value.symbol)
+	if (value.kind != VALUE_NUMBER || !value.strides[0] || value.strides[1] || value.symbol)
 		return;
 	value.symbol = symbol;
 	value.factor = value.strides[0];
@@ -288,6 +312,13 @@ static struct value compute(const struct executor *executor, const struct insn_e
 		return object_join(&executor->view, base, get(executor, effect->other), false);
 	case OP_ADD_LOADED:
 		return value_add(get(executor, effect->dest), loaded);
+	case OP_SCALE_LOADED:
+		return value_scale(loaded, sum->displacement);
+	case OP_FROM_VECTOR:
+		return executor_value(executor,
+				      effect->other < STATE_VECTORS
+					      ? executor->state[STATE_REGISTERS + effect->other]
+					      : executor->unknown);
 	case OP_SELECT_LOADED:
 		return object_join(&executor->view, get(executor, effect->dest), loaded, false);
 	default:
@@ -346,10 +377,15 @@ static void call(struct executor *executor, const struct insn *insn, struct valu
 		if (is_slot(argument))
 			forget_slots(executor, argument, ESCAPED_BYTES);
 	}
-	bool is_descriptor_call = value_is_constant(result);
+	struct got_slot slot;
+	bool is_descriptor_call = got_slot_at(executor, get(executor, abi->result), &slot);
+	if (got_slot_at(executor, get(executor, abi->arguments[0]), &slot))
+		set(executor, abi->arguments[0], value_unknown(GAP_NO_VARIABLE));
 	if (!is_descriptor_call)
 		set(executor, second_result(abi), value_unknown(GAP_NO_VARIABLE));
 	set(executor, abi->result, result);
+	for (int i = 0; i < STATE_VECTORS; i++)
+		executor->state[STATE_REGISTERS + i] = executor->unknown;
 }
 
 void executor_step(struct executor *executor, const struct insn *insn, uint32_t number,
@@ -374,6 +410,11 @@ void executor_step(struct executor *executor, const struct insn *insn, uint32_t 
 		results[effects] =
 			truncated(executor, compute(executor, &insn->effects[effects], loaded[0]),
 				  insn->effects[effects].size);
+	if (insn->vector_written < STATE_VECTORS)
+		executor->state[STATE_REGISTERS + insn->vector_written] =
+			access->flags & ACCESS_VECTOR_MOVE
+				? executor_intern(executor, load_word(executor, address))
+				: executor->unknown;
 	store(executor, access, address);
 	if (is_call)
 		call(executor, insn, loaded[0], returns);

@@ -5,8 +5,14 @@
 #include "util/binary/types/objects.h"
 
 enum {
-	/* A state is an array of value ids: the registers, then the stack slots. 0 is unset. */
+	/*
+	 * A state is an array of value ids, 0 for unset: the integer registers, the first words of
+	 * a few vector registers, through which compilers move pairs of pointers, and the stack
+	 * slots.
+	 */
 	STATE_REGISTERS = 32,
+	STATE_VECTORS = 8,
+	STATE_FIRST_SLOT = STATE_REGISTERS + STATE_VECTORS,
 	STATE_MOST_SLOTS = 224,
 };
 
@@ -37,10 +43,14 @@ static inline struct value executor_value(const struct executor *executor, uint3
 /* Knows nothing but that the stack pointer is at `sp`. */
 void executor_reset(struct executor *executor, struct value sp);
 /* Moves the viewpoint to just before an instruction. The functions below need that. */
-void executor_look_from(struct executor *executor, uint64_t address);
+void executor_look_from(struct executor *executor, const struct insn *insn);
 void executor_declare(struct executor *executor, const struct register_fact *fact);
 void executor_describe(struct executor *executor, const struct insn *insn,
 		       struct typed_access *ret);
+bool executor_can_type(struct executor *executor, const struct insn *insn);
+/* Puts a fact in place of what was inferred, if that gives the instruction's access a type. */
+bool executor_try_fact(struct executor *executor, const struct insn *insn,
+		       const struct register_fact *fact);
 /* `number` is unique to the instruction. `returns` is what a call is declared to give, or NULL. */
 void executor_step(struct executor *executor, const struct insn *insn, uint32_t number,
 		   const struct data_type *returns);

@@ -66,7 +66,7 @@ bool die_index_find(const struct die_index *index, enum name_space space, const 
 
 static void add_symbol(struct walk *walk, Dwarf_Die *die)
 {
-	if (walk->whole_binary || !dwarf_hasattr(die, DW_AT_external))
+	if (walk->whole_binary)
 		return;
 	const char *name = die_string(die, DW_AT_linkage_name) ?: dwarf_diename(die);
 	if (name)
@@ -96,9 +96,12 @@ static bool pushed_number(Dwarf_Attribute *location, Dwarf_Op *op, uint64_t *ret
 	}
 }
 
-static void add_variable(struct walk *walk, Dwarf_Die *die)
+static void add_variable(struct walk *walk, Dwarf_Die *die, bool is_local)
 {
-	add_symbol(walk, die);
+	/* On arm64, compilers give thread-local variables no location. */
+	if (dwarf_hasattr(die, DW_AT_external) ||
+	    (!is_local && !dwarf_hasattr(die, DW_AT_location)))
+		add_symbol(walk, die);
 	Dwarf_Attribute location;
 	Dwarf_Block block;
 	Dwarf_Op *ops;
@@ -124,15 +127,27 @@ static void add_variable(struct walk *walk, Dwarf_Die *die)
 
 static void add_function(struct walk *walk, Dwarf_Die *die)
 {
-	add_symbol(walk, die);
 	if (walk->whole_binary)
 		return;
+	if (dwarf_hasattr(die, DW_AT_external))
+		add_symbol(walk, die);
 	Dwarf_Addr base, start, end;
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
 		if (start < end)
 			vec_push(&walk->index->functions,
 				 (struct placed_die){ start, end, ref_of(walk, die) });
 	}
+}
+
+static void add_struct(struct walk *walk, Dwarf_Die *die)
+{
+	Dwarf_Die target;
+	bool is_struct = dwarf_tag(die) == DW_TAG_typedef
+				 ? die_type(die, &target) && tag_has_members(dwarf_tag(&target)) &&
+					   !dwarf_diename(&target)
+				 : dwarf_diename(die) && dwarf_haschildren(die) > 0;
+	if (is_struct)
+		vec_push(&walk->index->structs, ref_of(walk, die));
 }
 
 static void walk_children(struct walk *walk, Dwarf_Die *parent, int depth);
@@ -167,11 +182,15 @@ static void walk_children(struct walk *walk, Dwarf_Die *parent, int depth)
 {
 	if (++depth > DIE_MOST_DEPTH)
 		return;
+	bool is_local =
+		dwarf_tag(parent) == DW_TAG_subprogram || dwarf_tag(parent) == DW_TAG_lexical_block;
 	die_for_each_child(child, parent)
 	{
 		int tag = dwarf_tag(&child);
+		if (!walk->whole_binary && (tag == DW_TAG_typedef || tag_has_members(tag)))
+			add_struct(walk, &child);
 		if (tag == DW_TAG_variable) {
-			add_variable(walk, &child);
+			add_variable(walk, &child, is_local);
 		} else if (tag == DW_TAG_subprogram) {
 			add_function(walk, &child);
 			if (!dwarf_hasattr(&child, DW_AT_declaration))
@@ -229,6 +248,7 @@ struct die_index *die_index_of_unit(const struct dwarf_loan *loan, uint64_t unit
 void die_index_free(struct die_index *index)
 {
 	vec_release(&index->functions);
+	vec_release(&index->structs);
 	vec_release(&index->globals);
 	vec_release(&index->thread_locals);
 	keymap_release(&index->names);

@@ -25,6 +25,8 @@ enum name_space {
 struct die_index {
 	placed_die_vec functions, globals, thread_locals;
 	struct keymap names;
+	VEC(struct die_ref)
+		structs; /* of a unit: definitions, and typedefs that name anonymous ones */
 };
 
 struct die_index *die_index_of_unit(const struct dwarf_loan *loan, uint64_t unit);

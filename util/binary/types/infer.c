@@ -9,12 +9,15 @@ enum {
 	LAST_PATIENT_ROUND = 24,
 	/* Bounds the memory for the states of a huge function, which then has fewer slots. */
 	MOST_STATE_WORDS = 1 << 24,
+	RESERVE_REACH = 32, /* instructions */
 };
 
-/* Facts apply before an instruction, or after it, on the way to the next one only. */
+/* When a fact applies to an instruction. */
 enum moment {
 	BEFORE,
-	AFTER,
+	AFTER,	    /* on the way to the next one only */
+	IN_RESERVE, /* it describes the base register, in case the type that prevailed does not fit
+		     */
 	MOMENTS,
 };
 
@@ -105,10 +108,51 @@ static void add_seed(struct inference *inference, uint32_t at, enum moment momen
 {
 	/* Of two facts that conflict, the later to begin wins; a derived one never does. */
 	const struct register_fact *added = &inference->locals.registers.at[fact];
-	uint64_t began = graph_first_from(&inference->graph, added->span.start);
+	uint64_t began = MIN(added->span.start - inference->graph.insns.at[0]->address, INT32_MAX);
 	uint64_t key =
 		(uint64_t)(at * MOMENTS + moment) << 32 | (uint64_t)added->is_derived << 31 | began;
 	vec_push(&inference->seeds, (struct ranked){ key, fact });
+}
+
+static bool may_change(const struct insn *insn, uint8_t reg)
+{
+	return insn->writes & REG_BIT(reg) || insn->flow == FLOW_CALL;
+}
+
+/* Whether a register holds at one instruction what it held at the one before. */
+static bool carries_over(const struct graph *graph, uint32_t at, uint8_t reg)
+{
+	return at && at < graph->insns.len && graph->block_of[at] == graph->block_of[at - 1] &&
+	       !may_change(graph->insns.at[at - 1], reg);
+}
+
+/* A fact is true of the register for as long as it holds the value, in both directions. */
+static void place_reserves(struct inference *inference, size_t index, uint32_t first, uint32_t last)
+{
+	const struct graph *graph = &inference->graph;
+	uint8_t reg = inference->locals.registers.at[index].reg;
+	for (int reach = 0; reach < RESERVE_REACH && carries_over(graph, first, reg); reach++)
+		first--;
+	for (int reach = 0; reach < RESERVE_REACH && carries_over(graph, last + 1, reg); reach++)
+		last++;
+	for (uint32_t at = first; at <= last; at++) {
+		const struct insn *insn = graph->insns.at[at];
+		if (insn_touches_memory(insn) && insn->access.address.base == reg)
+			add_seed(inference, at, IN_RESERVE, index);
+	}
+}
+
+static void place_momentary_fact(struct inference *inference, size_t index, uint32_t at)
+{
+	const struct graph *graph = &inference->graph;
+	const struct block *block = &graph->blocks.at[graph->block_of[at]];
+	/* At a label, it may describe the end of the code before the label. */
+	if (at && block->first == at && block[-1].next != NO_BLOCK && block[-1].rank != NO_BLOCK) {
+		add_seed(inference, at - 1, AFTER, index);
+	} else {
+		add_seed(inference, at, BEFORE, index);
+		place_reserves(inference, index, at, at);
+	}
 }
 
 /* A fact is applied only where the flow might not already carry it. */
@@ -116,24 +160,15 @@ static void place_fact(struct inference *inference, size_t index)
 {
 	const struct graph *graph = &inference->graph;
 	const struct register_fact *fact = &inference->locals.registers.at[index];
-	uint32_t first = graph_first_from(graph, fact->span.start);
-	if (fact->span.start == fact->span.end && graph_find(graph, fact->span.start) == first) {
-		/* At a label, it may describe the end of the code before the label. */
-		uint32_t block = graph->block_of[first];
-		if (first && graph->blocks.at[block].first == first &&
-		    graph->blocks.at[block - 1].next == block &&
-		    graph->blocks.at[block - 1].rank != NO_BLOCK)
-			add_seed(inference, first - 1, AFTER, index);
-		else
-			add_seed(inference, first, BEFORE, index);
-	}
-	for (uint32_t at = first;
-	     at < graph->insns.len && graph->insns.at[at]->address < fact->span.end; at++) {
-		if (at == first || graph->block_of[at] != graph->block_of[at - 1] ||
-		    graph->insns.at[at - 1]->writes & REG_BIT(fact->reg) ||
-		    graph->insns.at[at - 1]->flow == FLOW_CALL)
+	uint32_t first = graph_first_from(graph, fact->span.start), at = first;
+	for (; at < graph->insns.len && graph->insns.at[at]->address < fact->span.end; at++) {
+		if (at == first || !carries_over(graph, at, fact->reg))
 			add_seed(inference, at, BEFORE, index);
 	}
+	if (at > first)
+		place_reserves(inference, index, first, at - 1);
+	else if (graph_find(graph, fact->span.start) == first)
+		place_momentary_fact(inference, index, first);
 }
 
 static void place_facts(struct inference *inference)
@@ -157,6 +192,20 @@ static void apply_facts(struct inference *inference, uint32_t at, enum moment mo
 				 &inference->locals.registers.at[inference->seeds.at[i].value]);
 }
 
+static void try_reserves(struct inference *inference, uint32_t at)
+{
+	const uint32_t *first = &inference->first_seed[at * MOMENTS + IN_RESERVE];
+	const struct insn *insn = inference->graph.insns.at[at];
+	if (first[0] == first[1] || executor_can_type(&inference->executor, insn))
+		return;
+	for (uint32_t i = first[1]; i-- > first[0];) {
+		if (executor_try_fact(
+			    &inference->executor, insn,
+			    &inference->locals.registers.at[inference->seeds.at[i].value]))
+			return;
+	}
+}
+
 static uint32_t *state_of(const struct inference *inference, uint32_t block)
 {
 	return inference->states + (size_t)block * inference->executor.width;
@@ -170,8 +219,9 @@ static void run_block(struct inference *inference, uint32_t index, struct typed_
 	memcpy(executor->state, state_of(inference, index), executor->width * sizeof(uint32_t));
 	for (uint32_t at = block->first; at < block->end; at++) {
 		const struct insn *insn = inference->graph.insns.at[at];
-		executor_look_from(executor, insn->address);
+		executor_look_from(executor, insn);
 		apply_facts(inference, at, BEFORE);
+		try_reserves(inference, at);
 		if (accesses && insn_touches_memory(insn))
 			executor_describe(executor, insn, &accesses[at]);
 		executor_step(executor, insn, at, inference->returns[at]);

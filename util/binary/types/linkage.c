@@ -60,31 +60,82 @@ static bool slot_kind_of(uint32_t relocation, enum slot_kind *ret)
 	}
 }
 
-struct dynamic_symbols {
+struct symbol_table {
 	struct section symbols, names;
 };
 
-static void apply_symbol(const struct dynamic_symbols *table, uint32_t index, struct got_slot *slot)
+struct table_entry {
+	struct symbol symbol;
+	bool is_defined;
+};
+
+static struct symbol_table open_symbols(struct binary *binary, const char *symbols,
+					const char *names)
 {
-	struct cursor symbol = cursor_over(table->symbols.bytes, table->symbols.size);
+	struct symbol_table table;
+	if (binary_section(binary, symbols, &table.symbols) &&
+	    binary_section(binary, names, &table.names))
+		return table;
+	return (struct symbol_table){ 0 };
+}
+
+static struct table_entry read_symbol(const struct symbol_table *table, uint64_t index)
+{
+	struct cursor fields = cursor_over(table->symbols.bytes, table->symbols.size);
 	struct cursor names = cursor_over(table->names.bytes, table->names.size);
-	cursor_take(&symbol, index, sizeof(Elf64_Sym));
-	cursor_take(&names, cursor_u32(&symbol), 1);
-	cursor_u16(&symbol);
-	if (cursor_u16(&symbol) == SHN_UNDEF)
-		slot->import = cursor_string(&names);
-	slot->value += cursor_u64(&symbol);
+	cursor_take(&fields, index, sizeof(Elf64_Sym));
+	cursor_take(&names, cursor_u32(&fields), 1);
+	cursor_u16(&fields);
+	struct table_entry entry = { .is_defined = cursor_u16(&fields) != SHN_UNDEF };
+	entry.symbol.start = cursor_u64(&fields);
+	entry.symbol.size = cursor_u64(&fields);
+	entry.symbol.name = cursor_string(&names);
+	return entry;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+	return COMPARE(a->start, b->start) ?: strcmp(a->name, b->name);
+}
+
+static void read_thread_symbols(struct linkage *linkage, struct binary *binary)
+{
+	struct symbol_table table = open_symbols(binary, ".symtab", ".strtab");
+	for (size_t i = 0; i < table.symbols.size / sizeof(Elf64_Sym); i++) {
+		if (ELF64_ST_TYPE(table.symbols.bytes[i * sizeof(Elf64_Sym) +
+						      offsetof(Elf64_Sym, st_info)]) != STT_TLS)
+			continue;
+		struct table_entry entry = read_symbol(&table, i);
+		if (entry.is_defined && entry.symbol.size)
+			vec_push(&linkage->thread_symbols, entry.symbol);
+	}
+	vec_sort(&linkage->thread_symbols, compare_symbols);
+}
+
+const struct symbol *linkage_thread_symbol(const struct linkage *linkage, uint64_t offset)
+{
+	const struct symbol *symbols = linkage->thread_symbols.at;
+	size_t before = PARTITION_POINT(linkage->thread_symbols.len, i, symbols[i].start <= offset);
+	return before && offset - symbols[before - 1].start < symbols[before - 1].size
+		       ? &symbols[before - 1]
+		       : NULL;
+}
+
+static void apply_symbol(const struct symbol_table *table, uint32_t index, struct got_slot *slot)
+{
+	struct table_entry entry = read_symbol(table, index);
+	slot->import = entry.is_defined ? NULL : entry.symbol.name;
+	slot->value += entry.symbol.start;
 }
 
 static void read_relocations(struct linkage *linkage, struct binary *binary, const char *name)
 {
-	struct dynamic_symbols table = { 0 };
+	struct symbol_table table = open_symbols(binary, ".dynsym", ".dynstr");
 	struct section section;
 	if (!binary_section(binary, name, &section))
 		return;
-	if (!binary_section(binary, ".dynsym", &table.symbols) ||
-	    !binary_section(binary, ".dynstr", &table.names))
-		table = (struct dynamic_symbols){ 0 };
+
 	struct cursor entries = cursor_over(section.bytes, section.size);
 	while (entries.left >= sizeof(Elf64_Rela)) {
 		uint64_t address = cursor_u64(&entries);
@@ -122,7 +173,6 @@ static void read_segments(struct linkage *linkage, struct binary *binary)
 			uint64_t mask = (segment.p_align ?: 1) - 1;
 			uint64_t distance = ((gap ?: segment.p_memsz) + mask) & ~mask;
 			linkage->thread_pointer = (int64_t)(gap ? -distance : distance);
-			linkage->thread_block_size = segment.p_memsz;
 		}
 	}
 }
@@ -138,6 +188,7 @@ static struct linkage *linkage_create(struct binary *binary)
 	read_relocations(linkage, binary, ".rela.dyn");
 	read_relocations(linkage, binary, ".rela.plt");
 	read_segments(linkage, binary);
+	read_thread_symbols(linkage, binary);
 	return linkage;
 }
 
@@ -145,6 +196,7 @@ static void linkage_destroy(struct linkage *linkage)
 {
 	keymap_release(&linkage->slot_ids);
 	vec_release(&linkage->slots);
+	vec_release(&linkage->thread_symbols);
 	free(linkage);
 }
 

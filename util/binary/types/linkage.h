@@ -24,13 +24,15 @@ struct linkage {
 	VEC(struct got_slot) slots;
 	/* Where the program lies if it cannot move, so that a constant can be an address in it. */
 	uint64_t fixed_start, fixed_end;
-	uint64_t thread_block_size;
-	int64_t thread_pointer; /* as an offset in a program's thread-local block */
+	VEC(struct symbol) thread_symbols; /* by their offset in the block */
+	int64_t thread_pointer;		   /* as an offset in a program's thread-local block */
 };
 
 /* Never NULL. */
 const struct linkage *binary_linkage(struct binary *binary);
 
+/* The thread-local variable at an offset in the block, or NULL. */
+const struct symbol *linkage_thread_symbol(const struct linkage *linkage, uint64_t offset);
 bool linkage_in_got(const struct linkage *linkage, uint64_t address);
 /* False outside the table, and for a slot that neither a relocation nor the file fills. */
 bool linkage_slot(const struct linkage *linkage, uint64_t address, struct got_slot *ret);

@@ -4,7 +4,7 @@ struct walk {
 	struct locals *locals;
 	struct type_reader *reader;
 	const struct arch *arch;
-	uint64_t entry;
+	uint64_t entry, file;
 	uint8_t frame_anchor; /* ARCH_NO_REG if the frame base is not understood */
 	int64_t frame_offset;
 	struct keymap home_ids;
@@ -207,6 +207,12 @@ static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *oute
 	AUTO_VEC span_vec own = { 0 };
 	die_spans(scope, &own);
 	const span_vec *spans = own.len ? &own : outer;
+	if (dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
+		uint64_t file = die_file(scope);
+		vec_for_each(span, &own)
+			vec_push(&walk->locals->inlined,
+				 (struct header_code){ *span, file == walk->file ? 0 : file });
+	}
 	die_for_each_child(child, scope)
 	{
 		switch (dwarf_tag(&child)) {
@@ -235,7 +241,9 @@ static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *oute
 void locals_read(struct locals *locals, struct type_reader *reader, const struct arch *arch,
 		 Dwarf_Die *function, uint64_t entry)
 {
-	struct walk walk = { locals, reader, arch, entry, .home_ids = KEYMAP(4, 0) };
+	struct walk walk = {
+		locals, reader, arch, entry, die_file(function), .home_ids = KEYMAP(4, 0)
+	};
 	read_frame_base(&walk, function);
 	walk_scope(&walk, function, &(span_vec){ 0 }, 0);
 	keymap_release(&walk.home_ids);
@@ -248,4 +256,15 @@ void locals_release(struct locals *locals)
 	vec_release(&locals->homes);
 	vec_release(&locals->registers);
 	vec_release(&locals->calls);
+	vec_release(&locals->inlined);
+}
+
+uint64_t locals_header_at(const struct locals *locals, uint64_t address)
+{
+	for (size_t i = locals->inlined.len; i--;) {
+		const struct header_code *code = &locals->inlined.at[i];
+		if (address >= code->span.start && address < code->span.end)
+			return code->file;
+	}
+	return 0;
 }

@@ -41,16 +41,26 @@ struct call_site {
 	Dwarf_Die callee;
 };
 
+/* Code that was inlined. */
+struct header_code {
+	struct span span;
+	uint64_t file; /* as die_file() gives it; 0 for the function's own */
+};
+
 struct locals {
 	VEC(struct register_fact) registers; /* outer scopes first */
 	VEC(struct stack_home) homes;
 	VEC(struct call_site) calls;
+	VEC(struct header_code) inlined; /* outer calls first */
 };
 
 /* `entry` is the address at which the function starts. */
 void locals_read(struct locals *locals, struct type_reader *reader, const struct arch *arch,
 		 Dwarf_Die *function, uint64_t entry);
 void locals_release(struct locals *locals);
+
+/* The other file from which the code at an address was inlined, or 0. */
+uint64_t locals_header_at(const struct locals *locals, uint64_t address);
 
 /* Appends the address ranges of a function or a scope, in DWARF's order. */
 void die_spans(Dwarf_Die *die, span_vec *spans);

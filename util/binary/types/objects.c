@@ -1,5 +1,11 @@
 #include "util/binary/types/objects.h"
 
+#include "util/binary/types/casts.h"
+
+enum {
+	PAGE_BYTES = 4096, /* what adrp rounds to */
+};
+
 /* A value, as a place in an object of known type. */
 struct located {
 	struct value value; /* a VALUE_OBJECT */
@@ -55,36 +61,33 @@ static enum type_gap locate_in_frame(const struct viewpoint *view, struct value 
 	return GAP_NONE;
 }
 
-static bool find_global(const struct viewpoint *view, uint64_t address, struct typed_global *ret)
+static const placed_die_vec *variables_in(const struct die_index *index, enum value_kind kind)
+{
+	return kind == VALUE_GLOBAL ? &index->globals : &index->thread_locals;
+}
+
+/* Asks the function's own unit first, since indexing all of them is slow. */
+static bool find_static(const struct viewpoint *view, enum value_kind kind, uint64_t address,
+			struct typed_global *ret)
 {
 	struct type_reader *reader = view->reader;
-	if (type_reader_variable(reader, &type_reader_unit(reader, view->unit)->globals, address,
-				 ret))
+	if (type_reader_variable(reader, variables_in(type_reader_unit(reader, view->unit), kind),
+				 address, ret))
 		return true;
-	const struct symbol *symbol = binary_variable(reader->binary, address);
+	const struct symbol *symbol = kind == VALUE_GLOBAL
+					      ? binary_variable(reader->binary, address)
+					      : linkage_thread_symbol(view->linkage, address);
 	Dwarf_Die die;
 	if (!symbol)
 		return false;
 	if (type_reader_symbol(reader, view->unit, symbol->name, &die)) {
 		*ret = (struct typed_global){ dwarf_diename(&die) ?: symbol->name,
 					      type_reader_type_of(reader, &die), symbol->start };
-		if (address - ret->address < ret->type->size || ret->type->is_open_ended)
+		if (type_covers(ret->type, address - ret->address))
 			return true;
 	}
-	return type_reader_variable(reader, &die_index_of_binary(reader->binary)->globals, address,
-				    ret);
-}
-
-static bool find_thread_local(const struct viewpoint *view, uint64_t offset,
-			      struct typed_global *ret)
-{
-	struct type_reader *reader = view->reader;
-	if (type_reader_variable(reader, &type_reader_unit(reader, view->unit)->thread_locals,
-				 offset, ret))
-		return true;
-	return offset < view->linkage->thread_block_size &&
-	       type_reader_variable(reader, &die_index_of_binary(reader->binary)->thread_locals,
-				    offset, ret);
+	return type_reader_variable(reader, variables_in(die_index_of_binary(reader->binary), kind),
+				    address, ret);
 }
 
 static enum type_gap locate_static(const struct viewpoint *view, struct value address,
@@ -94,7 +97,7 @@ static enum type_gap locate_static(const struct viewpoint *view, struct value ad
 	bool is_global = address.kind == VALUE_GLOBAL;
 	if (is_global && linkage_in_got(view->linkage, address.offset))
 		return GAP_LINKER_TABLE;
-	if (!(is_global ? find_global : find_thread_local)(view, address.offset, &global))
+	if (!find_static(view, address.kind, address.offset, &global))
 		return GAP_UNNAMED_GLOBAL;
 	*ret = (struct located){
 		.value = { .type = global.type, .offset = address.offset - global.address },
@@ -118,18 +121,6 @@ static enum type_gap locate(const struct viewpoint *view, struct value address, 
 	return gap;
 }
 
-static bool is_inside(const struct data_type *type, uint64_t offset)
-{
-	return offset < type->size || (type->is_open_ended && (int64_t)offset >= 0);
-}
-
-/* The remainder, for an offset that may be negative. */
-static uint64_t offset_in_element(uint64_t offset, uint64_t size)
-{
-	int64_t rest = (int64_t)offset % (int64_t)size;
-	return rest < 0 ? rest + size : (uint64_t)rest;
-}
-
 static bool steps_over(const struct value *value, uint64_t size)
 {
 	return size && ((value->strides[0] && value->strides[0] % size == 0) ||
@@ -147,11 +138,15 @@ static void explain_strides(uint32_t *strides, const struct data_type *element, 
 	}
 }
 
-/* Whether the access treats a scalar as what it is. Vectors span several, and tests take part. */
-static bool suits_scalar(const struct data_type *type, uint64_t offset, uint32_t size)
+/*
+ * Whether the access treats a scalar as what it is: tests take part of one, and wide accesses span
+ * several. A wide access at a fixed distance from a byte pointer is more likely to a struct.
+ */
+static bool suits_scalar(struct value element, bool is_displaced, uint32_t size)
 {
-	return !size || offset + size <= type->size ||
-	       (!offset && size % type->size == 0 && (size >= 16 || type->size > 1));
+	uint64_t whole = element.type->size;
+	return element.offset + size <= whole ||
+	       (!element.offset && size % whole == 0 && (size >= 16 || whole > 1 || !is_displaced));
 }
 
 /* Takes the arrays off a located value's type, and brings the offset within one element. */
@@ -173,7 +168,7 @@ static enum type_gap enter_element(struct located *at, uint32_t size, struct typ
 		ret->in_array = is_array || value->strides[0] || value->offset >= type->size;
 		value->offset = offset_in_element(value->offset, type->size);
 		explain_strides(value->strides, type, size);
-	} else if (!is_inside(type, value->offset)) {
+	} else if (!type_covers(type, value->offset)) {
 		return GAP_OUTSIDE_TYPE;
 	}
 	value->type = type;
@@ -209,11 +204,12 @@ static enum type_gap try_access(const struct viewpoint *view, struct value addre
 		return gap ?: GAP_STACK;
 	at.value.type = type_reader_complete(view->reader, at.value.type);
 	struct typed_access access = *ret;
+	bool is_displaced = at.value.offset && !at.value.strides[0];
 	gap = enter_element(&at, size, &access) ?: enter_field(&at.value, size, &access);
 	if (gap)
 		return gap;
 	const struct data_type *type = at.value.type;
-	if (!type_has_members(type) && !at.storage && !suits_scalar(type, at.value.offset, size))
+	if (!type_has_members(type) && !at.storage && !suits_scalar(at.value, is_displaced, size))
 		return GAP_OUTSIDE_TYPE;
 	access.type = type;
 	access.offset = at.value.offset;
@@ -221,6 +217,18 @@ static enum type_gap try_access(const struct viewpoint *view, struct value addre
 	access.variable = at.variable;
 	*ret = access;
 	return GAP_NONE;
+}
+
+/* Whether the access lies in an array whose elements have this size. */
+static bool indexes_by(const struct typed_access *access, uint64_t stride)
+{
+	struct field field;
+	type_find_field(access->type, access->offset, access->size, &field);
+	for (size_t i = 0; i < field.depth; i++) {
+		if (!field.steps[i].member && field.steps[i].type->size == stride)
+			return true;
+	}
+	return access->type->size == stride;
 }
 
 void object_access(const struct viewpoint *view, struct value address, uint32_t size,
@@ -233,8 +241,19 @@ void object_access(const struct viewpoint *view, struct value address, uint32_t 
 	for (size_t i = 0; i < ARRAY_LEN(steps) && ret->gap && stride >= MAX(size, 1); i++) {
 		struct value moved = address;
 		moved.offset += steps[i] * stride;
-		if (value_is_address(address) && !try_access(view, moved, size, ret))
+		struct typed_access access = *ret;
+		if (value_is_address(address) && !try_access(view, moved, size, &access) &&
+		    indexes_by(&access, stride)) {
+			*ret = access;
 			ret->gap = GAP_NONE;
+		}
+	}
+	if (ret->gap == GAP_OUTSIDE_TYPE && address.kind == VALUE_OBJECT && !stride) {
+		struct cast_access cast = { address.type, address.offset, size, view->wants_float };
+		if (cast_by_elimination(view->reader, view->unit,
+					locals_header_at(view->locals, view->address), &cast))
+			ret->gap =
+				try_access(view, value_object(cast.type, cast.offset), size, ret);
 	}
 	if (address.kind == VALUE_FRAME) {
 		ret->storage = STORAGE_STACK;
@@ -286,7 +305,7 @@ static bool in_one_array(const struct data_type *type, uint64_t a, uint64_t b)
 		uint64_t start = i ? field.steps[i - 1].start : 0;
 		/* A pointer may stand just past its array's end. */
 		if (!step->member && distance(a, b) % step->type->size == 0 &&
-		    is_inside(step->parent, MAX(a, b) - start - 1))
+		    type_covers(step->parent, MAX(a, b) - start - 1))
 			return true;
 	}
 	return false;
@@ -305,9 +324,17 @@ static struct value narrowed(struct value value, const struct field_step *step)
 static bool holds(struct value outer, struct value inner)
 {
 	uint64_t start = outer.offset - inner.offset;
-	if (!is_inside(outer.type, start) && steps_over(&outer, outer.type->size))
+	if (!type_covers(outer.type, start) && steps_over(&outer, outer.type->size))
 		start = offset_in_element(start, outer.type->size);
-	return is_inside(outer.type, start) && type_contains(outer.type, start, inner.type);
+	return type_covers(outer.type, start) && type_contains(outer.type, start, inner.type);
+}
+
+/* Whether the value points at nothing in its struct: it is outside, or just beside an array. */
+static bool is_astray(struct value value)
+{
+	return type_has_members(value.type) &&
+	       (!type_covers(value.type, value.offset) ||
+		enter_field(&value, 0, &(struct typed_access){ 0 }));
 }
 
 /* The largest part that both point into. Two objects that merely start alike share no scalar. */
@@ -317,9 +344,14 @@ static struct value common_part(struct value a, struct value b)
 		return a;
 	if (holds(a, b))
 		return b;
+	/* A cursor over scalars is often computed from a struct that lies among them. */
+	if (!type_has_members(a.type) && is_astray(b))
+		return a;
+	if (!type_has_members(b.type) && is_astray(a))
+		return b;
 	struct field field;
 	type_find_field(a.type, a.offset, 0, &field);
-	for (size_t i = 0; i < field.depth && is_inside(a.type, a.offset); i++) {
+	for (size_t i = 0; i < field.depth && type_covers(a.type, a.offset); i++) {
 		if (!type_has_members(field.steps[i].type))
 			continue;
 		struct value part = narrowed(a, &field.steps[i]);
@@ -348,6 +380,19 @@ static struct value join_numbers(struct value known, struct value arriving)
 	return known;
 }
 
+/*
+ * A path that knows nothing does not contradict one that knows a type: the code where they meet is
+ * written for one type. A void pointer does, since it is cast there.
+ */
+static struct value join_with_number(const struct viewpoint *view, struct value address,
+				     struct value number)
+{
+	struct located at;
+	if (number.gap == GAP_PATHS_DISAGREE || number.gap == GAP_VOID_POINTER)
+		return value_unknown(GAP_PATHS_DISAGREE);
+	return locate(view, address, &at) ? value_unknown(GAP_NO_VARIABLE) : at.value;
+}
+
 struct value object_join(const struct viewpoint *view, struct value known, struct value arriving,
 			 bool loops)
 {
@@ -363,6 +408,11 @@ struct value object_join(const struct viewpoint *view, struct value known, struc
 			 (known.kind != VALUE_OBJECT || known.type->id == arriving.type->id);
 	if (same_base && (loops || known.offset == arriving.offset))
 		return widened(known, arriving);
+
+	if (known.kind == VALUE_NUMBER)
+		return join_with_number(view, arriving, known);
+	if (arriving.kind == VALUE_NUMBER)
+		return join_with_number(view, known, arriving);
 
 	struct located a, b;
 	if (locate(view, known, &a) || locate(view, arriving, &b))
@@ -391,6 +441,18 @@ static bool strides_suit(const struct viewpoint *view, struct value value, struc
 	return !value.strides[0] || !try_access(view, value, size, &access);
 }
 
+/* gcc takes a sequence that reaches a thread-local variable for one instruction. */
+static bool is_linker_address(const struct viewpoint *view, struct value value)
+{
+	const struct section *got = &view->linkage->got, *got_plt = &view->linkage->got_plt;
+	uint64_t first = got->size ? got->address : got_plt->address;
+	uint64_t end = MAX(got->address + got->size, got_plt->address + got_plt->size);
+	return value.kind == VALUE_GLOBAL &&
+	       (linkage_in_got(view->linkage, value.offset) ||
+		(value.offset % PAGE_BYTES == 0 && value.offset + PAGE_BYTES > first &&
+		 value.offset < end));
+}
+
 struct value object_refine(const struct viewpoint *view, struct value inferred,
 			   struct value declared, bool is_derived)
 {
@@ -400,7 +462,7 @@ struct value object_refine(const struct viewpoint *view, struct value inferred,
 		return inferred;
 	}
 	/* A register that holds 0 may be an index too. */
-	if (value_is_null(inferred))
+	if (value_is_null(inferred) || is_linker_address(view, inferred))
 		return inferred;
 	struct located at;
 	if (locate(view, inferred, &at)) {
@@ -417,7 +479,7 @@ struct value object_refine(const struct viewpoint *view, struct value inferred,
 		value_add_stride(&declared, declared.type->size);
 		return declared;
 	}
-	bool is_usable = is_inside(known.type, known.offset) && !says_little(known.type) &&
+	bool is_usable = type_covers(known.type, known.offset) && !says_little(known.type) &&
 			 strides_suit(view, inferred, value_object(known.type, 0));
 	if (is_usable && (says_little(declared.type) || (is_derived && !holds(declared, known))))
 		return inferred;

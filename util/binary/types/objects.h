@@ -15,6 +15,7 @@ struct viewpoint {
 	/* What the registers hold that stack variables are placed from. */
 	struct value sp, fp;
 	uint8_t sp_reg, fp_reg;
+	bool wants_float; /* the instruction there takes its operand for a floating-point number */
 };
 
 /* Fills in the type and what goes with it, or the gap. */

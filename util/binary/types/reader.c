@@ -18,6 +18,7 @@ struct type_node {
 };
 
 typedef VEC(struct type_member) member_vec;
+typedef VEC(struct holder) holder_vec;
 
 static const struct data_type void_type = { .name = "void", .alignment = 1 };
 
@@ -34,6 +35,7 @@ struct type_reader *type_reader_create(struct binary *binary)
 		.speller = SPELLER,
 		.types = KEYMAP(2, 1),
 		.units = KEYMAP(1, 1),
+		.holders = KEYMAP(1, 2),
 	};
 	return xmemdup(&reader, sizeof(reader));
 }
@@ -43,6 +45,7 @@ void type_reader_destroy(struct type_reader *reader)
 	for (uint32_t id = 0; id < reader->units.len; id++)
 		die_index_free((struct die_index *)*keymap_value(&reader->units, id));
 	keymap_release(&reader->units);
+	keymap_release(&reader->holders);
 	keymap_release(&reader->types);
 	speller_release(&reader->speller);
 	arena_release(&reader->arena);
@@ -293,6 +296,7 @@ static void read_type(struct type_reader *reader, Dwarf_Die *die, Dwarf_Die *nam
 		type->size = POINTER_BYTES << (dwarf_tag(&target) == DW_TAG_subroutine_type);
 	type->alignment = natural_alignment(
 		type->size >> (die_number(die, DW_AT_encoding, 0) == DW_ATE_complex_float));
+	type->is_float = die_number(die, DW_AT_encoding, 0) == DW_ATE_float;
 	name_type(reader, named, type);
 
 	if (tag_has_members(tag)) {
@@ -387,6 +391,70 @@ const struct data_type *type_reader_complete(struct type_reader *reader,
 				       ? type_at(reader, &definition, &definition)
 				       : type;
 	return node->target;
+}
+
+uint64_t type_reader_file(const struct data_type *type)
+{
+	Dwarf_Die die = ((const struct type_node *)type)->die;
+	return die_file(&die);
+}
+
+static void add_holder(holder_vec *holders, Dwarf_Die *named)
+{
+	struct holder holder = { .die = *named, .named = *named };
+	if (dwarf_tag(named) == DW_TAG_typedef && !die_type(named, &holder.die))
+		return;
+	die_for_each_child(child, &holder.die)
+	{
+		Dwarf_Die held;
+		struct wrappers wrappers;
+		int tag = dwarf_tag(&child);
+		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+		    dwarf_hasattr(&child, DW_AT_declaration) ||
+		    !unwrap_type_of(&child, &wrappers, &held) ||
+		    !tag_has_members(dwarf_tag(&held)) || !member_offset(&child, &holder.offset))
+			continue;
+		holder.held = DIE_KEY(&held);
+		vec_push(holders, holder);
+	}
+}
+
+static int compare_holders(const void *left, const void *right)
+{
+	return COMPARE(((const struct holder *)left)->held, ((const struct holder *)right)->held);
+}
+
+const struct holder *type_reader_holders(struct type_reader *reader, uint64_t unit,
+					 const struct data_type *type, size_t *count)
+{
+	uint32_t known = reader->holders.len;
+	uint64_t *list = keymap_at(&reader->holders, KEY(unit));
+	if (reader->holders.len > known) {
+		AUTO_VEC holder_vec found = { 0 };
+		Dwarf_Die die;
+		const struct die_index *index = type_reader_unit(reader, unit);
+		vec_for_each(ref, &index->structs) {
+			if (die_ref_open(&reader->loan, *ref, &die))
+				add_holder(&found, &die);
+		}
+		vec_sort(&found, compare_holders);
+		list[0] = found.len ? (uintptr_t)arena_copy(&reader->arena, found.at,
+							    found.len * sizeof(*found.at))
+				    : 0;
+		list[1] = found.len;
+	}
+	const struct holder *all = (const struct holder *)list[0];
+	uint64_t held = DIE_KEY(&((const struct type_node *)type)->die);
+	size_t first = PARTITION_POINT(list[1], i, all[i].held < held);
+	*count = PARTITION_POINT(list[1], i, all[i].held <= held) - first;
+	return *count ? all + first : NULL;
+}
+
+const struct data_type *type_reader_holder_type(struct type_reader *reader,
+						const struct holder *holder)
+{
+	Dwarf_Die die = holder->die, named = holder->named;
+	return type_at(reader, &die, &named);
 }
 
 bool type_reader_function(struct type_reader *reader, uint64_t address, uint64_t *unit,

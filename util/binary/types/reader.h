@@ -13,8 +13,9 @@ struct type_reader {
 	struct dwarf_loan loan;
 	struct arena arena;
 	struct speller speller;
-	struct keymap types; /* by entry and naming typedef */
-	struct keymap units; /* their indexes, by offset */
+	struct keymap types;   /* by entry and naming typedef */
+	struct keymap units;   /* their indexes, by offset */
+	struct keymap holders; /* by unit: an array, sorted by what they hold, and its length */
 	int depth;
 };
 
@@ -31,6 +32,22 @@ const struct data_type *type_reader_target(struct type_reader *reader,
 /* The definition of one of this reader's types, if it is incomplete and some unit has one. */
 const struct data_type *type_reader_complete(struct type_reader *reader,
 					     const struct data_type *type);
+
+/* die_file() for a struct that a reader made. */
+uint64_t type_reader_file(const struct data_type *type);
+
+/* A struct that has another as a member or base. */
+struct holder {
+	uint64_t held; /* the other's entry */
+	uint64_t offset;
+	Dwarf_Die die, named;
+};
+
+/* The structs of a unit that hold one of this reader's structs. */
+const struct holder *type_reader_holders(struct type_reader *reader, uint64_t unit,
+					 const struct data_type *type, size_t *count);
+const struct data_type *type_reader_holder_type(struct type_reader *reader,
+						const struct holder *holder);
 
 /* The function whose code is at an address, and its unit. */
 bool type_reader_function(struct type_reader *reader, uint64_t address, uint64_t *unit,

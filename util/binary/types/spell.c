@@ -14,8 +14,7 @@ void speller_release(struct speller *speller)
 
 enum type_language die_language(Dwarf_Die *die)
 {
-	Dwarf_Die unit;
-	switch (dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1) {
+	switch (die_unit_language(die)) {
 	case DW_LANG_C_plus_plus:
 	case DW_LANG_C_plus_plus_03:
 	case DW_LANG_C_plus_plus_11:

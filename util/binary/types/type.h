@@ -49,6 +49,7 @@ struct data_type {
 	uint32_t alignment;
 	bool is_aligned; /* the source asks for `alignment` */
 	bool is_packed;
+	bool is_float;
 	bool is_anonymous;  /* a struct or union with neither tag nor typedef */
 	bool is_incomplete; /* only declared: the size is 0 */
 	/* It is, or ends in, an array that may run past its size: x[], x[0] or the older x[1]. */
@@ -72,6 +73,19 @@ static inline const struct data_type *type_innermost(const struct data_type *typ
 	while (type->kind == TYPE_ARRAY)
 		type = type->element;
 	return type;
+}
+
+/* Whether an offset, which may be negative, lies in the type or in its open end. */
+static inline bool type_covers(const struct data_type *type, uint64_t offset)
+{
+	return offset < type->size || (type->is_open_ended && (int64_t)offset >= 0);
+}
+
+/* The remainder, for an offset that may be negative. */
+static inline uint64_t offset_in_element(uint64_t offset, uint64_t size)
+{
+	int64_t rest = (int64_t)offset % (int64_t)size;
+	return rest < 0 ? rest + size : (uint64_t)rest;
 }
 
 /* The length of the "struct ", "class ", "union " or "enum " that a name starts with, or 0. */

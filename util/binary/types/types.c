@@ -16,6 +16,8 @@ static const struct {
 	[GAP_NO_DEBUG_INFO] = { "(no debug info)", "no-debug-info", "the binary has no DWARF" },
 	[GAP_NO_FUNCTION_INFO] = { "(no debug info)", "no-function-info",
 				   "DWARF does not describe the function" },
+	[GAP_ASSEMBLY] = { "(no debug info)", "assembly",
+			   "the function is in assembly, as memcpy is" },
 	[GAP_NO_CODE] = { "(unknown)", "no-code", "the code cannot be read" },
 	[GAP_NO_VARIABLE] = { "(unknown)", "no-variable", "no variable leads to the address" },
 	[GAP_PATHS_DISAGREE] = { "(unknown)", "paths-disagree",
@@ -57,6 +59,7 @@ const char *type_gap_reason(enum type_gap gap)
 
 struct typed_function {
 	struct once once;
+	bool is_assembly;
 	inferred_access_vec accesses;
 };
 
@@ -157,7 +160,9 @@ static const struct typed_function *function_at(struct typing *typing, struct bi
 		return NULL;
 	struct typed_function *function = function_entry(typing, unit, &die);
 	if (once_begin(&function->once)) {
-		infer_function(loan.reader, arch, unit, &die, &function->accesses);
+		function->is_assembly = die_unit_language(&die) == DW_LANG_Mips_Assembler;
+		if (!function->is_assembly)
+			infer_function(loan.reader, arch, unit, &die, &function->accesses);
 		once_end(&function->once);
 	}
 	return function;
@@ -184,7 +189,7 @@ static struct typed_access find_access(struct typing *typing, struct binary *bin
 	size_t at = PARTITION_POINT(accesses->len, i, accesses->at[i].address < address);
 	if (at < accesses->len && accesses->at[at].address == address)
 		return accesses->at[at].access;
-	return access_without_type(arch, &insn, GAP_NO_CODE);
+	return access_without_type(arch, &insn, function->is_assembly ? GAP_ASSEMBLY : GAP_NO_CODE);
 }
 
 static bool recall(struct typing *typing, uint64_t offset, struct typed_access *ret)

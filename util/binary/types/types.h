@@ -13,6 +13,7 @@ enum type_gap {
 	GAP_STACK, /* push, pop, a spill or the stack guard */
 	GAP_NO_DEBUG_INFO,
 	GAP_NO_FUNCTION_INFO,
+	GAP_ASSEMBLY,
 	GAP_NO_CODE,
 	GAP_NO_VARIABLE,
 	GAP_PATHS_DISAGREE,

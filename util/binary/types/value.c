@@ -10,6 +10,11 @@ static uint64_t gcd(uint64_t a, uint64_t b)
 	return a;
 }
 
+static uint64_t lowest_bit(uint64_t bits)
+{
+	return bits & -bits;
+}
+
 struct value value_object(const struct data_type *type, uint64_t offset)
 {
 	if (type->kind == TYPE_VOID)
@@ -24,16 +29,20 @@ void value_add_stride(struct value *value, uint64_t stride)
 		return;
 	if (stride > UINT32_MAX)
 		stride = 1;
-	if (value->kind == VALUE_NUMBER || !strides[0]) {
-		strides[0] = gcd(strides[0], stride);
+	if (!strides[0]) {
+		strides[0] = stride;
 		return;
 	}
-	if (stride % strides[0] == 0 || (strides[1] && stride % strides[1] == 0))
+	/* An address keeps a multiple of its other stride, as a sign that its object is in an
+	 * array. */
+	bool keeps_multiple = value->kind != VALUE_NUMBER;
+	if (stride == strides[0] || (strides[1] && stride % strides[1] == 0) ||
+	    (stride % strides[0] == 0 && (strides[1] || !keeps_multiple)))
 		return;
 	uint32_t other = gcd(strides[1], stride);
 	uint32_t low = MIN(strides[0], other), high = MAX(strides[0], other);
 	strides[0] = low;
-	strides[1] = high % low ? high : 0;
+	strides[1] = high % low || (keeps_multiple && high != low) ? high : 0;
 }
 
 void value_add_strides(struct value *value, struct value from)
@@ -115,9 +124,13 @@ struct value value_scale(struct value value, uint64_t factor)
 	if (value.kind != VALUE_NUMBER)
 		value = value_unknown(GAP_NO_VARIABLE);
 	value.offset *= factor;
-	value = with_factor(value, (value.symbol ? value.factor : value.strides[0]) * factor);
-	value.factor = value.symbol ? value.factor : 0;
-	return value;
+	if (value.symbol)
+		return with_factor(value, value.factor * factor);
+	struct value scaled = value_at(VALUE_NUMBER, value.offset);
+	scaled.gap = value.gap;
+	for (int i = 0; i < VALUE_STRIDES; i++)
+		value_add_stride(&scaled, distance(value.strides[i] * factor, 0));
+	return scaled;
 }
 
 struct value value_multiply(struct value a, struct value b)
@@ -139,7 +152,7 @@ struct value value_and(struct value value, uint64_t mask)
 		return value;
 	}
 	struct value number = value_unknown(GAP_NO_VARIABLE);
-	return value_scale(number, mask & -mask);
+	return value_scale(number, lowest_bit(mask));
 }
 
 struct value value_or(struct value value, uint64_t bits)
@@ -147,7 +160,7 @@ struct value value_or(struct value value, uint64_t bits)
 	if (value_is_constant(value))
 		return value_at(VALUE_NUMBER, value.offset | bits);
 	/* Compilers write an addition this way when they know that it cannot carry. */
-	uint64_t room = value.kind == VALUE_NUMBER   ? value.strides[0] & -value.strides[0]
+	uint64_t room = value.kind == VALUE_NUMBER ? lowest_bit(value.strides[0] | value.strides[1])
 			: value.kind == VALUE_OBJECT ? value.type->alignment
 						     : 4096;
 	if (bits >= room || (value.kind == VALUE_NUMBER && value.offset & bits))

@@ -29,7 +29,7 @@ struct value {
 		uint64_t factor;
 	};
 	uint64_t offset;
-	uint32_t strides[VALUE_STRIDES]; /* 0 for none; a number has only the first */
+	uint32_t strides[VALUE_STRIDES]; /* 0 for none; a number with a symbol has only the first */
 	uint32_t symbol;		 /* names an unknown; 0 for none */
 	uint16_t kind;			 /* enum value_kind */
 	uint16_t gap;			 /* enum type_gap: why a number has no type */
