@@ -67,6 +67,11 @@ struct error *child_start(struct child *child)
 		return error_format("cannot run '%s': it is not in PATH; a program in this folder "
 				    "is './%s'",
 				    child->name, child->name);
+	/* A folder of PATH that cannot be searched gives this too. */
+	if (code == EACCES && !strchr(child->name, '/'))
+		return error_format(
+			"cannot run '%s': no program of that name in PATH may be executed",
+			child->name);
 	return error_errno(code, "cannot run '%s'", child->name);
 }
 

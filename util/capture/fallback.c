@@ -11,6 +11,11 @@ static bool give_up_privileges(struct event_spec *spec)
 		attr->exclude_kernel = attr->exclude_hv = 1;
 		return true;
 	}
+	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
+	    !attr->exclude_callchain_kernel) {
+		attr->exclude_callchain_kernel = 1;
+		return true;
+	}
 	if (attr->sample_type & PERF_SAMPLE_PHYS_ADDR) {
 		attr->sample_type &= ~PERF_SAMPLE_PHYS_ADDR;
 		return true;
