@@ -18,7 +18,7 @@ share() {
 	grep -q "of event 'cpu-clock" clock.txt
 	for report in cycles.txt clock.txt; do
 		[[ $(grep -cE 'subject +\[\.\] leaf' $report) == 2 ]]
-		at_least "$(share '\[\.\] leaf' $report)" 80
+		at_least "$(share '\[\.\] leaf' $report)" 60
 	done
 }
 

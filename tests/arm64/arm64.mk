@@ -4,6 +4,10 @@ ARM64_CC ?= aarch64-linux-gnu-gcc
 ARM64 := $(BUILD)/arm64
 ARM64_ROOT := $(abspath $(ARM64)/root)
 ARM64_LIBRARIES := $(ARM64_ROOT)/usr/lib/aarch64-linux-gnu
+ARM64_HEADERS := $(ARM64_ROOT)/usr/include/aarch64-linux-gnu:$(ARM64_ROOT)/usr/include
+# The cross compiler has libc headers of its own, of another release, which must not be mixed in.
+ARM64_SYSROOT = --sysroot=$(ARM64_ROOT) -nostdinc \
+	$(addprefix -idirafter ,$(shell $(ARM64_CC) -print-file-name=include) $(subst :, ,$(ARM64_HEADERS)))
 
 $(ARM64)/fetched: tests/arm64/fetch scripts/build-packages.txt
 	@echo "  FETCH $(ARM64)/root"
@@ -20,9 +24,9 @@ arm64-tools:
 	done
 
 arm64-perch: arm64-tools $(ARM64)/fetched
-	@PKG_CONFIG_SYSROOT_DIR=$(ARM64_ROOT) \
+	@PKG_CONFIG_SYSROOT_DIR=$(ARM64_ROOT) PKG_CONFIG_SYSTEM_INCLUDE_PATH=$(ARM64_HEADERS) \
 		PKG_CONFIG_LIBDIR=$(ARM64_LIBRARIES)/pkgconfig:$(ARM64_ROOT)/usr/share/pkgconfig \
-		$(MAKE) BUILD=$(ARM64)/cross SANITIZE= CC='$(ARM64_CC) --sysroot=$(ARM64_ROOT)' \
+		$(MAKE) BUILD=$(ARM64)/cross SANITIZE= CC='$(ARM64_CC) $(ARM64_SYSROOT)' \
 		LDFLAGS=-Wl,-rpath-link,$(ARM64_LIBRARIES):$(ARM64_ROOT)/lib/aarch64-linux-gnu
 
 $(ARM64)/subject: | arm64-perch

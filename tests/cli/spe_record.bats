@@ -158,8 +158,8 @@ spin_share() {
 	one_pmu
 	run -2 standin perch record -e arm_spe// -F 1000 -- true
 	has 'give a period'
-	run -2 standin perch record -e arm_spe// -g -- true
-	has 'no stacks'
+	run -0 standin perch record -o stacks.data -e arm_spe// -g -- true
+	has 'none of these events gives stacks'
 	run -2 standin perch record -e arm_spe// -k mono -- true
 	has 'leave out -k'
 	run -2 standin perch record -e arm_spe/load_filter=1/ -e arm_spe/store_filter=1/ -- true

@@ -142,9 +142,6 @@ struct error *spe_events_configure(struct event_specs *specs, const struct recor
 	vec_for_each(spec, specs) {
 		if (!spec_is_spe(spec))
 			continue;
-		if (only_spe && spec->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-			return error_usage(
-				"SPE records have no stacks: leave out -g, or add another event");
 		if (options->phys_data)
 			spec->attr.config |= CONFIG_PHYSICAL_ADDRESSES;
 		spec->max_precision = false;
