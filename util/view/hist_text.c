@@ -38,6 +38,24 @@ static int key_width(const struct hist *hist, const u32_vec *rows, uint32_t key)
 	return MIN(width, WIDEST_COLUMN);
 }
 
+static bool is_set(const struct hist *hist, struct hist_field field)
+{
+	return field.kind == FIELD_MEASURE &&
+	       hist->options.measures.at[field.index]->form == MEASURE_SET;
+}
+
+static int set_width(const struct hist *hist, const u32_vec *rows, struct hist_field field)
+{
+	AUTO_TEXT struct text text = { 0 };
+	size_t width = 0;
+	vec_for_each(id, rows) {
+		text.len = 0;
+		hist_field_print(hist, &hist->rows.at[*id], field, 0, &text);
+		width = MAX(width, text.len);
+	}
+	return (int)width;
+}
+
 int hist_field_width(const struct hist *hist, const struct hist_table *table, const u32_vec *rows,
 		     struct hist_field field)
 {
@@ -45,6 +63,8 @@ int hist_field_width(const struct hist *hist, const struct hist_table *table, co
 									      : SHARE_WIDTH;
 	if (field.kind == FIELD_KEY)
 		width = key_width(hist, rows, field.index);
+	if (is_set(hist, field))
+		width = set_width(hist, rows, field);
 	if (hist_field_is_per_event(field))
 		width *= (int)table->events.len;
 	int header = text_columns(hist_field_header(hist, field));
@@ -54,7 +74,7 @@ int hist_field_width(const struct hist *hist, const struct hist_table *table, co
 int hist_field_aligned(const struct hist *hist, struct hist_field field, int width)
 {
 	bool left = field.kind == FIELD_KEY && !hist->columns.at[field.index].key->right_aligned;
-	return left ? -width : width;
+	return left || is_set(hist, field) ? -width : width;
 }
 
 /* Pads what was appended since `start`, as text_add_decimal() does. */
