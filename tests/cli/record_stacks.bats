@@ -128,6 +128,8 @@ teardown() {
 	has "at most 65528"
 	run -2 record --call-graph fp --keep-stacks -- true
 	has "needs --call-graph dwarf"
+	run -1 record --call-graph dwarf,65528 -m 8 -- true
+	has "a larger -m"
 	run -1 record --call-graph lbr -- true
 	has "use --call-graph dwarf"
 	[[ ! -e perf.data ]]

@@ -25,7 +25,7 @@ static FRAME void leaf(void)
 
 static FRAME void spin(void)
 {
-	while (clock() < end)
+	while (clock() < end) /* NOLINT(bugprone-signal-handler): only raise() sends them */
 		leaf();
 }
 

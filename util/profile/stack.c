@@ -5,6 +5,7 @@
 
 enum {
 	KERNEL_CHAIN_LIMIT = 127, /* the default of kernel.perf_event_max_stack */
+	MOST_BRANCH_RECORDS = 32,
 	BRANCH_FROM = 0,
 	BRANCH_TO = 1,
 	BRANCH_WORDS = 3,
@@ -134,7 +135,8 @@ static void add_lbr_stack(struct stack_reader *reader, const struct sample *samp
 	else
 		frame.address = words_get(sample->branches, BRANCH_TO);
 	reader->frames.len = user;
-	reader->cut = STACK_WHOLE;
+	bool full = sample->branches.count >= MOST_BRANCH_RECORDS * BRANCH_WORDS;
+	reader->cut = full ? STACK_CUT_DEPTH : STACK_WHOLE;
 	vec_push(&reader->frames, frame);
 	for (uint32_t at = 0; at < sample->branches.count; at += BRANCH_WORDS) {
 		frame.address = words_get(sample->branches, at + BRANCH_FROM);

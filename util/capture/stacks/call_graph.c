@@ -155,6 +155,11 @@ static void store_as_call_chain(struct perf_event_attr *attr, uint64_t asked_reg
 static struct error *prepare(struct recorder_part *part, struct recorder *recorder)
 {
 	struct call_graph_part *self = from_part(part);
+	vec_for_each(spec, recorder->specs)
+		if (spec->attr.sample_stack_user > self->ring / 2)
+			return error_format("a stack copy of %u bytes does not fit a ring of %zu: "
+					    "use a smaller size, or a larger -m",
+					    spec->attr.sample_stack_user, self->ring);
 	opened_events_init(&self->events, &recorder->events);
 	if (recorder->options->call_graph.keep_stacks)
 		return NULL;
@@ -213,8 +218,7 @@ static struct error *finish(struct recorder_part *part, struct recorder *recorde
 static void copy_stacks(struct call_graph_part *self, struct recorder *recorder)
 {
 	size_t page = sysconf(_SC_PAGESIZE);
-	recorder->ring_pages = recorder->options->ring_pages
-				       ?: stack_budget_ring(recorder->target->cpus.len) / page;
+	recorder->ring_pages = recorder->options->ring_pages ?: STACK_RING_BYTES / page;
 	if (recorder->options->call_graph.keep_stacks) {
 		recorder->cache_all_binaries = true;
 		/* perf finds unwind tables through the mappings that hold them. */

@@ -5,17 +5,10 @@
 enum {
 	KIB = 1 << 10,
 	MIB = 1 << 20,
+	LEAST_RATE = 125,
 	RING_MILLISECONDS = 120,
 	SAMPLE_OVERHEAD = 512, /* registers, and a usual kernel chain */
 };
-
-size_t stack_budget_ring(size_t cpus)
-{
-	size_t ring = 16 * MIB;
-	while (ring > 4 * MIB && ring * cpus > 256 * MIB)
-		ring /= 2;
-	return ring;
-}
 
 static uint64_t safe_rate(size_t ring, size_t bytes)
 {
@@ -32,7 +25,7 @@ uint32_t stack_budget_copy(size_t ring, uint64_t rate)
 uint64_t stack_budget_rate(size_t ring, size_t bytes)
 {
 	uint64_t rate = 4000, safe = safe_rate(ring, bytes);
-	while (rate > safe && rate > 50)
+	while (rate > safe && rate > LEAST_RATE)
 		rate /= 2;
 	return rate;
 }

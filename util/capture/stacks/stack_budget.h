@@ -7,8 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The bytes to ask for, for each of `cpus` rings. */
-size_t stack_budget_ring(size_t cpus);
+enum {
+	STACK_RING_BYTES = 16 << 20, /* what to ask for */
+};
+
 /* The bytes to copy. `rate` is the samples a second that the user asked for, or 0. */
 uint32_t stack_budget_copy(size_t ring, uint64_t rate);
 /* The highest round rate at which `bytes` for each sample are safe. */
