@@ -1,5 +1,6 @@
 #include "cmd/command.h"
 #include "util/analysis/operation_columns.h"
+#include "util/view/armnn/summary.h"
 #include "util/view/dump.h"
 #include "util/view/header.h"
 #include "util/view/hist_json.h"
@@ -12,7 +13,7 @@ struct settings {
 	struct profile_options profile;
 	struct report_options report;
 	struct operation_options operations;
-	bool stdio, json, stats, header, header_only, extended, dump;
+	bool stdio, json, stats, header, header_only, extended, dump, armnn;
 };
 
 static void settings_release(struct settings *settings)
@@ -31,6 +32,7 @@ static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, operations, operation_options) },
 	{ "stdio", 0, FIELD(stdio), NULL, "print text, also on a terminal" },
 	{ "json", 0, FIELD(json), NULL, "print JSON" },
+	{ "armnn", 0, FIELD(armnn), NULL, "show Arm NN's inferences, layers and counters" },
 	{ "stats", 0, FIELD(stats), NULL, "count the records of each type" },
 	{ "header", 0, FIELD(header), NULL, "print the file's header first" },
 	{ "header-only", 0, FIELD(header_only), NULL, "print only the file's header" },
@@ -47,11 +49,33 @@ static const struct profile_options *input(struct settings *settings, size_t ind
 	return &settings->profile;
 }
 
-static void print_header(const struct settings *settings, const struct recording *recording)
+static struct error *print_header(const struct settings *settings, struct profile *profile)
 {
 	AUTO_TEXT struct text text = { 0 };
-	header_print(&text, recording, settings->extended);
+	header_print(&text, profile->recording, settings->extended);
 	text_flush(&text, stdout);
+	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = { 0 };
+	if (recording_has_armnn(profile->recording))
+		TRY(armnn_runtimes_load(profile, &runtimes));
+	armnn_print_metadata(&runtimes, stdout);
+	return NULL;
+}
+
+static struct error *show_armnn(const struct settings *settings, struct profile *profile)
+{
+	if (settings->report.sort.len || settings->inputs.len > 1)
+		return error_usage("--armnn sums up one file; for samples by layer, use --sort "
+				   "layer,sym alone");
+	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = { 0 };
+	TRY(armnn_runtimes_load(profile, &runtimes));
+	if (!runtimes.len)
+		return error_format(
+			"no Arm NN runtime connected during the recording: " ARMNN_OPT_IN);
+	if (settings->json)
+		armnn_print_json(&runtimes, stdout);
+	else
+		armnn_print_summary(&runtimes, stdout);
+	return NULL;
 }
 
 static struct error *show_histogram(struct settings *settings, struct profile *first)
@@ -92,9 +116,11 @@ static struct error *run(struct invocation *call)
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(input(&settings, 0), &profile));
 	if (header)
-		print_header(&settings, profile->recording);
+		TRY(print_header(&settings, profile));
 	if (settings.header_only)
 		return NULL;
+	if (settings.armnn)
+		return show_armnn(&settings, profile);
 	return settings.stats ? stats_print(profile, stdout) : show_histogram(&settings, profile);
 }
 

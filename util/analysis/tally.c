@@ -68,11 +68,10 @@ static void count_pending(const struct tally *tally, struct tally_worker *worker
 		counts[TALLY_PERIOD] += more[TALLY_PERIOD];
 		for (uint32_t measure = 0; measure < tally->measure_count; measure++) {
 			size_t at = TALLY_MEASURES + 2 * measure;
-			if (more[at + 1]) {
-				counts[at] =
-					measure_add(tally->measures[measure], counts[at], more[at]);
-				counts[at + 1]++;
-			}
+			/* No branch: whether a sample has a measure cannot be predicted. */
+			counts[at] = measure_add(tally->measures[measure], counts[at],
+						 more[at] & -more[at + 1]);
+			counts[at + 1] += more[at + 1];
 		}
 	}
 	worker->pending_count = 0;

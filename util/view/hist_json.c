@@ -1,28 +1,15 @@
 #include "util/view/hist_json.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 #include "util/view/calltree_text.h"
+#include "util/view/json.h"
 
 struct document {
 	const struct hist *hist;
 	const struct hist_style *style;
 	const struct hist_row *first; /* of the table in hand */
 };
-
-static int append(const char *bytes, size_t size, void *text)
-{
-	text_add(text, bytes, size);
-	return 0;
-}
-
-/* Takes over the value. */
-static void add_json(struct text *text, json_t *value)
-{
-	json_dump_callback(value, append, text, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-	json_decref(value);
-}
 
 static json_t *counts_json(const struct hist_event *event, uint64_t samples, uint64_t period)
 {
@@ -99,7 +86,7 @@ static void print_row(const void *context, const struct hist_row *row, struct ca
 			object, "calls",
 			calls_json(tree, &tree->root, table->events.at, &document->style->graph));
 	text_puts(text, row == document->first ? "\n" : ",\n");
-	add_json(text, object);
+	text_add_json(text, object);
 }
 
 static void print_table(const struct hist *hist, const struct hist_table *table,
@@ -111,7 +98,7 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 							(json_int_t)event->samples, "period",
 							(json_int_t)event->period));
 	text_puts(text, "{\"events\": ");
-	add_json(text, events);
+	text_add_json(text, events);
 	text_puts(text, ", \"rows\": [");
 	text_flush(text, out);
 
@@ -125,16 +112,9 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 
 void hist_print_json(const struct hist *hist, const struct hist_style *style, FILE *out)
 {
-	json_t *notes = json_array();
-	for (size_t start = 0, end = 0; end < hist->gaps.len; end++) {
-		if (hist->gaps.at[end] != '\n')
-			continue;
-		json_array_append_new(notes, json_stringn(hist->gaps.at + start, end - start));
-		start = end + 1;
-	}
 	AUTO_TEXT struct text text = { 0 };
 	text_printf(&text, "{\"lost_samples\": %" PRIu64 ", \"notes\": ", hist->lost);
-	add_json(&text, notes);
+	text_add_json(&text, json_lines(&hist->gaps));
 	text_puts(&text, ", \"tables\": [");
 	const char *before = "\n";
 	vec_for_each(table, &hist->tables) {

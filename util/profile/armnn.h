@@ -1,0 +1,21 @@
+/* The Arm NN runtimes whose streams a recording holds. */
+#pragma once
+
+#include "util/armnn/runtime.h"
+#include "util/profile/profile.h"
+
+struct armnn_runtimes {
+	struct armnn_runtime *at; /* finished, in the order of their connections */
+	size_t len, cap;
+};
+
+bool recording_has_armnn(const struct recording *recording);
+
+/* Reads them, in a scan of its own: call it before any other. Refuses a recording without them. */
+struct error *armnn_runtimes_load(struct profile *profile, struct armnn_runtimes *ret);
+void armnn_runtimes_release(struct armnn_runtimes *runtimes);
+
+/* A layer's name; "(unknown layer)" for ARMNN_NONE. Not escaped. */
+const char *armnn_layer_name(const struct armnn_runtime *runtime, uint32_t layer);
+/* NULL if it is not known. */
+const char *armnn_layer_backend(const struct armnn_runtime *runtime, uint32_t layer);
