@@ -4,6 +4,9 @@
  *	symbolize symbols FILE <ADDRESSES	the address and its symbol
  *	symbolize sources FILE <ADDRESSES	the address, then for each frame [FUNCTION]
  *FILE:LINE symbolize raw-sources FILE <ADDRESSES	the same, not demangled
+ *
+ * FILE may be followed by `module`, or by `kernel` and the recorded address of _text. The input is
+ * then offsets: distances into the module, or recorded addresses.
  */
 #include <inttypes.h>
 
@@ -24,15 +27,27 @@ static void print_source(const struct source_frame *frame)
 
 int main(int argc, char **argv)
 {
-	if (argc != 3)
+	if (argc < 3)
 		return STATUS_USAGE;
 	struct binary_options options = { .no_demangle = !strcmp(argv[1], "raw-sources") };
 	struct binary_origin origin = { .kind = BINARY_ELF, .path = argv[2] };
+	if (argc == 4) {
+		origin.kind = BINARY_MODULE;
+		options.symfs = "";
+	} else if (argc == 5) {
+		options.vmlinux = argv[2];
+		origin.kind = BINARY_KERNEL;
+		origin.anchor = "_text";
+		origin.anchor_address = strtoull(argv[4], NULL, 16);
+	}
 	struct binary *binary = binary_create(&options, &origin);
 	AUTO_VEC u64_vec addresses = { 0 }, offsets = { 0 };
 	for (uint64_t address, offset; scanf("%" SCNx64, &address) == 1;) {
 		vec_push(&addresses, address);
-		vec_push(&offsets, binary_offset(binary, address, &offset) ? offset : UINT64_MAX);
+		offset = origin.kind == BINARY_ELF ? UINT64_MAX : address;
+		if (origin.kind == BINARY_ELF)
+			binary_offset(binary, address, &offset);
+		vec_push(&offsets, offset);
 	}
 
 	bool symbols = !strcmp(argv[1], "symbols");

@@ -85,12 +85,10 @@ static struct error *fill(int fd, const struct addition *addition)
 	return NULL;
 }
 
-/* A name for what is being made, which no other running thread uses. */
-static char *unfinished_name(int folder)
+/* A name for what is being made. Thread ids repeat among containers that share a cache. */
+static char *unfinished_name(void)
 {
-	char *name = xasprintf(".new.%d", gettid());
-	unlinkat(folder, name, 0);
-	return name;
+	return xasprintf(".new.%08x%08x", arc4random(), arc4random());
 }
 
 static struct error *finish(int folder, const char *unfinished, const char *name)
@@ -107,7 +105,7 @@ static struct error *store_file(int root, const char *entry, const struct additi
 	AUTO_CLOSE int folder = open_below(root, entry);
 	if (folder < 0)
 		return error_errno(errno, "cannot create its folder");
-	AUTO_FREE char *unfinished = unfinished_name(folder);
+	AUTO_FREE char *unfinished = unfinished_name();
 	AUTO_CLOSE int fd = openat(folder, unfinished, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return error_errno(errno, "cannot create a file");
@@ -125,7 +123,7 @@ static struct error *store_link(int root, const char *entry, const char *hex)
 	if (folder < 0)
 		return error_errno(errno, "cannot create '%s'", index);
 	AUTO_FREE char *target = xasprintf("../../%s", entry);
-	AUTO_FREE char *unfinished = unfinished_name(folder);
+	AUTO_FREE char *unfinished = unfinished_name();
 	if (symlinkat(target, folder, unfinished))
 		return error_errno(errno, "cannot create a link");
 	return finish(folder, unfinished, hex + 2);

@@ -13,34 +13,55 @@ static bool has_anchor(const struct binary *kernel)
 	return kernel->origin.anchor && kernel->origin.anchor_address;
 }
 
-static struct kallsyms *adopt(struct binary *kernel, const char *key, struct blob text,
-			      bool in_order)
+/* What the user names may have been edited or sorted; the rest is as a kernel printed it. */
+enum listing {
+	LISTING_NAMED,
+	LISTING_PRINTED,
+};
+
+static char *listing_key(const struct binary *kernel, enum listing listing)
+{
+	return file_key(&kernel->origin.build_id, "",
+			listing == LISTING_NAMED ? "named-kallsyms" : "kallsyms");
+}
+
+static struct kallsyms *adopt(struct binary *kernel, enum listing listing, struct blob text)
 {
 	const struct binary_origin *origin = &kernel->origin;
-	AUTO(kallsyms_drop) struct kallsyms *kallsyms = kallsyms_create(text, in_order);
+	AUTO(kallsyms_drop)
+	struct kallsyms *kallsyms = kallsyms_create(text, listing == LISTING_PRINTED);
 	if (!kallsyms || (has_anchor(kernel) &&
 			  !kallsyms_anchor(kallsyms, origin->anchor, origin->anchor_address)))
 		return NULL;
+	AUTO_FREE char *key = listing_key(kernel, listing);
 	binary_note_file(kernel, key, text);
 	return STEAL(kallsyms);
 }
 
-static struct kallsyms *open_named(struct binary *kernel, const char *key, const char *path)
+static struct kallsyms *open_named(struct binary *kernel, const char *path)
 {
 	struct blob text;
 	if (!blob_open(path, &text)) {
-		notice("ignoring '%s': %s", path, strerror(errno));
+		notice("ignoring '%s': %s", path,
+		       errno == EINVAL ? "it is empty, or not a regular file" : strerror(errno));
 		return NULL;
 	}
-	struct kallsyms *kallsyms = adopt(kernel, key, text, false);
+	struct kallsyms *kallsyms = adopt(kernel, LISTING_NAMED, text);
 	if (!kallsyms)
 		notice("ignoring '%s': it has no address for %s; copy /proc/kallsyms as root", path,
 		       kernel->origin.anchor ?: "any symbol");
 	return kallsyms;
 }
 
+static struct kallsyms *open_bundled(struct binary *kernel, enum listing listing)
+{
+	AUTO_FREE char *key = listing_key(kernel, listing);
+	struct blob text;
+	return binary_bundled_file(kernel, key, &text) ? adopt(kernel, listing, text) : NULL;
+}
+
 /* The cache is tried first: the kernel takes 50 ms to print its symbols. */
-static struct kallsyms *open_this_machines(struct binary *kernel, const char *key)
+static struct kallsyms *open_this_machines(struct binary *kernel)
 {
 	struct build_id id = kernel_build_id(kernel);
 	AUTO_FREE char *cached = cache_path(kernel->options->buildid_dir, &id, "kallsyms");
@@ -48,25 +69,19 @@ static struct kallsyms *open_this_machines(struct binary *kernel, const char *ke
 	struct blob text;
 	/* It may be from another boot, which only an anchor can correct. */
 	if (cached && has_anchor(kernel) && blob_open(cached, &text))
-		kallsyms = adopt(kernel, key, text, true);
+		kallsyms = adopt(kernel, LISTING_PRINTED, text);
 	if (!kallsyms && kernel_is_running(kernel) && blob_open("/proc/kallsyms", &text))
-		kallsyms = adopt(kernel, key, text, true);
+		kallsyms = adopt(kernel, LISTING_PRINTED, text);
 	return kallsyms;
 }
 
 static struct kallsyms *find_kallsyms(struct binary *kernel)
 {
 	const struct binary_options *options = kernel->options;
-	AUTO_FREE char *key = file_key(&kernel->origin.build_id, "", "kallsyms");
-	struct kallsyms *kallsyms = NULL;
-	if (options->kallsyms)
-		kallsyms = open_named(kernel, key, options->kallsyms);
-	if (kallsyms || (options->vmlinux && binary_main_file(kernel)))
-		return kallsyms;
-	struct blob text;
-	if (binary_bundled_file(kernel, key, &text))
-		kallsyms = adopt(kernel, key, text, false);
-	return kallsyms ?: open_this_machines(kernel, key);
+	struct kallsyms *named = options->kallsyms ? open_named(kernel, options->kallsyms) : NULL;
+	if (named || (options->vmlinux && binary_main_file(kernel)))
+		return named;
+	return open_bundled(kernel, LISTING_NAMED) ?: open_bundled(kernel, LISTING_PRINTED) ?: open_this_machines(kernel);
 }
 
 DEFINE_BINARY_PART(kallsyms_part, struct kallsyms, find_kallsyms, kallsyms_destroy)
@@ -153,8 +168,11 @@ void module_read_symbols(struct binary *module, struct symbol_table *table)
 	AUTO_FREE char *name = module_name_of(origin->path);
 	if (origin->build_id.size)
 		elf_read_functions(module, table);
-	if (!table->symbols.len && origin->kernel && !read_from_kallsyms(module, name, table) &&
-	    !origin->build_id.size && (module->options->symfs || kernel_is_running(origin->kernel)))
+	if (!table->symbols.len && origin->kernel)
+		read_from_kallsyms(module, name, table);
+	/* With no build id to check, the file is trusted only if its kernel is. */
+	if (!table->symbols.len && !origin->build_id.size &&
+	    (module->options->symfs || (origin->kernel && kernel_is_running(origin->kernel))))
 		elf_read_functions(module, table);
 	if (!table->symbols.len)
 		binary_set_trouble(
