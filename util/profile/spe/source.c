@@ -14,6 +14,8 @@ enum {
 	/* How many records of a trace say whether its contexts are this recording's tids. */
 	CONTEXT_VOTES = 64,
 	KNOWN_TASKS = 16,
+	/* A trace is as large as the recorder's buffer: its pages are given back along the way. */
+	RESIDENT_BYTES = 4 << 20,
 };
 
 /* For a record with no time in a timed recording: after everything else. */
@@ -296,7 +298,11 @@ static uint64_t read_stretch(struct reading *reading, struct cursor trace)
 	/* A record has a PC and an end, so it is long enough to give each event a position. */
 	uint64_t position =
 		reading->chunk->position + (trace.at - reading->chunk->bytes) - ITRACE_MOST_EVENTS;
-	while (spe_decoder_next(&decoder, &record)) {
+	for (size_t parked = 0; spe_decoder_next(&decoder, &record);) {
+		if (decoder.at - parked > RESIDENT_BYTES) {
+			chunk_park(reading->chunk);
+			parked = decoder.at;
+		}
 		if (reading->to_skip--)
 			continue;
 		reading->to_skip = reading->source->itrace.period - 1;
