@@ -105,6 +105,14 @@ attrs() {
 	done
 }
 
+@test "a command that handles the signal has its own status passed on" {
+	start_target perch record -q -N -- sh -c 'trap "exit 5" TERM; touch ready; while :; do sleep 0.02; done'
+	kill "$TARGET"
+	local ended=0
+	wait "$TARGET" || ended=$?
+	((ended == 5))
+}
+
 @test "a second signal stops the wait for a command that ignores the first" {
 	start_target perch record -q -N -- sh -c 'trap "touch asked" TERM; echo $$ >command; touch ready; while :; do sleep 0.02; done'
 	STARTED+=("$(cat command)")

@@ -84,6 +84,14 @@ churn() {
 	as_each_user churn
 }
 
+@test "attaching while the target forks names the samples of every child" {
+	start_target tasks forks 1
+	perch record -q "${FAULTS[@]}" -p "$TARGET" -- sh -c "sleep 0.02; kill -USR1 $TARGET; exec sleep 60"
+	run -0 rows comm,dso
+	has "tasks tasks"
+	lacks unknown
+}
+
 main_thread_gone() {
 	start_target tasks orphan
 	eventually grep -q zombie "/proc/$TARGET/status"
@@ -134,6 +142,24 @@ burst() {
 
 @test "what a burst of 200 threads loses is counted and shown" {
 	as_each_user burst
+}
+
+@test "the closing line counts throttling as perf does" {
+	need perf
+	run -0 perch record -N -F max -e cpu-clock -- tasks spin 100
+	local ours=0
+	[[ $output =~ throttled\ ([0-9]+) ]] && ours=${BASH_REMATCH[1]}
+	[[ $ours == "$(perf report --stats | awk '$1 == "THROTTLE" { n = $3 } END { print n + 0 }')" ]]
+	((ours)) || skip "the kernel did not throttle"
+}
+
+@test "a command that gains privileges is said to have escaped" {
+	need_root
+	[[ $(findmnt -no OPTIONS -T "$PLACE") != *nosuid* ]] || skip "/tmp ignores setuid"
+	install -m 4755 -o 65533 /bin/sleep "$PLACE/privileged"
+	need_ordinary
+	run -0 perch record -N -- privileged 0.3
+	has "'privileged' has gained privileges"
 }
 
 @test "a full disk stops the recording, and leaves a readable file and a running command" {

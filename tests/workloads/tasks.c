@@ -3,11 +3,13 @@
  * attached to creates the file `ready` when it may be, and ends by itself after a minute.
  *
  *	spin MS [THREADS]  each thread uses this much CPU time
+ *	work ROUNDS        does a fixed amount of work, and prints the seconds that it took
  *	touch PAGES [THREADS]  each thread takes this many page faults in touch_pages()
  *	crowd THREADS      one thread spins, and these sleep
  *	orphan             one thread spins, and the main thread has exited
  *	churn PAGES        threads start and exit until SIGUSR1; then the number of those alive is
  *	                   printed, and each takes this many page faults
+ *	forks PAGES        forks until SIGUSR1; then each child takes this many page faults
  *	jit                spins in generated code, named in /tmp/perf-PID.map
  */
 #include <fcntl.h>
@@ -20,6 +22,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,6 +30,7 @@ enum {
 	LIFETIME_S = 60,
 	STACK_BYTES = 256 << 10,
 	SLEEPERS = 200,
+	MOST_CHILDREN = 1000,
 	WAITERS_PER_SPAWNER = 128,
 };
 
@@ -67,6 +71,20 @@ static __attribute__((noipa)) void *spin(void *ms)
 		for (volatile int i = 0; i < 200000; i++)
 			continue;
 	return NULL;
+}
+
+static void work(long rounds)
+{
+	struct timespec from, to;
+	clock_gettime(CLOCK_MONOTONIC, &from);
+	unsigned long state = 1;
+	for (long i = 0; i < rounds * 200000; i++) {
+		state = state * 6364136223846793005 + 1;
+		__asm__ volatile("" : "+r"(state));
+	}
+	clock_gettime(CLOCK_MONOTONIC, &to);
+	printf("%.4f\n",
+	       (double)(to.tv_sec - from.tv_sec) + (double)(to.tv_nsec - from.tv_nsec) / 1e9);
 }
 
 static __attribute__((noipa)) void *touch_pages(void *count)
@@ -138,13 +156,19 @@ static void *spawn(void *argument)
 	return NULL;
 }
 
-/* A recorder opens one spawner before the sleepers, and the other only after them. */
-static void churn(long pages)
+static sigset_t block_go(void)
 {
 	sigset_t go;
 	sigemptyset(&go);
 	sigaddset(&go, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &go, NULL);
+	return go;
+}
+
+/* A recorder opens one spawner before the sleepers, and the other only after them. */
+static void churn(long pages)
+{
+	sigset_t go = block_go();
 	atomic_bool stop = false;
 	struct spawner spawners[2] = { { &stop }, { &stop } };
 	pthread_t early = start(spawn, &spawners[0]);
@@ -163,6 +187,27 @@ static void churn(long pages)
 		     i++, alive++)
 			end_waiter(&spawners[side].waiters[i], pages);
 	printf("%ld\n", alive);
+}
+
+/* The children wait for the end of a pipe. */
+static void forks(long pages)
+{
+	sigset_t go = block_go();
+	int gate[2];
+	check(!pipe(gate), "pipe");
+	announce();
+	for (int i = 0; sigtimedwait(&go, NULL, &(struct timespec){ .tv_nsec = 1000000 }) < 0;
+	     i++) {
+		if (i >= MOST_CHILDREN || fork())
+			continue;
+		close(gate[1]);
+		if (!read(gate[0], &(char){ 0 }, 1))
+			touch_pages(&pages);
+		_exit(0);
+	}
+	close(gate[1]);
+	while (wait(NULL) > 0)
+		continue;
 }
 
 static void jit(void)
@@ -196,6 +241,8 @@ int main(int argc, char **argv)
 	alarm(LIFETIME_S);
 	if (!strcmp(mode, "spin")) {
 		run_all(spin, amount, threads);
+	} else if (!strcmp(mode, "work")) {
+		work(amount);
 	} else if (!strcmp(mode, "touch")) {
 		run_all(touch_pages, amount, threads);
 	} else if (!strcmp(mode, "crowd")) {
@@ -209,6 +256,8 @@ int main(int argc, char **argv)
 		pthread_exit(NULL);
 	} else if (!strcmp(mode, "churn")) {
 		churn(amount);
+	} else if (!strcmp(mode, "forks")) {
+		forks(amount);
 	} else if (!strcmp(mode, "jit")) {
 		jit();
 	} else {

@@ -8,7 +8,6 @@
 
 enum {
 	STATUS_NOT_RUN = 127,
-	STATUS_SIGNALLED = 128,
 };
 
 /* The socket brings the word to start, and takes back the errno of a failed exec. */

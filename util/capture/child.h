@@ -7,6 +7,10 @@
 
 #include "util/base/error.h"
 
+enum {
+	STATUS_SIGNALLED = 128,
+};
+
 /* All zeros is no child: every function but child_start() accepts that. */
 struct child {
 	pid_t pid;

@@ -7,8 +7,8 @@
 
 #include "util/base/keymap.h"
 #include "util/base/parse.h"
-#include "util/capture/fallback.h"
-#include "util/capture/libperf.h"
+#include "util/capture/open/fallback.h"
+#include "util/capture/open/libperf.h"
 #include "util/capture/procfs.h"
 #include "util/capture/refusal.h"
 

@@ -14,7 +14,7 @@ struct task_status {
 
 /* False if there is no such thread. */
 bool procfs_status(pid_t tid, struct task_status *ret);
-/* Each appends ids, and none for what has exited. */
+/* Each appends ids, and none for what has exited. Processes come in rising order. */
 void procfs_processes(u32_vec *pids);
 void procfs_threads(pid_t pid, u32_vec *tids);
 /* The setting kernel.NAME, or `otherwise`. */

@@ -3,9 +3,10 @@
 #include <errno.h>
 
 #include "util/capture/aux_areas.h"
-#include "util/capture/record_attrs.h"
-#include "util/capture/session.h"
-#include "util/capture/used_binaries.h"
+#include "util/capture/keep/used_binaries.h"
+#include "util/capture/procfs.h"
+#include "util/capture/recorder/record_attrs.h"
+#include "util/capture/recorder/session.h"
 
 enum {
 	ALL_RINGS_BYTES = 256 << 20, /* unless -m asks for more */
@@ -41,6 +42,7 @@ static void session_release(struct session *session)
 	keymap_release(&session->events_by_id);
 	keymap_release(&session->sources);
 	text_release(&session->wrapped);
+	vec_release(&session->earlier_processes);
 	child_release(&session->child);
 	stop_signals_end(&session->signals);
 	target_release(&session->target);
@@ -66,9 +68,11 @@ static struct error *configure_events(struct session *session)
 	recorder->switch_events = recorder->options->switch_events;
 	recorder->ring_pages = record_attrs_ring_pages(recorder->specs);
 	gather_parts(session);
-	for_each_part_with(configure, part, session)
-		TRY((*part)->hooks->configure(*part, recorder));
-	for_each_part_with(take, part, session) session->taker = *part;
+	vec_for_each(part, &session->parts)
+		TRY(CALL_HOOK(*part, configure, recorder));
+	vec_for_each(part, &session->parts)
+		if ((*part)->hooks->take)
+			session->taker = *part;
 	return record_attrs_complete(recorder);
 }
 
@@ -91,8 +95,8 @@ static struct error *open_events(struct session *session)
 		TRY(map_rings(recorder));
 		bool edited = false;
 		if (refits < MOST_REFITS)
-			for_each_part_with(refit, part, session) edited |=
-				(*part)->hooks->refit(*part, recorder);
+			vec_for_each(part, &session->parts)
+				edited |= CALL_HOOK(*part, refit, recorder);
 		if (!edited)
 			return NULL;
 		close_events(recorder);
@@ -159,11 +163,17 @@ static struct error *set_up(struct session *session)
 	if (has_command)
 		TRY(fork_command(session));
 	TRY(configure_events(session));
+	if (target_is_attached(&session->target))
+		procfs_processes(&session->earlier_processes);
 	TRY(open_events(session));
 	describe_events(recorder);
-	for_each_part_with(prepare, part, session) TRY((*part)->hooks->prepare(*part, recorder));
+	vec_for_each(part, &session->parts)
+		TRY(CALL_HOOK(*part, prepare, recorder));
 	TRY(session_start_output(session));
-	for_each_part_with(start, part, session) TRY((*part)->hooks->start(*part, recorder));
+	vec_for_each(part, &session->parts)
+		TRY(CALL_HOOK(*part, start, recorder));
+	if (stop_signals_take(&session->signals))
+		return error_format("interrupted before the recording started");
 	return NULL;
 }
 
@@ -189,7 +199,8 @@ static void print_closing_line(struct session *session)
 	describe_samples(session, &line);
 	text_printf(&line, " to %s (%.3f MB)", strcmp(path, "-") ? path : "standard output",
 		    (double)writer_size(output->writer) / (1 << 20));
-	for_each_part_with(describe, part, session)(*part)->hooks->describe(*part, &line);
+	vec_for_each(part, &session->parts)
+		CALL_HOOK(*part, describe, &line);
 	if (output->lost)
 		text_printf(
 			&line, ", lost %lu (%.1f%%; use a larger -m or a lower rate)", output->lost,
@@ -198,6 +209,14 @@ static void print_closing_line(struct session *session)
 		text_printf(&line, ", throttled %lu time%s (use a lower rate)", output->throttled,
 			    output->throttled == 1 ? "" : "s");
 	notice("wrote %s", text_string(&line));
+}
+
+/* Dying of the signal that stopped the recording is no failure. */
+static int command_status(const struct session *session)
+{
+	int status = child_exit_status(&session->child), signal = status - STATUS_SIGNALLED;
+	bool stopped = signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+	return stopped && session->ended_command ? 0 : status;
 }
 
 struct error *record_run(struct record_options *options, const struct record_job *job,
@@ -220,7 +239,7 @@ struct error *record_run(struct record_options *options, const struct record_job
 	if (!options->quiet)
 		print_closing_line(&session);
 	*ret = (struct record_result){
-		.status = session.ended_command ? 0 : child_exit_status(&session.child),
+		.status = command_status(&session),
 		.samples = session.output.samples,
 		.lost = session.output.lost,
 		.throttled = session.output.throttled,

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "util/capture/libperf.h"
+#include "util/capture/open/libperf.h"
 #include "util/capture/procfs.h"
 
 int refusal_of(const struct perf_event_attr *attr, pid_t tid, int cpu)

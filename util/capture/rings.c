@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-#include "util/capture/libperf.h"
+#include "util/capture/open/libperf.h"
 #include "util/capture/procfs.h"
 
 static struct error *add_member(const struct counters *counters, size_t event, size_t row,

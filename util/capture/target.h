@@ -42,6 +42,12 @@ typedef VEC(struct target_thread) target_thread_vec;
 
 #define AUTO_TARGET AUTO(target_release)
 
+/* Whether it is tasks that were running already. */
+static inline bool target_is_attached(const struct target *target)
+{
+	return target->kind == TARGET_PROCESSES || target->kind == TARGET_THREADS;
+}
+
 /* With no command and no option the target is every CPU, as for perf. */
 struct error *target_resolve(const struct target_options *options, bool has_command,
 			     struct target *ret);

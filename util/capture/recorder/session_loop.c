@@ -3,7 +3,9 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "util/capture/session.h"
+#include "util/base/clock.h"
+#include "util/capture/recorder/session.h"
+#include "util/capture/refusal.h"
 
 enum {
 	PASS_MS = 100,
@@ -26,7 +28,7 @@ struct loop {
 	struct session *session;
 	pollfd_vec fds;
 	VEC(int) process_fds; /* of the processes of -p that have not exited */
-	bool processes_exited;
+	bool processes_exited, hung_up;
 	bool stopped;			       /* the rings are done with */
 	bool interrupted;		       /* asked to stop since this was last cleared */
 	uint64_t pass_ms, enable_at, flush_at; /* `enable_at` is 0 unless a delay is running */
@@ -42,9 +44,7 @@ static void loop_release(struct loop *loop)
 
 static uint64_t now_ms(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
+	return clock_now(CLOCK_MONOTONIC) / NANOSECONDS_PER_MS;
 }
 
 /* A process's events stay alive in its children, so they cannot tell when it exits. */
@@ -84,7 +84,8 @@ static void list_watches(struct loop *loop)
 		bool alive = !loop->stopped && ring->watched < ring->members.len;
 		add_watch(loop, alive ? ring->members.at[ring->watched].fd : -1);
 	}
-	for_each_part_with(watch, part, session)(*part)->hooks->watch(*part, &loop->fds);
+	vec_for_each(part, &session->parts)
+		CALL_HOOK(*part, watch, &loop->fds);
 }
 
 static void skip_exited_members(struct ring *ring)
@@ -133,8 +134,8 @@ static struct error *make_pass(struct loop *loop)
 	struct error *error = NULL;
 	if (!loop->stopped)
 		session_drain(session);
-	for_each_part_with(pass, part, session) error =
-		first_of(error, (*part)->hooks->pass(*part, &session->recorder));
+	vec_for_each(part, &session->parts)
+		error = first_of(error, CALL_HOOK(*part, pass, &session->recorder));
 	if (session->taker)
 		session->taker->hooks->take_round(session->taker);
 	else
@@ -147,16 +148,33 @@ static struct error *make_pass(struct loop *loop)
 	return error;
 }
 
+static bool rings_hung_up(const struct recorder *recorder)
+{
+	vec_for_each(ring, &recorder->rings)
+		if (ring->watched < ring->members.len)
+			return false;
+	return true;
+}
+
 static bool target_exited(const struct loop *loop)
 {
 	const struct session *session = loop->session;
-	/* A command's events also end when it executes a setuid program, and it runs on. */
-	if (session->target.kind == TARGET_COMMAND)
-		return session->child.reaped;
-	vec_for_each(ring, &session->recorder.rings)
-		if (ring->watched < ring->members.len)
-			return loop->processes_exited;
-	return true;
+	if (session->child.reaped || loop->processes_exited)
+		return true;
+	return session->target.kind != TARGET_COMMAND && rings_hung_up(&session->recorder);
+}
+
+/* The kernel takes the events off a process that gains privileges, and it runs on. */
+static void notice_escape(struct loop *loop)
+{
+	const struct session *session = loop->session;
+	if (loop->hung_up || target_exited(loop) || !rings_hung_up(&session->recorder))
+		return;
+	loop->hung_up = true;
+	if (refusal_of(&HARMLESS_ATTR(), session->child.pid, -1) == EACCES &&
+	    !session->recorder.options->quiet)
+		notice("'%s' has gained privileges, which ends its sampling; run perch with sudo",
+		       session->child.name);
 }
 
 static void enable_events(struct loop *loop)
@@ -178,9 +196,9 @@ static struct error *sample_until_stopped(struct loop *loop)
 	struct recorder *recorder = &session->recorder;
 	if (!recorder->sampling)
 		loop->enable_at = now_ms() + MIN(recorder->options->target.delay_ms, INT64_MAX);
-	while (!loop->interrupted && !session->child.reaped && !target_exited(loop) &&
-	       !session_output_failed(session)) {
+	while (!loop->interrupted && !target_exited(loop) && !session_output_failed(session)) {
 		wait_for_work(loop);
+		notice_escape(loop);
 		if (loop->enable_at && now_ms() >= loop->enable_at) {
 			counters_enable(recorder->counters);
 			recorder->sampling = true;
@@ -200,7 +218,8 @@ static struct error *stop_sampling(struct loop *loop)
 	struct error *error = make_pass(loop);
 	loop->stopped = true;
 	session_settle_losses(session);
-	for_each_part_with(stop, part, session)(*part)->hooks->stop(*part, &session->recorder);
+	vec_for_each(part, &session->parts)
+		CALL_HOOK(*part, stop, &session->recorder);
 	return error;
 }
 
@@ -208,12 +227,10 @@ static struct error *stop_sampling(struct loop *loop)
 static void end_command(struct loop *loop)
 {
 	struct session *session = loop->session;
-	bool is_timer =
-		session->target.kind == TARGET_PROCESSES || session->target.kind == TARGET_THREADS;
 	session->ended_command = loop->interrupted;
 	if (child_reap(&session->child, false))
 		return;
-	if (loop->interrupted || is_timer || session->job->live) {
+	if (loop->interrupted || target_is_attached(&session->target) || session->job->live) {
 		child_signal(&session->child, SIGTERM);
 		session->ended_command = true;
 	} else if (session_output_failed(session)) {
@@ -224,7 +241,9 @@ static void end_command(struct loop *loop)
 
 static bool anything_lingers(struct session *session)
 {
-	for_each_part_with(lingers, part, session) if ((*part)->hooks->lingers(*part)) return true;
+	vec_for_each(part, &session->parts)
+		if (CALL_HOOK(*part, lingers))
+			return true;
 	return !session->job->live && !child_reap(&session->child, false);
 }
 
@@ -266,7 +285,7 @@ struct error *session_run(struct session *session)
 	setpriority(PRIO_PROCESS, 0, niceness);
 	if (started)
 		error = first_of(error, linger(&loop));
-	for_each_part_with(finish, part, session) error =
-		first_of(error, (*part)->hooks->finish(*part, &session->recorder));
+	vec_for_each(part, &session->parts)
+		error = first_of(error, CALL_HOOK(*part, finish, &session->recorder));
 	return started ? first_of(error, session_finish_output(session)) : error;
 }

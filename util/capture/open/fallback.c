@@ -1,4 +1,4 @@
-#include "util/capture/fallback.h"
+#include "util/capture/open/fallback.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-#include "util/capture/record_attrs.h"
+#include "util/capture/recorder/record_attrs.h"
 
 #include "util/capture/procfs.h"
 

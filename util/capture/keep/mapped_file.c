@@ -1,4 +1,4 @@
-#include "util/capture/mapped_file.h"
+#include "util/capture/keep/mapped_file.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "util/capture/libperf.h"
+#include "util/capture/open/libperf.h"
 
 #include <errno.h>
 #include <internal/evsel.h>

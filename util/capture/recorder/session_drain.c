@@ -1,7 +1,8 @@
 /* Where records come from: the rings, and /proc for what happened before them. */
+#include "util/base/parse.h"
 #include "util/capture/procfs.h"
-#include "util/capture/session.h"
-#include "util/capture/synthesize.h"
+#include "util/capture/recorder/session.h"
+#include "util/capture/recorder/synthesize.h"
 
 enum {
 	LARGEST_RECORD = 1 << 16,
@@ -75,7 +76,8 @@ static void inspect(struct session *session, const struct ring *ring, const uint
 {
 	if (record_type(record) == PERF_RECORD_LOST)
 		session->ring_losses += load_u64(record + 16);
-	for_each_part_with(inspect, part, session)(*part)->hooks->inspect(*part, ring, record);
+	vec_for_each(part, &session->parts)
+		CALL_HOOK(*part, inspect, ring, record);
 }
 
 /* Delivers the whole records at the start of the bytes, and gives their size. */
@@ -177,6 +179,18 @@ static void list_processes(const struct session *session, u32_vec *pids)
 	vec_for_each(thread, &session->recorder.counters->threads)
 		if (keymap_add(&seen, KEY(thread->pid)) == pids->len)
 			vec_push(pids, thread->pid);
+
+	/* A child forked between the opening and the enabling has the events, and no FORK record.
+	 */
+	AUTO_VEC u32_vec now = { 0 };
+	procfs_processes(&now);
+	struct task_status status;
+	vec_for_each(pid, &now)
+		if (!ranges_contain(&session->earlier_processes, *pid) &&
+		    procfs_status((pid_t)*pid, &status) &&
+		    keymap_find(&seen, KEY(status.parent)) != KEYMAP_ABSENT &&
+		    keymap_add(&seen, KEY(*pid)) == pids->len)
+			vec_push(pids, *pid);
 }
 
 void session_synthesize(struct session *session)

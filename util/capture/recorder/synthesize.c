@@ -1,11 +1,11 @@
-#include "util/capture/synthesize.h"
+#include "util/capture/recorder/synthesize.h"
 
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
 #include "util/base/file.h"
 #include "util/binary/identity.h"
-#include "util/capture/mapped_file.h"
+#include "util/capture/keep/mapped_file.h"
 #include "util/capture/procfs.h"
 
 void synthesis_release(struct synthesis *synthesis)

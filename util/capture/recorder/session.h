@@ -33,11 +33,12 @@ struct session {
 	struct keymap events_by_id;  /* the value is an index in recorder.events */
 	struct output output;
 
-	struct keymap sources; /* see is_repeat() */
-	struct text wrapped;   /* a record that the ring's end splits */
-	uint64_t ring_losses;  /* the sum of the rings' LOST records */
-	bool crowded;	       /* a ring has been so full that it may have lost records */
-	bool ended_command;    /* perch signalled it, so its status says nothing */
+	u32_vec earlier_processes; /* on attaching, all that there were before the opening */
+	struct keymap sources;	   /* see is_repeat() */
+	struct text wrapped;	   /* a record that the ring's end splits */
+	uint64_t ring_losses;	   /* the sum of the rings' LOST records */
+	bool crowded;		   /* a ring has been so full that it may have lost records */
+	bool ended_command;	   /* it was signalled, by perch or along with it */
 };
 
 static inline struct session *session_of(struct recorder *recorder)
@@ -45,10 +46,9 @@ static inline struct session *session_of(struct recorder *recorder)
 	return (struct session *)recorder;
 }
 
-/* Declares `part` as a pointer to each part that has the hook. */
-#define for_each_part_with(hook, part, session)                                                    \
-	vec_for_each(part, &(session)->parts)                                                      \
-		if ((*part)->hooks->hook)
+/* Gives NULL or false if the part lacks the hook. */
+#define CALL_HOOK(part, hook, ...)                                                                 \
+	((part)->hooks->hook ? (part)->hooks->hook(part, ##__VA_ARGS__) : 0)
 
 /* session_output.c */
 

@@ -1,4 +1,4 @@
-#include "util/capture/keeper.h"
+#include "util/capture/keep/keeper.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,8 +6,8 @@
 #include "util/base/strtab.h"
 #include "util/binary/cache.h"
 #include "util/binary/identity.h"
-#include "util/capture/jit_maps.h"
-#include "util/capture/mapped_file.h"
+#include "util/capture/keep/jit_maps.h"
+#include "util/capture/keep/mapped_file.h"
 #include "util/capture/procfs.h"
 
 enum {

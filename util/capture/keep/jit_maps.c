@@ -1,4 +1,4 @@
-#include "util/capture/jit_maps.h"
+#include "util/capture/keep/jit_maps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,7 +6,7 @@
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
 
-#include "util/capture/mapped_file.h"
+#include "util/capture/keep/mapped_file.h"
 #include "util/capture/procfs.h"
 
 enum {

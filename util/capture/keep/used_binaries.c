@@ -1,7 +1,7 @@
-#include "util/capture/used_binaries.h"
+#include "util/capture/keep/used_binaries.h"
 
 #include "util/base/workers.h"
-#include "util/capture/keeper.h"
+#include "util/capture/keep/keeper.h"
 
 enum {
 	/* Addresses alone are handed on no more often: waking a thread costs more than they do. */

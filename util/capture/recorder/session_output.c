@@ -2,8 +2,8 @@
 #include "util/base/file.h"
 #include "util/binary/identity.h"
 #include "util/capture/host_features.h"
-#include "util/capture/session.h"
-#include "util/capture/used_binaries.h"
+#include "util/capture/keep/used_binaries.h"
+#include "util/capture/recorder/session.h"
 #include "util/data/record_build.h"
 
 const struct event *session_event(const struct session *session, uint64_t id)

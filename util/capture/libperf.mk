@@ -1,1 +1,0 @@
-$(BUILD)/util/capture/libperf.o: CPPFLAGS += $(LIBPERF_INTERNAL) -fno-strict-aliasing

@@ -1,0 +1,1 @@
+$(BUILD)/util/capture/open/libperf.o: CPPFLAGS += $(LIBPERF_INTERNAL) -fno-strict-aliasing
