@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 #include "arch/arm64/spe/dump.h"
+#include "arch/arm64/spe/info.h"
 #include "util/data/branch.h"
 #include "util/profile/filter.h"
 #include "util/view/record_text.h"
 
 enum {
 	BYTES_PER_ROW = 16,
-	TRACE_ARM_SPE = 4,
 };
 
 struct dump {
@@ -186,7 +186,7 @@ static void add_record(struct dump *dump, const uint8_t *record, uint64_t positi
 	if (type == RECORD_AUXTRACE_INFO) {
 		struct cursor body = record_body(record);
 		dump->trace_type = (uint32_t)cursor_u64(&body);
-		if (dump->trace_type == TRACE_ARM_SPE)
+		if (dump->trace_type == AUXTRACE_ARM_SPE)
 			spe_dump_info(text, body);
 	}
 }
@@ -200,7 +200,7 @@ static void add_chunk(struct dump *dump, const struct chunk *chunk)
 	}
 	size_t head = record_size(chunk->bytes);
 	add_record(dump, chunk->bytes, chunk->position);
-	if (dump->trace_type == TRACE_ARM_SPE)
+	if (dump->trace_type == AUXTRACE_ARM_SPE)
 		spe_dump(&dump->text, chunk->bytes + head, chunk->size - head);
 	else
 		text_printf(&dump->text, ".\n. ... trace data, not decoded: size %zu bytes\n",

@@ -3,6 +3,7 @@
  * them, since workers are reading; recording_settle() applies them.
  */
 #include "util/data/read/reader.h"
+#include "util/data/tracing_data.h"
 
 static const char *add_piped_event(struct reader *reader, struct cursor body)
 {
@@ -145,6 +146,24 @@ static void apply(struct recording *recording, const struct metadata *kept)
 	}
 }
 
+/* simpleperf, and perf when it is killed, store no names. */
+static void name_from_formats(struct recording *recording)
+{
+	AUTO(tracing_data_release) struct tracing_data data;
+	tracing_data_parse(recording->features.tracing_data, &data);
+
+	vec_for_each(at, &recording->events) {
+		struct event *event = *at;
+		const struct tracepoint_format *format =
+			tracing_data_find(&data, event->attr.config);
+		AUTO_FREE char *plain = attr_name(&event->attr);
+		if (format && event->attr.type == PERF_TYPE_TRACEPOINT &&
+		    !strcmp(event->name, plain))
+			event_rename(event, xasprintf("%s:%.*s", format->system,
+						      (int)format->name.left, format->name.at));
+	}
+}
+
 void recording_settle(struct recording *recording)
 {
 	struct reader *reader = recording->reader;
@@ -161,4 +180,8 @@ void recording_settle(struct recording *recording)
 		text_release(&kept->body);
 	}
 	reader->metadata.len = 0;
+	if (recording->features.tracing_data.left && !reader->named_from_formats) {
+		reader->named_from_formats = true;
+		name_from_formats(recording);
+	}
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "arch/arm64/spe/decode.h"
+#include "arch/arm64/spe/info.h"
 #include "util/data/aux_records.h"
 #include "util/data/read/reader.h"
 #include "util/data/record_build.h"
@@ -129,7 +130,7 @@ static struct error *wrap_raw_trace(struct recording *recording, struct source *
 {
 	enum {
 		SPE_PMU_TYPE = 8,
-		TRACE_ARM_SPE = 4,
+
 		JUDGED_BYTES = 64 << 10
 	};
 
@@ -155,7 +156,7 @@ static struct error *wrap_raw_trace(struct recording *recording, struct source *
 	text_add(&head, "arm_spe", 8);
 	record_end(&head, start, NULL);
 	start = record_begin(&head, RECORD_AUXTRACE_INFO, 0);
-	text_add(&head, (uint64_t[]){ TRACE_ARM_SPE, SPE_PMU_TYPE, 0 }, 24);
+	text_add(&head, (uint64_t[]){ AUXTRACE_ARM_SPE, SPE_PMU_TYPE, 0 }, 24);
 	record_end(&head, start, NULL);
 	struct auxtrace_record trace = {
 		{ RECORD_AUXTRACE, 0, sizeof(trace) },

@@ -46,7 +46,7 @@ struct metadata {
 };
 
 /* How far the walk has come. */
-struct progress {
+struct walk_state {
 	size_t source;
 	uint64_t position;
 	uint64_t latest, latest_at_round, settled;
@@ -65,7 +65,8 @@ struct reader {
 	bool opening;		 /* stop before the first record that needs the events */
 	VEC(struct chunk *) opening_chunks;
 	size_t opening_given;
-	struct progress progress;
+	bool named_from_formats;
+	struct walk_state progress;
 	const char *unfinished; /* why the header does not match the data, or NULL */
 };
 

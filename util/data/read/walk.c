@@ -116,7 +116,7 @@ static uint64_t time_of(const struct catalog *catalog, const uint8_t *record)
 
 static void finish_round(struct reader *reader, const struct chunk *chunk)
 {
-	struct progress *progress = &reader->progress;
+	struct walk_state *progress = &reader->progress;
 
 	/* The files of a directory overlap in time, so a round in one says nothing. */
 	if (reader->sources.len > 1)
@@ -199,7 +199,7 @@ static struct chunk *chunk_begin(struct reader *reader, const struct source *sou
 
 static struct chunk *chunk_end(struct recording *recording, struct chunk *chunk)
 {
-	struct progress *progress = &recording->reader->progress;
+	struct walk_state *progress = &recording->reader->progress;
 
 	if (!chunk->size) {
 		chunk_free(chunk);
@@ -435,7 +435,7 @@ struct error *recording_rewind(struct recording *recording)
 	reader_drop_opening(reader);
 	vec_for_each(source, &reader->sources)
 		source_rewind(source);
-	reader->progress = (struct progress){ 0 };
+	reader->progress = (struct walk_state){ 0 };
 	recording->totals = (struct recording_totals){ 0 };
 	return NULL;
 }

@@ -1,0 +1,153 @@
+/* perch script: every sample of a recording, in time order. */
+#include "util/view/script/script.h"
+
+#include "cmd/command.h"
+#include "util/base/parse.h"
+#include "util/view/dump.h"
+#include "util/view/header.h"
+
+struct settings {
+	struct profile_options profile;
+	struct script_options script;
+	const char *comms, *dsos, *symbols, *stop_symbols;
+	bool header, header_only, extended, dump;
+	struct arena arena;
+};
+
+static void settings_release(struct settings *settings)
+{
+	vec_release(&settings->script.comms);
+	vec_release(&settings->script.dsos);
+	vec_release(&settings->script.symbols);
+	vec_release(&settings->script.stop_symbols);
+	arena_release(&settings->arena);
+}
+
+static struct error *choose_fields(void *settings, const char *list)
+{
+	return field_choice_parse(&((struct settings *)settings)->script.fields, list);
+}
+
+#define FIELD(field) OPTION(struct settings, field)
+#define NO_SCRIPTS OPTION_ABSENT("pipe the output of --json into your script")
+#define NO_TRACES OPTION_ABSENT("instruction traces are not decoded; use perf script")
+#define NO_GUESTS OPTION_ABSENT("guest symbols are not read; use perf script")
+
+static const struct option_spec options[] = {
+	{ OPTION_GROUP(struct settings, profile, profile_options) },
+	{ "fields", 'F', OPTION_CALL(choose_fields), "LIST",
+	  "print these fields; +FIELD adds one and -FIELD removes one" },
+	{ "json", 0, FIELD(script.json), NULL, "print one JSON object a line" },
+	{ "hide-call-graph", 'G', FIELD(script.hide_stacks), NULL, "print no call stacks" },
+	{ "max-stack", 0, FIELD(script.max_stack), "N", "print at most N frames of a stack" },
+	{ "stop-bt", 0, FIELD(stop_symbols), "LIST", "end a stack at these functions" },
+	{ "inline", 0, FIELD(script.inlines), NULL, "show inlined calls in stacks (the default)" },
+	{ "full-source-path", 0, FIELD(script.full_paths), NULL, "show whole paths in srcline" },
+	{ "ns", 0, FIELD(script.nanoseconds), NULL, "show times to the nanosecond" },
+	{ "reltime", 0, FIELD(script.relative_time), NULL, "show times since the first line" },
+	{ "deltatime", 0, FIELD(script.delta_time), NULL, "show times since the line before" },
+	{ "comms", 'c', FIELD(comms), "LIST", "only samples in these commands" },
+	{ "dsos", 0, FIELD(dsos), "LIST", "only samples in these binaries" },
+	{ "symbols", 'S', FIELD(symbols), "LIST", "only samples in these functions" },
+	{ "show-task-events", 0, FIELD(script.show.task), NULL,
+	  "also show forks, new names and exits" },
+	{ "show-mmap-events", 0, FIELD(script.show.mmap), NULL, "also show mappings" },
+	{ "show-lost-events", 0, FIELD(script.show.lost), NULL,
+	  "also show where records were lost" },
+	{ "show-switch-events", 0, FIELD(script.show.switches), NULL,
+	  "also show context switches" },
+	{ "show-namespace-events", 0, FIELD(script.show.namespaces), NULL, "also show namespaces" },
+	{ "show-cgroup-events", 0, FIELD(script.show.cgroup), NULL, "also show new cgroups" },
+	{ "show-bpf-events", 0, FIELD(script.show.bpf), NULL, "also show BPF programs" },
+	{ "show-text-poke-events", 0, FIELD(script.show.text_poke), NULL,
+	  "also show changes to kernel code" },
+	{ "header", 0, FIELD(header), NULL, "print the recording's header first" },
+	{ "header-only", 0, FIELD(header_only), NULL, "print only the header" },
+	{ "show-info", 'I', FIELD(extended), NULL, "add the long features to the header" },
+	{ "dump-raw-trace", 'D', FIELD(dump), NULL, "dump every record instead" },
+	{ "dump-unsorted-raw-trace", 0, FIELD(dump) },
+	{ "script", 's', NO_SCRIPTS },
+	{ "gen-script", 'g', NO_SCRIPTS },
+	{ "list", 'l', NO_SCRIPTS },
+	{ "dlfilter", 0, NO_SCRIPTS },
+	{ "dlarg", 0, NO_SCRIPTS },
+	{ "list-dlfilters", 0, NO_SCRIPTS },
+	{ "per-event-dump", 0, NO_SCRIPTS },
+	{ "call-trace", 0, NO_TRACES },
+	{ "call-ret-trace", 0, NO_TRACES },
+	{ "insn-trace", 0, NO_TRACES },
+	{ "graph-function", 0, NO_TRACES },
+	{ "max-blocks", 0, NO_TRACES },
+	{ "xed", 0, NO_TRACES },
+	{ "guest-code", 0, NO_GUESTS },
+	{ "guestkallsyms", 0, NO_GUESTS },
+	{ "guestmodules", 0, NO_GUESTS },
+	{ "guestmount", 0, NO_GUESTS },
+	{ "guestvmlinux", 0, NO_GUESTS },
+	{ "all-cpus", 'a', OPTION_ABSENT("pipe 'perch record -a -o -' into 'perch script'") },
+	{ "debug-mode", 'd', OPTION_ABSENT("use -D, or --show-lost-events") },
+	{ "verbose", 'v', OPTION_ABSENT("choose fields with -F") },
+	{ "Latency", 'L', OPTION_ABSENT("use 'perch report --sort common_flags'") },
+	{ "addr-range", 0, OPTION_ABSENT("name whole functions with -S") },
+	{ "addr2line", 0, OPTION_ABSENT("perch reads source lines itself") },
+	{ "unwind-style", 0, OPTION_ABSENT("perch has one unwinder") },
+	{ "demangle", 0, OPTION_ABSENT("names are demangled unless you give --no-demangle") },
+	{ "demangle-kernel", 0,
+	  OPTION_ABSENT("names are demangled unless you give --no-demangle") },
+	{ "merge-callchains", 0, OPTION_ABSENT("deferred call chains are always merged") },
+	{ "stitch-lbr", 0, OPTION_ABSENT("record whole stacks with -g") },
+	{ "show-kernel-path", 0,
+	  OPTION_ABSENT("use --header-only -I to see the kernel's build id") },
+	{ "show-round-events", 0, OPTION_ABSENT("use -D") },
+	{ "show-on-off-events", 0, OPTION_ABSENT("choose a range with --time") },
+	{ "switch-on", 0, OPTION_ABSENT("choose a range with --time") },
+	{ "switch-off", 0, OPTION_ABSENT("choose a range with --time") },
+	{ 0 },
+};
+
+static struct error *prepare(struct settings *settings)
+{
+	struct script_options *script = &settings->script;
+
+	if (script->relative_time && script->delta_time)
+		return error_usage("--reltime and --deltatime exclude each other; give one");
+	if (script->json && (settings->header || settings->header_only || settings->dump))
+		return error_usage("--json cannot be combined with --header, --header-only or -D; "
+				   "run them apart");
+	if (script->json)
+		script->fields.also_by_default = FIELD_BIT(PID) | FIELD_RANGE(ADDR, RETIRE_LAT) |
+						 FIELD_BIT(PHYS_ADDR) | FIELD_RANGE(OP, SIMD);
+	script->max_stack = MIN(script->max_stack, UINT32_MAX);
+	parse_list(settings->comms ?: "", &settings->arena, &script->comms);
+	parse_list(settings->dsos ?: "", &settings->arena, &script->dsos);
+	parse_list(settings->symbols ?: "", &settings->arena, &script->symbols);
+	parse_list(settings->stop_symbols ?: "", &settings->arena, &script->stop_symbols);
+	return NULL;
+}
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .script = { .inlines = true, .max_stack = UINT32_MAX } };
+
+	TRY(command_parse(call, &settings));
+	TRY(prepare(&settings));
+	if (settings.dump)
+		return dump_recording(&settings.profile, stdout);
+
+	AUTO(profile_drop) struct profile *profile = NULL;
+	TRY(profile_open(&settings.profile, &profile));
+	if (settings.header || settings.header_only || settings.extended) {
+		AUTO_TEXT struct text header = { 0 };
+		header_print(&header, profile->recording, settings.extended);
+		text_flush(&header, stdout);
+	}
+	return settings.header_only ? NULL : script_print(profile, &settings.script, stdout);
+}
+
+const struct command command_script = {
+	.name = "script",
+	.summary = "print every sample of a recording, in time order",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,261 @@
+#include "util/data/tracepoints.h"
+
+#include <event-parse.h>
+
+#include "util/data/tracing_data.h"
+
+enum {
+	/* The library trusts a record's 16-bit offsets and lengths, so it gets a padded copy. */
+	PADDED_SIZE = 3 << 16,
+};
+
+struct format {
+	struct tep_event *event;
+	VEC(struct tep_format_field *) fields;
+	uint32_t own_fields;
+};
+
+struct tracepoints {
+	struct tep_handle *tep;
+	bool swap;
+	VEC(struct format) formats; /* by the event's index */
+	struct trace_seq line;
+	uint8_t *padded;
+	kernel_namer *namer;
+	void *namer_context;
+};
+
+static void load_format(struct tep_handle *tep, const struct tracepoint_format *source,
+			struct format *ret)
+{
+	ret->event = tep_find_event(tep, source->id);
+	if (!ret->event && !tep_parse_format(tep, &ret->event, (const char *)source->text.at,
+					     source->text.left, source->system))
+		ret->event = tep_find_event(tep, source->id);
+	if (!ret->event)
+		return;
+	for (struct tep_format_field *field = ret->event->format.fields; field; field = field->next)
+		vec_push(&ret->fields, field);
+	ret->own_fields = ret->fields.len;
+	for (struct tep_format_field *field = ret->event->format.common_fields; field;
+	     field = field->next)
+		vec_push(&ret->fields, field);
+}
+
+static char *resolve_function(void *context, unsigned long long *address, char **module)
+{
+	const struct tracepoints *tracepoints = context;
+	uint64_t start = *address;
+	const char *name = tracepoints->namer(tracepoints->namer_context, &start);
+
+	*address = start;
+	*module = NULL;
+	return (char *)name;
+}
+
+static bool has_tracepoint(const struct recording *recording)
+{
+	vec_for_each(event, &recording->events)
+		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT)
+			return true;
+	return false;
+}
+
+struct tracepoints *tracepoints_create(const struct recording *recording)
+{
+	if (!has_tracepoint(recording))
+		return NULL;
+	AUTO(tracing_data_release) struct tracing_data data;
+	tracing_data_parse(recording->features.tracing_data, &data);
+
+	struct tracepoints *tracepoints = xcalloc(1, sizeof(*tracepoints));
+	struct tep_handle *tep = tracepoints->tep = tep_alloc();
+	if (!tep)
+		out_of_memory();
+	tracepoints->swap = data.big_endian;
+	tracepoints->padded = xcalloc(1, PADDED_SIZE);
+	trace_seq_init(&tracepoints->line);
+	tep_set_loglevel(TEP_LOG_NONE);
+	tep_set_flag(tep, TEP_NSEC_OUTPUT);
+	tep_set_file_bigendian(tep, data.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_long_size(tep, data.long_size == 4 ? 4 : 8);
+	tep_set_function_resolver(tep, resolve_function, tracepoints);
+	tep_set_page_size(tep, data.page_size);
+	if (data.printk_formats.left) {
+		AUTO_FREE char *formats =
+			xstrndup((const char *)data.printk_formats.at, data.printk_formats.left);
+		tep_parse_printk_formats(tep, formats);
+	}
+
+	vec_resize(&tracepoints->formats, recording->events.len);
+	vec_for_each(event, &recording->events) {
+		const struct tracepoint_format *source =
+			tracing_data_find(&data, (*event)->attr.config);
+		if (source && (*event)->attr.type == PERF_TYPE_TRACEPOINT)
+			load_format(tep, source, &tracepoints->formats.at[(*event)->index]);
+	}
+	return tracepoints;
+}
+
+void tracepoints_destroy(struct tracepoints *tracepoints)
+{
+	if (!tracepoints)
+		return;
+	vec_for_each(format, &tracepoints->formats)
+		vec_release(&format->fields);
+	vec_release(&tracepoints->formats);
+	trace_seq_destroy(&tracepoints->line);
+	tep_free(tracepoints->tep);
+	free(tracepoints->padded);
+	free(tracepoints);
+}
+
+static const struct format *format_of(const struct tracepoints *tracepoints,
+				      const struct event *event)
+{
+	if (!tracepoints || event->index >= tracepoints->formats.len ||
+	    !tracepoints->formats.at[event->index].event)
+		return NULL;
+	return &tracepoints->formats.at[event->index];
+}
+
+uint32_t tracepoints_find_field(const struct tracepoints *tracepoints, const struct event *event,
+				const char *name)
+{
+	const struct format *format = format_of(tracepoints, event);
+	for (uint32_t i = 0; format && i < format->fields.len; i++)
+		if (!strcmp(format->fields.at[i]->name, name))
+			return i;
+	return TRACEPOINT_NO_FIELD;
+}
+
+uint32_t tracepoints_own_fields(const struct tracepoints *tracepoints, const struct event *event)
+{
+	const struct format *format = format_of(tracepoints, event);
+	return format ? format->own_fields : 0;
+}
+
+static struct cursor range_of(struct cursor raw, uint64_t offset, uint64_t size)
+{
+	cursor_take(&raw, offset, 1);
+	return cursor_split(&raw, size);
+}
+
+static struct cursor field_bytes(const struct tep_format_field *field, struct cursor raw)
+{
+	uint64_t offset = (unsigned int)field->offset, size = (unsigned int)field->size;
+	struct cursor bytes = range_of(raw, offset, size);
+
+	if (!size && !bytes.overrun)
+		return range_of(raw, offset, raw.left - offset);
+	if (!(field->flags & TEP_FIELD_IS_DYNAMIC) || bytes.overrun)
+		return bytes;
+	uint32_t location = cursor_u32(&bytes);
+	uint64_t base = field->flags & TEP_FIELD_IS_RELATIVE ? offset + size : 0;
+	return bytes.overrun ? bytes : range_of(raw, base + (location & 0xffff), location >> 16);
+}
+
+static void read_number(const struct tep_format_field *field, struct tracepoint_field *ret)
+{
+	struct cursor c = ret->bytes;
+	unsigned int spare_bits = 64 - 8 * c.left;
+
+	ret->number = c.left == 1   ? cursor_u8(&c)
+		      : c.left == 2 ? cursor_u16(&c)
+		      : c.left == 4 ? cursor_u32(&c)
+				    : cursor_u64(&c);
+	if (field->flags & TEP_FIELD_IS_POINTER) {
+		ret->kind = TRACEPOINT_POINTER;
+	} else if (field->flags & TEP_FIELD_IS_SIGNED) {
+		ret->kind = TRACEPOINT_SIGNED;
+		ret->number = (int64_t)(ret->number << spare_bits) >> spare_bits;
+	}
+}
+
+bool tracepoints_field(const struct tracepoints *tracepoints, const struct sample *sample,
+		       uint32_t index, struct tracepoint_field *ret)
+{
+	const struct format *format = format_of(tracepoints, sample->event);
+	if (!format || index >= format->fields.len)
+		return false;
+
+	const struct tep_format_field *field = format->fields.at[index];
+	struct cursor raw = sample->raw;
+	raw.swap = tracepoints->swap;
+	*ret = (struct tracepoint_field){ field->name, TRACEPOINT_UNSIGNED, 0,
+					  field_bytes(field, raw) };
+
+	size_t size = ret->bytes.left;
+	bool is_array = field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC);
+	/* The library takes any array of bytes for a string. */
+	if (field->flags & TEP_FIELD_IS_STRING && strstr(field->type, "char") &&
+	    !strstr(field->type, "unsigned")) {
+		ret->kind = TRACEPOINT_STRING;
+		ret->bytes.left = size ? strnlen((const char *)ret->bytes.at, size) : 0;
+	} else if (is_array || !size || size > 8 || !powerof2(size)) {
+		ret->kind = TRACEPOINT_BYTES;
+	} else {
+		read_number(field, ret);
+	}
+	return !ret->bytes.overrun;
+}
+
+void text_add_tracepoint_field(struct text *text, const struct tracepoint_field *field)
+{
+	switch (field->kind) {
+	case TRACEPOINT_UNSIGNED:
+		return text_add_decimal(text, field->number, 0);
+	case TRACEPOINT_SIGNED:
+		return text_add_signed(text, field->number, 0);
+	case TRACEPOINT_POINTER:
+		text_puts(text, "0x");
+		return text_add_hex(text, field->number, 0);
+	case TRACEPOINT_STRING: {
+		AUTO_FREE char *string = xstrndup(
+			field->bytes.left ? (const char *)field->bytes.at : "", field->bytes.left);
+		return text_add_name(text, string);
+	}
+	case TRACEPOINT_BYTES:
+		text_puts(text, "ARRAY[");
+		for (size_t i = 0; i < field->bytes.left; i++)
+			text_printf(text, "%s%02x", i ? ", " : "", field->bytes.at[i]);
+		return text_putc(text, ']');
+	}
+}
+
+static bool matches_format(const struct tracepoints *tracepoints, const struct format *format,
+			   struct cursor raw)
+{
+	raw.swap = tracepoints->swap;
+	vec_for_each(field, &format->fields)
+		if (field_bytes(*field, raw).overrun)
+			return false;
+	/* The library picks the format by the record's own first field. */
+	return cursor_u16(&raw) == format->event->id;
+}
+
+void tracepoints_print(struct tracepoints *tracepoints, const struct sample *sample,
+		       kernel_namer *namer, void *context, struct text *text)
+{
+	const struct format *format = format_of(tracepoints, sample->event);
+	if (!format)
+		return text_puts(text, "[the recording has no format for this event]");
+	if (!matches_format(tracepoints, format, sample->raw))
+		return text_puts(text, "[the record does not match its format]");
+
+	struct trace_seq *line = &tracepoints->line;
+	struct tep_record record = {
+		.data = memcpy(tracepoints->padded, sample->raw.at, sample->raw.left),
+		.size = sample->raw.left,
+		.cpu = sample->cpu,
+	};
+	tracepoints->namer = namer;
+	tracepoints->namer_context = context;
+	trace_seq_reset(line);
+	tep_print_event(tracepoints->tep, line, &record, "%s", TEP_PRINT_INFO);
+	memset(tracepoints->padded, 0, sample->raw.left);
+	while (line->len && line->buffer[line->len - 1] == '\n')
+		line->len--;
+	trace_seq_terminate(line);
+	text_add_name(text, line->buffer);
+}

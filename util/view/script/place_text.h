@@ -1,0 +1,55 @@
+/*
+ * The text for a code address, made once for each distinct place. One worker owns each cache. The
+ * address itself is left out, since a place has another in each process.
+ */
+#pragma once
+
+#include "util/profile/scan.h"
+#include "util/view/script/fields.h"
+
+/* What is known of one level of a place. Strings are not escaped. */
+struct place_facts {
+	const char *symbol; /* NULL if unknown */
+	uint64_t symbol_offset;
+	const struct dso *dso; /* NULL if nothing is mapped */
+	const char *dso_path;
+	uint64_t dso_offset;
+	const char *file; /* NULL if unknown, or if srcline is not among the fields */
+	uint32_t line;
+	bool inlined;
+};
+
+/* How a place is to be shown: some of FIELD_RANGE(SYM, SRCLINE), and these. */
+enum place_style {
+	STYLE_INLINES = 1 << 0,	   /* a level for each inlined call */
+	STYLE_RETURN = 1 << 1,	   /* the address follows the call that is to be named */
+	STYLE_DATA = 1 << 2,	   /* it may be a variable's */
+	STYLE_FIRST_FREE = 1 << 3, /* this bit and those up to FIELD_SYM's are the renderer's */
+};
+
+typedef void place_renderer(const void *context, const struct place_facts *facts, uint32_t style,
+			    struct text *out);
+
+struct place_text {
+	const struct place_text *caller; /* the next level, outwards */
+	const char *symbol;		 /* not escaped; NULL if unknown */
+	const char *dso_name;
+	uint32_t size;
+	char bytes[];
+};
+
+struct place_texts {
+	place_renderer *render;
+	const void *context;
+	struct keymap places;
+	struct arena arena;
+	struct text scratch;
+};
+
+void place_texts_init(struct place_texts *texts, place_renderer *render, const void *context);
+void place_texts_release(struct place_texts *texts);
+
+/* The innermost level, which lasts as long as the cache. `time` is the sample's. */
+const struct place_text *place_text(struct place_texts *texts, struct scanner *scanner,
+				    uint64_t address, unsigned int mode, uint64_t time,
+				    uint32_t style);
