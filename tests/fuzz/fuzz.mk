@@ -9,7 +9,8 @@ FUZZ_CC ?= clang
 FUZZ_BUILD := build/fuzzer
 FUZZ_FLAGS ?= -max_len=65536 -timeout=10 -close_fd_mask=3 -print_final_stats=1
 
-$(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c)): %: %.o $(BUILD)/libperch.a
+.SECONDEXPANSION:
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c)): %: %.o $$(LIBRARY_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(PERCH_LIBS)
 
 fuzzers:

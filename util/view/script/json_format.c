@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "util/data/branch.h"
-#include "util/view/json_text.h"
+#include "util/view/json.h"
 #include "util/view/record_text.h"
 #include "util/view/script/printer.h"
 
@@ -17,10 +17,8 @@ static void add_key(struct text *out, const char *key)
 
 static void add_name(struct text *out, const char *key, const char *name)
 {
-	AUTO_TEXT struct text printable = { 0 };
-	text_add_name(&printable, name);
 	add_key(out, key);
-	text_add_json(out, text_string(&printable));
+	text_add_json(out, json_name(name));
 }
 
 static void add_number(struct text *out, const char *key, int64_t number)
@@ -86,7 +84,7 @@ static void add_field(struct printer *printer, struct scanner *scanner, const st
 		return;
 	add_key(out, spec->name);
 	if (spec->kind == FIELD_IS_TEXT)
-		return text_add_json(out, text_string(value));
+		return text_add_json(out, json_string(text_string(value)));
 	text_repeat(out, '"', spec->kind == FIELD_IS_WORD);
 	text_add(out, value->at, value->len);
 	text_repeat(out, '"', spec->kind == FIELD_IS_WORD);
@@ -178,17 +176,15 @@ static void add_tracepoint_fields(struct printer *printer, const struct sample *
 		struct tracepoint_field field;
 		if (!tracepoints_field(printer->tracepoints, sample, i, &field))
 			continue;
-		value->len = 0;
-		text_add_name(value, field.name);
 		text_putc(out, ',');
-		text_add_json(out, text_string(value));
+		text_add_json(out, json_name(field.name));
 		text_putc(out, ':');
 		bool is_number =
 			field.kind == TRACEPOINT_SIGNED || field.kind == TRACEPOINT_UNSIGNED;
 		value->len = 0;
 		text_add_tracepoint_field(is_number ? out : value, &field);
 		if (!is_number)
-			text_add_json(out, text_string(value));
+			text_add_json(out, json_string(text_string(value)));
 	}
 	close_since(out, start, "{}");
 }
@@ -275,7 +271,7 @@ static void print_record(struct printer *printer, struct scanner *scanner,
 	text_add_record(&line, event->record);
 	line.len--;
 	add_key(out, "text");
-	text_add_json(out, text_string(&line));
+	text_add_json(out, json_string(text_string(&line)));
 	text_puts(out, "}\n");
 }
 
