@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "util/capture/armnn/part.h"
 #include "util/capture/aux_areas.h"
 #include "util/capture/keep/used_binaries.h"
 #include "util/capture/procfs.h"
@@ -51,7 +52,8 @@ static void session_release(struct session *session)
 static void gather_parts(struct session *session)
 {
 	/* Each is NULL unless the options ask for it. */
-	struct recorder_part *own[] = { aux_part_create(session->recorder.options),
+	struct recorder_part *own[] = { armnn_part_create(session->recorder.options),
+					aux_part_create(session->recorder.options),
 					call_graph_part_create(session->recorder.options) };
 	for (size_t i = 0; i < ARRAY_LEN(own); i++)
 		if (own[i])

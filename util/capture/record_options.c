@@ -177,6 +177,15 @@ static struct error *set_compression(void *settings, const char *value)
 	return NULL;
 }
 
+static struct error *set_armnn(void *settings, const char *value)
+{
+	struct record_options *options = settings;
+	if (strcmp(value, "timeline") != 0 && strcmp(value, "counters") != 0)
+		return error_usage("'%s' is not 'timeline' or 'counters'", value);
+	options->armnn = strcmp(value, "counters") ? ARMNN_TIMELINE : ARMNN_COUNTERS;
+	return NULL;
+}
+
 #define FIELD(name) OPTION(struct record_options, name)
 
 const struct option_spec sampling_option_table[] = {
@@ -221,6 +230,9 @@ const struct option_spec record_option_table[] = {
 	{ "compression-level", 'z', OPTION_CALL(set_compression), "LEVEL", "compress with zstd",
 	  .implied = "1" },
 	{ "no-buildid-cache", 'N', FIELD(no_cache), NULL, "copy no binary to the build-id cache" },
+	{ "armnn", 0, OPTION_CALL(set_armnn), "counters",
+	  "also receive Arm NN's timeline and counters, or only the counters",
+	  .implied = "timeline" },
 	{ "cpu-domain-count", 0, FIELD(cpu_domain_count), NULL,
 	  "count the CPUs in HEADER_CPU_DOMAIN_INFO; perf 7.2 rejects that" },
 	{ "quiet", 'q', FIELD(quiet), NULL, "print nothing but errors" },

@@ -7,6 +7,12 @@
 #include "util/capture/stacks/call_graph.h"
 #include "util/capture/target.h"
 
+enum armnn_mode {
+	ARMNN_OFF,
+	ARMNN_TIMELINE,
+	ARMNN_COUNTERS,
+};
+
 /* All zeros is the default. */
 struct record_options {
 	struct target_options target;
@@ -28,6 +34,7 @@ struct record_options {
 	const char *output; /* NULL for perf.data */
 	uint64_t compression;
 	bool no_cache;
+	enum armnn_mode armnn;
 	bool cpu_domain_count;
 	bool quiet; /* no notices */
 };

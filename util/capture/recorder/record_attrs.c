@@ -169,7 +169,8 @@ static void set_tracking(struct recorder *recorder)
 static bool needs_identifier(const struct recorder *recorder)
 {
 	/* On attaching, the id tells which records of a late thread come twice. */
-	return recorder->specs->len > 1 || recorder->target->kind == TARGET_PROCESSES ||
+	return recorder->specs->len > 1 || recorder->options->armnn ||
+	       recorder->target->kind == TARGET_PROCESSES ||
 	       recorder->specs->at[0].attr.sample_type & PERF_SAMPLE_READ;
 }
 
