@@ -71,7 +71,9 @@ row() {
 	need perf-latest
 	make_spe
 	agrees_with_perf --itrace=fmtba --ns -F event,time,ip,addr
-	agrees_with_perf --itrace=bl --ns -F time,ip,brstack
+	# perf alone marks a branch that was not taken.
+	samples perf-latest --itrace=bl --ns -F time,ip,brstack | sed -E 's|/([PM])N/|/\1/|' >theirs
+	samples perch --itrace=bl --ns -F time,ip,brstack | cmp - theirs
 	run -0 perch report --stdio --itrace --sort dso
 	[[ $(grep -c '^# Samples' <<<"$output") == 10 ]]
 	make_spe --chunk 1000000 --cpus 1
@@ -120,7 +122,9 @@ row() {
 	make_spe --threads-by cpu-switch
 	agrees_with_perf --itrace=i1i --ns -F tid,time,ip
 	make_spe --threads-by ring
-	agrees_with_perf --itrace=i1i -F tid,ip,weight
+	# perf starts each ring with a sample that no record gave.
+	samples perf-latest --itrace=i1i -F tid,ip,weight | grep -v ' 0 0$' >theirs
+	samples perch -F tid,ip,weight | cmp - theirs
 }
 
 @test "records without a usable time still have threads and symbols" {

@@ -236,6 +236,18 @@ static void find_thread(struct reading *reading, const struct spe_record *record
 	sample->pid = pid_of(reading, sample->tid);
 }
 
+static unsigned int branch_type(unsigned int traits)
+{
+	bool conditional = traits & TRAIT_CONDITIONAL;
+	if (traits & TRAIT_CALL)
+		return conditional ? PERF_BR_COND_CALL : PERF_BR_CALL;
+	if (traits & TRAIT_RETURN)
+		return conditional ? PERF_BR_COND_RET : PERF_BR_RET;
+	if (traits & TRAIT_INDIRECT)
+		return PERF_BR_IND;
+	return conditional ? PERF_BR_COND : PERF_BR_UNCOND;
+}
+
 /* This branch, then the one before, whose own address is not recorded. */
 static void fill_branches(struct reading *reading)
 {
@@ -248,6 +260,8 @@ static void fill_branches(struct reading *reading)
 			.mispred = operation_had(op, OP_MISPREDICT),
 			.predicted = !operation_had(op, OP_MISPREDICT),
 			.in_tx = operation_had(op, OP_TRANSACTION),
+			.cycles = op->latency[LATENCY_TOTAL],
+			.type = branch_type(op->traits),
 		};
 		reading->branches[count++] = entry;
 	}
