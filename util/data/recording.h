@@ -33,7 +33,10 @@ struct chunk {
 	uint64_t position; /* of `bytes`: the file offset in a plain file; unique, and rising */
 	uint32_t samples;
 	VEC(struct side_record) side;
-	/* The range of its records' moments. A trace has 0 and UINT64_MAX. */
+	/*
+	 * The range of its records' moments. In a timed recording only the kernel's records count,
+	 * so it can be empty: UINT64_MAX to 0. A trace has 0 and UINT64_MAX.
+	 */
 	uint64_t first, last;
 	/* No later chunk has a kernel record before this moment. 0 until FINISHED_ROUND says so. */
 	uint64_t settled;

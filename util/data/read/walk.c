@@ -139,7 +139,8 @@ static void take_record(struct recording *recording, struct chunk *chunk)
 		moment = reader->opening ? 0 : chunk->position + chunk->size;
 	else if (type < RECORD_HEADER_ATTR)
 		moment = time_of(&reader->walked, record);
-	widen(chunk, moment, moment);
+	if (!recording->timed || type < RECORD_HEADER_ATTR)
+		widen(chunk, moment, moment);
 
 	if (type == PERF_RECORD_SAMPLE) {
 		chunk->samples++;
