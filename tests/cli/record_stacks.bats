@@ -3,6 +3,9 @@
 load common
 load stacks
 
+# Each test gets a HOME of its own.
+export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
+
 setup() {
 	enter "$BATS_TEST_TMPDIR"
 	need_live
@@ -193,7 +196,6 @@ while time.process_time() < 0.8:
 
 @test "Rust" {
 	command -v rustc >/dev/null || skip "needs rustc"
-	rustc --version >/dev/null 2>&1 || export RUSTUP_HOME=${RUSTUP_HOME:-$(dirname "$(command -v rustc)")/../../.rustup}
 	echo '#[inline(never)] fn churn(n: u64) -> usize { (0..n).map(|x| x.to_string().len()).sum() }
 	      fn main() { println!("{}", churn(std::hint::black_box(4_000_000))) }' >churn.rs
 	rustc -O churn.rs

@@ -7,6 +7,8 @@
 
 enum {
 	CACHE_SLOTS = 1 << 13,
+	CACHE_LINE = 64,
+	MOST_PREFETCHED = 3072,
 };
 
 struct cached_rule {
@@ -18,6 +20,7 @@ struct cached_rule {
 struct unwinder {
 	const struct arch *arch;
 	struct host_stepper *stepper; /* made on first use */
+	uint64_t last_span;	      /* the bytes of stack that the last walk crossed */
 	struct cached_rule cache[CACHE_SLOTS];
 };
 
@@ -109,7 +112,8 @@ static inline bool enter_caller(struct walk *walk, uint64_t pc, uint64_t sp, uin
 	return walk->pc || stop(walk, STACK_WHOLE);
 }
 
-static inline bool step_by_rule(struct walk *walk, const struct rule *rule)
+static inline __attribute__((always_inline)) bool step_by_rule(struct walk *walk,
+							       const struct rule *rule)
 {
 	uint64_t cfa = (rule->kind == RULE_FROM_FP ? walk->fp : walk->sp) + rule->cfa_offset;
 	if (walk->sp_is_bound && rule->kind != RULE_FROM_FP) {
@@ -295,9 +299,21 @@ static bool start(struct walk *walk, const struct sample *sample)
 	return true;
 }
 
+/*
+ * A copy is cold, and each step needs the word that the last one read, so a walk would wait for
+ * memory at every frame. The last stack's size is a good guess at this one's.
+ */
+static void prefetch_stack(const struct unwinder *unwinder, struct cursor stack)
+{
+	size_t span = MIN(MIN(unwinder->last_span + 4 * CACHE_LINE, MOST_PREFETCHED), stack.left);
+	for (size_t at = 0; at < span; at += CACHE_LINE)
+		__builtin_prefetch(stack.at + at, 0, 2);
+}
+
 struct unwind_result unwind(struct unwinder *unwinder, const struct code_map *map,
 			    const struct sample *sample, uint32_t max_depth, u64_vec *chain)
 {
+	prefetch_stack(unwinder, sample->stack);
 	struct walk walk = { .unwinder = unwinder, .arch = unwinder->arch, .map = map };
 	if (!sample->user_regs.abi || !start(&walk, sample))
 		return walk.result;
@@ -315,6 +331,7 @@ struct unwind_result unwind(struct unwinder *unwinder, const struct code_map *ma
 		start(&walk, sample);
 		follow(&walk, max_depth, chain);
 	}
+	unwinder->last_span = walk.sp - walk.stack.start;
 	for (unsigned int i = 0; i < walk.result.cut; i++)
 		vec_push(chain, PERF_CONTEXT_USER);
 	return walk.result;
