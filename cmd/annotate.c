@@ -54,6 +54,17 @@ static struct error *check_type_is_sampled(const struct heat_map *map, const cha
 		name);
 }
 
+static bool has_samples(const struct heat_map *map)
+{
+	vec_for_each(event, &map->events) {
+		for (enum type_gap gap = GAP_NONE; gap < GAP_COUNT; gap++) {
+			if (event->gaps[gap].samples)
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool has_types(const struct heat_map *map)
 {
 	vec_for_each(event, &map->events) {
@@ -72,6 +83,11 @@ static struct error *annotate_types(const struct settings *settings, struct prof
 		vec_push(&symbols, settings->symbol);
 	AUTO(heat_map_drop) struct heat_map *map = NULL;
 	TRY(heat_map_create(profile, &(struct heat_options){ dsos, symbols }, &map));
+
+	if (settings->symbol && !has_samples(map))
+		return error_format(
+			"no samples in function '%s'; for a type, write --data-type=NAME",
+			settings->symbol);
 
 	struct heat_style style = settings->style;
 	style.show_types = settings->data_type;

@@ -2,8 +2,8 @@
 """usage: accesses PROGRAM | score.py SOURCE
 
 Compares every access on a line of SOURCE that has a "// =FIELD LINK..." comment with that comment.
-Prints the misses, then "RIGHT WRONG UNKNOWN". Traffic to scalars on the stack and to the linker's
-tables is the compiler's own, and is not counted.
+A FIELD of "?" means that no answer can be known. Prints the misses, then "RIGHT WRONG UNKNOWN".
+Traffic to scalars on the stack and to the linker's tables is the compiler's own, and is not counted.
 """
 import re
 import sys
@@ -22,6 +22,8 @@ def names_field(answer, expected):
 def verdict(expected, mode, storage, type_name, field):
     if type_name in ("?stack-operation", "?linker-table") or (storage == "stack" and not field):
         return None
+    if expected == ["?"]:
+        return "right" if type_name.startswith("?") else "wrong"
     if type_name.startswith("?"):
         return "unknown"
     allowed = expected[:1] if "w" in mode and storage != "stack" else expected
@@ -41,6 +43,8 @@ def main():
     for row in sys.stdin:
         address, _, number, mode, storage, _, type_name, _, field = row.rstrip("\n").split("\t")
         line = lines[int(number)] if int(number) < len(lines) else ""
+        if line == "}":  # where compilers often put a function's last instruction
+            line = lines[int(number) - 1]
         found = "// =" in line and verdict(line.split("// =")[1].split(), mode, storage, type_name, field)
         if found:
             counts[found] += 1

@@ -80,6 +80,8 @@ static void take_access(const struct key_context *context, struct scanner *scann
 
 static const char *cure_for(enum type_gap gap, const struct dso *dso)
 {
+	if (gap == GAP_ASSEMBLY)
+		return "record with -g to see its callers";
 	if (gap != GAP_NO_DEBUG_INFO && gap != GAP_NO_FUNCTION_INFO)
 		return "see 'perch annotate --type-stat'";
 	switch (dso->kind) {

@@ -2,7 +2,7 @@
 
 enum {
 	WORD = sizeof(uint64_t),
-	/* x86 keeps the stack guard this far from the thread pointer. */
+	/* x86 keeps the stack guard this far from the thread pointer, or the per-CPU base. */
 	STACK_GUARD_OFFSET = 0x28,
 	/* How much of the frame a callee is taken to fill through a pointer that it is given. */
 	ESCAPED_BYTES = 64,
@@ -126,19 +126,23 @@ static struct value evaluate(const struct executor *executor, const struct insn_
 	return value_add(value, value_at(VALUE_NUMBER, displacement));
 }
 
-static bool is_at_thread_pointer(const struct insn_sum *sum, int64_t displacement)
+static bool is_at_thread_pointer(const struct insn_sum *sum)
 {
-	return sum->origin == ORIGIN_THREAD && !insn_sum_regs(sum) &&
-	       sum->displacement == displacement;
+	return sum->origin == ORIGIN_THREAD && !insn_sum_regs(sum) && !sum->displacement;
+}
+
+static bool is_stack_guard(const struct insn_sum *sum)
+{
+	return sum->origin >= ORIGIN_THREAD && !insn_sum_regs(sum) &&
+	       sum->displacement == STACK_GUARD_OFFSET;
 }
 
 void executor_describe(struct executor *executor, const struct insn *insn, struct typed_access *ret)
 {
 	const struct insn_access *access = &insn->access;
-	if (access->flags & ACCESS_STACK ||
-	    is_at_thread_pointer(&access->address, STACK_GUARD_OFFSET))
+	if (access->flags & ACCESS_STACK || is_stack_guard(&access->address))
 		ret->gap = GAP_STACK;
-	else if (is_at_thread_pointer(&access->address, 0))
+	else if (is_at_thread_pointer(&access->address))
 		ret->gap = GAP_LINKER_TABLE;
 	else if (access->flags & ACCESS_SCATTERED)
 		object_access(&executor->view,
@@ -259,7 +263,7 @@ static void load(struct executor *executor, const struct insn_access *access, st
 		return;
 	for (unsigned int i = 0; i < word_count(access); i++)
 		ret[i] = load_word(executor, word_at(address, i));
-	if (is_at_thread_pointer(&access->address, 0))
+	if (is_at_thread_pointer(&access->address))
 		ret[0] = address;
 }
 

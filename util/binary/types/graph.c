@@ -17,6 +17,7 @@ bool graph_decode(struct graph *graph, struct binary *binary, span_vec *spans)
 			binary_code_range(binary, span->start, span->end - span->start);
 		if (!code)
 			return false;
+		graph->arch = code->arch;
 		for (uint32_t i = 0; i < code->count; i++)
 			vec_push(&graph->insns, &code->insns[i]);
 		end = span->end;
@@ -73,6 +74,23 @@ static void split_blocks(struct graph *graph, uint32_t entry, const bool *stops)
 	vec_push(&graph->blocks, unlinked);
 }
 
+/* For a block that ends in an indirect jump: it is through a global, or follows an epilogue. */
+static bool ends_in_tail_call(const struct graph *graph, const struct block *block)
+{
+	const struct insn *jump = graph->insns.at[block->end - 1];
+	if (insn_touches_memory(jump) && jump->access.address.origin == ORIGIN_PC)
+		return true;
+	for (uint32_t i = block->end; i-- > block->first;) {
+		const struct insn *insn = graph->insns.at[i];
+		for (int k = 0; k < INSN_MOST_EFFECTS; k++) {
+			if (insn->effects[k].op == OP_SUM &&
+			    insn->effects[k].dest == graph->arch->sp)
+				return insn->effects[k].sum.displacement > 0;
+		}
+	}
+	return false;
+}
+
 static void join_blocks(struct graph *graph, const bool *stops)
 {
 	for (uint32_t i = 0; i < graph->hub; i++) {
@@ -83,7 +101,8 @@ static void join_blocks(struct graph *graph, const bool *stops)
 			block->next = i + 1;
 		if (target != CODE_NO_INDEX)
 			block->target = graph->block_of[target];
-		else if (last->flow == FLOW_JUMP && !last->target)
+		else if (last->flow == FLOW_JUMP && !last->target &&
+			 !ends_in_tail_call(graph, block))
 			block->target = graph->hub;
 	}
 }

@@ -16,6 +16,7 @@ struct block {
 };
 
 struct graph {
+	const struct arch *arch;
 	VEC(const struct insn *) insns; /* by address */
 	VEC(struct block) blocks;
 	uint32_t *block_of; /* for each instruction */
@@ -26,8 +27,8 @@ struct graph {
 	u32_vec order;
 	uint32_t rooted_at_entry; /* how many of them the entry reaches */
 	/*
-	 * An empty block that stands for jump tables: every indirect jump leads to it, and it leads
-	 * to the `cases`, which no direct edge reaches.
+	 * An empty block that stands for jump tables: every indirect jump but a tail call leads to
+	 * it, and it leads to the `cases`, which no direct edge reaches.
 	 */
 	uint32_t hub;
 	u32_vec cases;

@@ -164,7 +164,7 @@ static void walk_scope(struct walk *walk, Dwarf_Die *die, int depth)
 			 hash_mix(die_number(die, DW_AT_byte_size, 0),
 				  die_number(die, DW_AT_decl_line, 0) << 32));
 	text_puts(&walk->scope, "::");
-	if (dwarf_tag(die) == DW_TAG_namespace || die_language(die) != LANGUAGE_C)
+	if (dwarf_tag(die) == DW_TAG_namespace || die_may_be_scoped(die))
 		walk_children(walk, die, depth);
 	walk->scope.len = outer;
 }

@@ -126,19 +126,47 @@ static bool carries_over(const struct graph *graph, uint32_t at, uint8_t reg)
 	       !may_change(graph->insns.at[at - 1], reg);
 }
 
-/* A fact is true of the register for as long as it holds the value, in both directions. */
+static void place_reserve(struct inference *inference, size_t index, uint32_t at)
+{
+	const struct insn *insn = inference->graph.insns.at[at];
+	if (insn_touches_memory(insn) &&
+	    insn->access.address.base == inference->locals.registers.at[index].reg)
+		add_seed(inference, at, IN_RESERVE, index);
+}
+
+/* What a fact after `mov` or `lea` says of the register that was copied. False for other code. */
+static bool trace_copy(const struct insn *insn, struct register_fact *fact)
+{
+	const struct insn_effect *effect = insn->effects;
+	if (effect->op != OP_SUM || effect->dest != fact->reg || effect->size != sizeof(uint64_t) ||
+	    effect->sum.base == ARCH_NO_REG || effect->sum.index != ARCH_NO_REG ||
+	    effect->sum.origin)
+		return false;
+	fact->reg = effect->sum.base;
+	fact->offset = (int64_t)((uint64_t)fact->offset - effect->sum.displacement);
+	return true;
+}
+
+/* A fact is true of a value for as long as a register holds it, before its span and after. */
 static void place_reserves(struct inference *inference, size_t index, uint32_t first, uint32_t last)
 {
 	const struct graph *graph = &inference->graph;
-	uint8_t reg = inference->locals.registers.at[index].reg;
-	for (int reach = 0; reach < RESERVE_REACH && carries_over(graph, first, reg); reach++)
-		first--;
-	for (int reach = 0; reach < RESERVE_REACH && carries_over(graph, last + 1, reg); reach++)
+	struct register_fact fact = inference->locals.registers.at[index];
+	for (int reach = 0; reach < RESERVE_REACH && carries_over(graph, last + 1, fact.reg);
+	     reach++)
 		last++;
-	for (uint32_t at = first; at <= last; at++) {
-		const struct insn *insn = graph->insns.at[at];
-		if (insn_touches_memory(insn) && insn->access.address.base == reg)
-			add_seed(inference, at, IN_RESERVE, index);
+	for (uint32_t at = first; at <= last; at++)
+		place_reserve(inference, index, at);
+	uint32_t start = graph->blocks.at[graph->block_of[first]].first;
+	for (uint32_t at = first; at > start && first - at < RESERVE_REACH; at--) {
+		if (!carries_over(graph, at, fact.reg)) {
+			if (!trace_copy(graph->insns.at[at - 1], &fact) ||
+			    fact.reg == inference->executor.arch->sp)
+				return;
+			index = inference->locals.registers.len;
+			vec_push(&inference->locals.registers, fact);
+		}
+		place_reserve(inference, index, at - 1);
 	}
 }
 
@@ -173,7 +201,8 @@ static void place_fact(struct inference *inference, size_t index)
 
 static void place_facts(struct inference *inference)
 {
-	for (size_t i = 0; i < inference->locals.registers.len; i++)
+	size_t declared = inference->locals.registers.len;
+	for (size_t i = 0; i < declared; i++)
 		place_fact(inference, i);
 	sort_ranked(inference->seeds.at, inference->seeds.len);
 	size_t places = inference->graph.insns.len * MOMENTS;
@@ -372,9 +401,9 @@ void infer_function(struct type_reader *reader, const struct arch *arch, uint64_
 	locals_read(&inference.locals, reader, arch, function, entry);
 	find_callees(&inference, reader, unit);
 	graph_link(&inference.graph, graph_find(&inference.graph, entry), inference.stops);
-	place_facts(&inference);
 	struct viewpoint view = { reader, unit, binary_linkage(reader->binary), &inference.locals };
 	executor_init(&inference.executor, arch, view, count_slots(&inference.graph, arch));
+	place_facts(&inference);
 	solve(&inference);
 	collect(&inference, accesses);
 }

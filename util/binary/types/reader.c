@@ -298,11 +298,12 @@ static void read_type(struct type_reader *reader, Dwarf_Die *die, Dwarf_Die *nam
 		type->size >> (die_number(die, DW_AT_encoding, 0) == DW_ATE_complex_float));
 	type->is_float = die_number(die, DW_AT_encoding, 0) == DW_ATE_float;
 	name_type(reader, named, type);
+	type->language = die_language(die, type->name);
 
 	if (tag_has_members(tag)) {
 		type->kind = tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 		type->is_anonymous = !dwarf_diename(named);
-		if (dwarf_diename(die) && die_language(die) == LANGUAGE_C)
+		if (dwarf_diename(die) && type->language == LANGUAGE_C)
 			type->alias = spell_alias(&reader->speller, die);
 		type->is_incomplete = dwarf_hasattr(die, DW_AT_declaration);
 		if (!type->is_incomplete)
@@ -314,7 +315,7 @@ static void read_type(struct type_reader *reader, Dwarf_Die *die, Dwarf_Die *nam
 			     : tag == DW_TAG_subroutine_type ? TYPE_FUNCTION
 							     : TYPE_SCALAR;
 	}
-	type->language = die_language(die);
+
 	type->is_aligned = stated_alignment(die) > type->alignment;
 	type->alignment = MAX(type->alignment, stated_alignment(die));
 }
@@ -343,7 +344,7 @@ static const struct data_type *type_at(struct type_reader *reader, Dwarf_Die *di
 	const struct data_type *type;
 	Dwarf_Die definition;
 	/* C needs a definition only where it is used. Finding one means reading every unit. */
-	if (die_language(die) != LANGUAGE_C && find_definition(reader, die, &definition)) {
+	if (die_may_be_scoped(die) && find_definition(reader, die, &definition)) {
 		type = type_at(reader, &definition, &definition);
 	} else {
 		struct type_node *node = arena_new(&reader->arena, struct type_node);
@@ -427,6 +428,12 @@ static int compare_holders(const void *left, const void *right)
 const struct holder *type_reader_holders(struct type_reader *reader, uint64_t unit,
 					 const struct data_type *type, size_t *count)
 {
+	/* A unit does not list the type units that its casts use. */
+	Dwarf_Die held_die = ((const struct type_node *)type)->die, its_unit;
+	*count = 0;
+	if (!dwarf_diecu(&held_die, &its_unit, NULL, NULL) ||
+	    dwarf_tag(&its_unit) == DW_TAG_type_unit)
+		return NULL;
 	uint32_t known = reader->holders.len;
 	uint64_t *list = keymap_at(&reader->holders, KEY(unit));
 	if (reader->holders.len > known) {
@@ -444,7 +451,7 @@ const struct holder *type_reader_holders(struct type_reader *reader, uint64_t un
 		list[1] = found.len;
 	}
 	const struct holder *all = (const struct holder *)list[0];
-	uint64_t held = DIE_KEY(&((const struct type_node *)type)->die);
+	uint64_t held = DIE_KEY(&held_die);
 	size_t first = PARTITION_POINT(list[1], i, all[i].held < held);
 	*count = PARTITION_POINT(list[1], i, all[i].held <= held) - first;
 	return *count ? all + first : NULL;

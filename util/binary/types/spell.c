@@ -12,9 +12,29 @@ void speller_release(struct speller *speller)
 	keymap_release(&speller->aliases);
 }
 
-enum type_language die_language(Dwarf_Die *die)
+bool die_may_be_scoped(Dwarf_Die *die)
 {
-	switch (die_unit_language(die)) {
+	int language = die_unit_language(die);
+	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
+	       language != DW_LANG_C11;
+}
+
+static bool looks_like_cxx(Dwarf_Die *type, const char *name)
+{
+	if (dwarf_tag(type) == DW_TAG_class_type || strpbrk(name, ":<&"))
+		return true;
+	die_for_each_child(child, type)
+	{
+		if (dwarf_tag(&child) == DW_TAG_inheritance ||
+		    dwarf_tag(&child) == DW_TAG_subprogram)
+			return true;
+	}
+	return false;
+}
+
+enum type_language die_language(Dwarf_Die *type, const char *name)
+{
+	switch (die_unit_language(type)) {
 	case DW_LANG_C_plus_plus:
 	case DW_LANG_C_plus_plus_03:
 	case DW_LANG_C_plus_plus_11:
@@ -22,6 +42,8 @@ enum type_language die_language(Dwarf_Die *die)
 		return LANGUAGE_CXX;
 	case DW_LANG_Rust:
 		return LANGUAGE_RUST;
+	case -1: /* the units that dwz makes do not say */
+		return looks_like_cxx(type, name) ? LANGUAGE_CXX : LANGUAGE_C;
 	default:
 		return LANGUAGE_C;
 	}
@@ -63,7 +85,7 @@ static bool find_child_around(struct speller *speller, Dwarf_Die *parent, const 
 static void spell_scopes(struct speller *speller, Dwarf_Die *die, struct text *text)
 {
 	Dwarf_Die scope, inner;
-	if (die_language(die) == LANGUAGE_C || !dwarf_diecu(die, &scope, NULL, NULL))
+	if (!die_may_be_scoped(die) || !dwarf_diecu(die, &scope, NULL, NULL))
 		return;
 	while (find_child_around(speller, &scope, die, &inner) && inner.addr != die->addr) {
 		const char *name = die_scope_name(&inner);
@@ -225,6 +247,23 @@ static void add_pointer(struct spell spell, int tag, Dwarf_Die *target)
 								    : "*");
 }
 
+/* An enumeration with no name is defined where it is used. */
+static void add_enumerators(struct text *text, Dwarf_Die *enumeration)
+{
+	const char *before = "enum { ";
+	uint32_t implied = 0;
+	die_for_each_child(child, enumeration)
+	{
+		uint32_t value = die_number(&child, DW_AT_const_value, 0);
+		text_printf(text, "%s%s", before, dwarf_diename(&child) ?: "");
+		if (value != implied)
+			text_printf(text, " = %d", (int)value);
+		implied = value + 1;
+		before = ", ";
+	}
+	text_puts(text, *before == ',' ? " } " : "int ");
+}
+
 /* Rust names its pointers. */
 static bool is_spelled_pointer(Dwarf_Die *die)
 {
@@ -247,6 +286,9 @@ static void add_before(struct spell spell, Dwarf_Die *die)
 		add_qualified_type(spell, tag, target);
 	} else if (is_spelled_pointer(die)) {
 		add_pointer(spell, tag, target);
+	} else if (tag == DW_TAG_enumeration_type && !name && spell.how == SPELL_SOURCE &&
+		   dwarf_bytesize(die) == sizeof(int)) {
+		add_enumerators(spell.text, die);
 	} else if (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type ||
 		   (tag == DW_TAG_enumeration_type && !name && target)) {
 		add_before(spell, target);

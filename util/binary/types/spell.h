@@ -37,4 +37,7 @@ const char *spell_alias(struct speller *speller, Dwarf_Die *type);
 
 /* How a scope appears in a qualified name; NULL if the entry is no such scope. */
 const char *die_scope_name(Dwarf_Die *die);
-enum type_language die_language(Dwarf_Die *die);
+/* False in C, which has one scope for tags. */
+bool die_may_be_scoped(Dwarf_Die *die);
+/* `name` is the type's, as spelled. */
+enum type_language die_language(Dwarf_Die *type, const char *name);

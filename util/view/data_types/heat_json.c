@@ -1,7 +1,6 @@
-#include <jansson.h>
-
 #include "util/view/data_types/declaration.h"
 #include "util/view/data_types/heat_view.h"
+#include "util/view/json.h"
 
 struct document {
 	const struct heat_map *map;
@@ -14,14 +13,6 @@ static json_t *take_string(struct document *document)
 	json_t *string = json_string(text_string(&document->text));
 	document->text.len = 0;
 	return string;
-}
-
-static json_t *name_json(struct document *document, const char *name)
-{
-	if (!name)
-		return json_null();
-	text_add_name(&document->text, name);
-	return take_string(document);
 }
 
 static void set_number(json_t *object, const char *key, uint64_t number)
@@ -42,7 +33,7 @@ static json_t *with_heat(json_t *object, const struct heat *heat, const struct h
 
 static json_t *dso_json(struct document *document, uint32_t dso)
 {
-	return name_json(document, machine_dso(document->map->profile->machine, dso)->name);
+	return json_name(machine_dso(document->map->profile->machine, dso)->name);
 }
 
 static json_t *sites_json(struct document *document, const struct heat_type *type, uint32_t field)
@@ -65,7 +56,7 @@ static json_t *sites_json(struct document *document, const struct heat_type *typ
 static json_t *member_json(struct document *document, const struct type_member *member,
 			   uint64_t offset, uint8_t bit_offset)
 {
-	json_t *object = json_pack("{so}", "name", name_json(document, member->name));
+	json_t *object = json_pack("{so}", "name", json_name(member->name));
 	declare_member_type(&document->text, member);
 	declare_member_name(&document->text, member);
 	json_object_set_new(object, "declaration", take_string(document));
@@ -124,8 +115,8 @@ static json_t *advice_json(struct document *document, const struct heat_type *ty
 static json_t *type_json(struct document *document, const struct heat_event *event,
 			 const struct heat_type *type)
 {
-	json_t *object = json_pack("{so}", "name", name_json(document, type->type->name));
-	json_object_set_new(object, "typedef", name_json(document, type->type->alias));
+	json_t *object = json_pack("{so}", "name", json_name(type->type->name));
+	json_object_set_new(object, "typedef", json_name(type->type->alias));
 	json_object_set_new(object, "dso", dso_json(document, type->dso));
 	set_number(object, "size", type->type->size);
 	set_number(object, "alignment", type->type->alignment);
@@ -141,7 +132,7 @@ static json_t *type_json(struct document *document, const struct heat_event *eve
 
 static json_t *event_json(struct document *document, const struct heat_event *event)
 {
-	json_t *object = json_pack("{so}", "name", name_json(document, event->name));
+	json_t *object = json_pack("{so}", "name", json_name(event->name));
 	set_number(object, "samples", event->total.samples);
 	set_number(object, "period", event->total.period);
 	json_object_set_new(object, "off_stack",
@@ -173,8 +164,6 @@ void heat_print_json(const struct heat_map *map, const struct heat_style *style,
 	vec_for_each(event, &map->events)
 		json_array_append_new(events, event_json(&document, event));
 	json_object_set_new(root, "events", events);
-	json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
-	fputc('\n', out);
-	json_decref(root);
+	json_print(root, out);
 	text_release(&document.text);
 }

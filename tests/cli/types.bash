@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+TYPES=$ROOT/tests/types
+
+# library NAME COMPILER ARGUMENTS...: a shared object with DWARF, and with no code but its own.
+library() {
+	need "$2"
+	"${@:2}" -g -w -fPIC -shared -nostdlib -o "$1"
+}
+
+# Reads score.py's last line into right, wrong and unknown.
+# shellcheck disable=SC2034,SC2154
+read_score() {
+	read -r right wrong unknown <<<"${lines[-1]}"
+}
+
+# all_right PROGRAM SOURCE LEAST: every access that SOURCE describes gets the answer given there.
+all_right() {
+	need python3
+	"$TOOLS/accesses" list "$1" >accesses
+	run -0 "$TYPES/score.py" "$2" <accesses
+	read_score
+	((wrong == 0 && unknown == 0)) || fail "$output"
+	at_least "$right" "$3"
+}

@@ -1,0 +1,132 @@
+/* Cases that the generator does not make. The comments are for score.py; "?" is for no answer. */
+#include <stddef.h>
+
+#define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
+
+void opaque(void);
+
+struct apple {
+	long seeds, weight;
+};
+
+struct brick {
+	long clay, length;
+};
+
+long paths_disagree(struct apple *apple, struct brick *brick, int choice)
+{
+	void *either = choice ? (void *)apple : (void *)brick;
+	return *(volatile long *)((char *)either + 8); // =?
+}
+
+struct header {
+	long references, flags;
+};
+
+struct list {
+	struct header header;
+	long items;
+};
+
+struct text {
+	struct header header;
+	long letters;
+};
+
+struct real {
+	struct header header;
+	double value;
+};
+
+struct list a_list;
+struct text a_text;
+
+long cast_in_doubt(struct header *object)
+{
+	return ((struct list *)object)->items; // =?
+}
+
+long cast_with_variable(struct header *object)
+{
+	struct text *text = (struct text *)object;
+	return text->letters; // =letters
+}
+
+#if defined __x86_64__ && !defined TYPES_APART
+double cast_by_elimination(struct header *object)
+{
+	return ((struct real *)object)->value; // =value
+}
+#endif
+
+struct holder {
+	struct apple *apple;
+	struct brick *brick;
+};
+
+long in_pieces(struct holder holder)
+{
+	return holder.brick->length; // =length brick
+}
+
+struct variant {
+	int kind;
+	union {
+		long number;
+		struct apple *apple;
+	} as;
+};
+
+long through_union(struct variant *variant)
+{
+	return variant->as.apple->weight; // =weight as.apple
+}
+
+long static_local(long i)
+{
+	static struct brick wall[10];
+	KEEP(wall);
+	return wall[i].length; // =length
+}
+
+long realigned(void (*fill)(void *), long n)
+{
+	_Alignas(128) struct apple apple;
+	char scratch[n];
+	fill(scratch);
+	fill(&apple);
+	return apple.weight; // =weight
+}
+
+struct old_style {
+	long count;
+	short samples[1];
+};
+
+short past_the_end(struct old_style *old)
+{
+	return old->samples[100]; // =samples
+}
+
+struct neighbours {
+	int before;
+	int cells[8];
+};
+
+int one_back(struct neighbours *row, long i)
+{
+	return row->cells[i - 1]; // =cells
+}
+
+struct node {
+	long key;
+	struct node *next;
+};
+
+long walk(struct node *node)
+{
+	long sum = 0;
+	for (; node; node = node->next) // =next key
+		sum += node->key;	// =key next
+	return sum;
+}
