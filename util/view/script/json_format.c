@@ -152,8 +152,7 @@ static void add_branches(struct printer *printer, field_set fields, struct scann
 			add_key(out, end ? "to" : "from");
 			add_place(out, address,
 				  place_text(&printer->places, scanner, address,
-					     mode_of_address(scanner, address), sample->time,
-					     style));
+					     scanner_mode_of(scanner, address), style));
 		}
 		add_number(out, "cycles", branch.cycles);
 		if (branch.predicted || branch.mispredicted)
@@ -218,9 +217,8 @@ static void print_sample(struct printer *printer, struct event_plan *plan, struc
 	add_fields(printer, fields & (FIELD_BIT(PERIOD) | FIELD_RANGE(TRACE, IP)), scanner, sample,
 		   out);
 	if (plan_style(plan)) {
-		const struct place_text *place =
-			place_text(&printer->places, scanner, sample->ip, sample_mode(sample),
-				   sample->time, plan_style(plan));
+		const struct place_text *place = place_text(&printer->places, scanner, sample->ip,
+							    sample_mode(sample), plan_style(plan));
 		text_add(out, place->bytes, place->size);
 	}
 	add_fields(printer, fields & FIELD_RANGE(IREGS, SIMD) & ~branches, scanner, sample, out);

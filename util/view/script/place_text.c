@@ -4,12 +4,13 @@
 #include "util/binary/lines.h"
 
 enum {
-	KEY_WORDS = 3,
+	KEY_WORDS = 2,
 };
 
 void place_texts_init(struct place_texts *texts, place_renderer *render, const void *context)
 {
 	*texts = (struct place_texts){ render, context, KEYMAP(KEY_WORDS, 1) };
+	texts->recent = xcalloc(1 << RECENT_PLACE_BITS, sizeof(*texts->recent));
 }
 
 void place_texts_release(struct place_texts *texts)
@@ -17,6 +18,7 @@ void place_texts_release(struct place_texts *texts)
 	keymap_release(&texts->places);
 	arena_release(&texts->arena);
 	text_release(&texts->scratch);
+	free(texts->recent);
 }
 
 static struct place_text *render_level(struct place_texts *texts, const struct place_facts *facts,
@@ -33,10 +35,10 @@ static struct place_text *render_level(struct place_texts *texts, const struct p
 	return text;
 }
 
-static void find_symbol(struct place_facts *facts, uint64_t offset, uint64_t time, uint32_t style)
+static void find_symbol(struct place_facts *facts, uint64_t offset, uint32_t style)
 {
 	struct binary *binary = facts->dso->binary;
-	const struct symbol *symbol = binary_symbol_at(binary, offset, time);
+	const struct symbol *symbol = binary_symbol(binary, offset);
 
 	if (!symbol && style & STYLE_DATA && binary_address(binary, offset, &offset))
 		symbol = binary_variable(binary, offset);
@@ -58,7 +60,7 @@ static const struct source_frame *find_source(struct binary *binary, uint64_t of
 }
 
 static const struct place_text *render_place(struct place_texts *texts, const struct dso *dso,
-					     uint64_t offset, uint64_t time, uint32_t style)
+					     uint64_t offset, uint32_t style)
 {
 	struct place_facts outer = { .dso = dso, .dso_path = "[unknown]" };
 	if (!dso)
@@ -67,7 +69,7 @@ static const struct place_text *render_place(struct place_texts *texts, const st
 	outer.dso_path = dso->kind == BINARY_KERNEL ? dso->name : dso->path;
 	outer.dso_offset = offset + !!(style & STYLE_RETURN);
 	if (style & FIELD_BIT(SYM))
-		find_symbol(&outer, offset, time, style);
+		find_symbol(&outer, offset, style);
 
 	const struct place_text *first = NULL, **link = &first;
 	for (const struct source_frame *source = find_source(dso->binary, offset, style);;
@@ -88,23 +90,19 @@ static const struct place_text *render_place(struct place_texts *texts, const st
 	}
 }
 
-const struct place_text *place_text(struct place_texts *texts, struct scanner *scanner,
-				    uint64_t address, unsigned int mode, uint64_t time,
-				    uint32_t style)
+const struct place_text *place_text_find(struct place_texts *texts, struct scanner *scanner,
+					 uint64_t address, unsigned int mode, uint32_t style,
+					 bool *lasting)
 {
 	struct place place = scanner_place(scanner, address - !!(style & STYLE_RETURN), mode);
 	const struct dso *dso =
 		place.dso == DSO_UNKNOWN ? NULL : machine_dso(scanner->profile->machine, place.dso);
-	/* JIT code can be replaced, so there the function is part of the place. */
-	const struct symbol *jitted = dso && dso->kind == BINARY_JIT
-					      ? binary_symbol_at(dso->binary, place.offset, time)
-					      : NULL;
-	uint64_t key[KEY_WORDS] = { dso ? place.offset : 0, (uint64_t)style << 32 | place.dso,
-				    (uintptr_t)jitted };
+	/* JIT code can be replaced, so there an address leads to another place as time passes. */
+	uint64_t key[KEY_WORDS] = { dso ? place.offset : 0, (uint64_t)style << 32 | place.dso };
 	uint32_t id = keymap_add_sized(&texts->places, key, KEY_WORDS);
 	uint64_t *text = keymap_value(&texts->places, id);
 
 	if (!*text)
-		*text = (uintptr_t)render_place(texts, dso, place.offset, time, style);
+		*text = (uintptr_t)render_place(texts, dso, place.offset, style);
 	return (const struct place_text *)(uintptr_t)*text;
 }

@@ -38,18 +38,53 @@ struct place_text {
 	char bytes[];
 };
 
+/* Goes from an address straight to its text, with one cache miss where the full way has four. */
+struct recent_place {
+	uint64_t address;
+	layout_id layout;
+	uint32_t style;
+	const struct place_text *text;
+};
+
+enum {
+	RECENT_PLACE_BITS = 15,
+};
+
 struct place_texts {
 	place_renderer *render;
 	const void *context;
 	struct keymap places;
 	struct arena arena;
 	struct text scratch;
+	struct recent_place *recent;
 };
 
 void place_texts_init(struct place_texts *texts, place_renderer *render, const void *context);
 void place_texts_release(struct place_texts *texts);
 
-/* The innermost level, which lasts as long as the cache. `time` is the sample's. */
-const struct place_text *place_text(struct place_texts *texts, struct scanner *scanner,
-				    uint64_t address, unsigned int mode, uint64_t time,
-				    uint32_t style);
+/* The slow half of place_text(). Sets `lasting` unless the answer depends on the time. */
+const struct place_text *place_text_find(struct place_texts *texts, struct scanner *scanner,
+					 uint64_t address, unsigned int mode, uint32_t style,
+					 bool *lasting);
+
+/* The innermost level, which lasts as long as the cache. */
+static inline const struct place_text *place_text(struct place_texts *texts,
+						  struct scanner *scanner, uint64_t address,
+						  unsigned int mode, uint32_t style)
+{
+	layout_id layout = mode == PERF_RECORD_MISC_USER     ? scanner->task->layout
+			   : mode == PERF_RECORD_MISC_KERNEL ? scanner->task->kernel_layout
+							     : LAYOUT_EMPTY;
+	uint64_t hash = (address + ((uint64_t)(layout + style) << 24)) * 0x9e3779b97f4a7c15;
+	struct recent_place *recent = &texts->recent[hash >> (64 - RECENT_PLACE_BITS)];
+	if (recent->address == address && recent->layout == layout && recent->style == style &&
+	    recent->text)
+		return recent->text;
+
+	bool lasting;
+	const struct place_text *text =
+		place_text_find(texts, scanner, address, mode, style, &lasting);
+	if (lasting)
+		*recent = (struct recent_place){ address, layout, style, text };
+	return text;
+}

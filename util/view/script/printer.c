@@ -68,7 +68,7 @@ struct shown_frame printer_frame(struct printer *printer, struct scanner *scanne
 	style |= (printer->options->inlines ? STYLE_INLINES : 0) |
 		 (frame.is_return && !unwound ? STYLE_RETURN : 0);
 	return (struct shown_frame){ address, place_text(&printer->places, scanner, address,
-							 frame.mode, sample->time, style) };
+							 frame.mode, style) };
 }
 
 static bool listed(const string_vec *list, const char *name)
@@ -96,7 +96,7 @@ bool printer_wants(struct printer *printer, struct scanner *scanner, const struc
 	if (!options->dsos.len && !options->symbols.len)
 		return true;
 	const struct place_text *place =
-		place_text(&printer->places, scanner, sample->ip, sample_mode(sample), sample->time,
+		place_text(&printer->places, scanner, sample->ip, sample_mode(sample),
 			   options->symbols.len ? FIELD_BIT(SYM) : 0);
 	return (!options->dsos.len || listed(&options->dsos, place->dso_name)) &&
 	       (!options->symbols.len || listed(&options->symbols, place->symbol));

@@ -100,13 +100,6 @@ bool printer_stops_at(const struct printer *printer, const struct place_text *le
 /* Whether the sample passes --comms, --dsos and --symbols. */
 bool printer_wants(struct printer *printer, struct scanner *scanner, const struct sample *sample);
 
-/* For an address that comes without a mode, such as a branch's. */
-static inline unsigned int mode_of_address(struct scanner *scanner, uint64_t address)
-{
-	return scanner_mapping(scanner, address, PERF_RECORD_MISC_KERNEL) ? PERF_RECORD_MISC_KERNEL
-									  : PERF_RECORD_MISC_USER;
-}
-
 /*
  * Appends a field's bare value, as printable text; nothing if the sample has none. The fields
  * from sym to srcline come from place_text() instead, and branch stacks from branch_at().

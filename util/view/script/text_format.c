@@ -192,12 +192,11 @@ static void make_period_and_name(const struct printer *printer, struct event_pla
 	text_add(out, plan->name.at, plan->name.len);
 }
 
-static void add_place(struct printer *printer, struct scanner *scanner, const struct sample *sample,
-		      uint64_t address, uint32_t style, struct text *out)
+static void add_place(struct printer *printer, struct scanner *scanner, uint64_t address,
+		      uint32_t style, struct text *out)
 {
-	const struct place_text *place =
-		place_text(&printer->places, scanner, address, mode_of_address(scanner, address),
-			   sample->time, style);
+	const struct place_text *place = place_text(&printer->places, scanner, address,
+						    scanner_mode_of(scanner, address), style);
 	text_add(out, place->bytes, place->size);
 }
 
@@ -217,7 +216,7 @@ static void add_data(struct printer *printer, field_set fields, struct scanner *
 	if (HAS(ADDR)) {
 		text_add_hex(out, sample->addr, ADDRESS_WIDTH);
 		if (counts_page_faults(&sample->event->attr))
-			add_place(printer, scanner, sample, sample->addr,
+			add_place(printer, scanner, sample->addr,
 				  (fields & FIELD_RANGE(SYM, DSOFF)) | STYLE_DATA, out);
 	}
 	if (HAS(DATA_SRC)) {
@@ -259,14 +258,14 @@ static void add_stack(struct printer *printer, const struct event_plan *plan,
 }
 
 static void add_branch_end(struct printer *printer, field_set fields, struct scanner *scanner,
-			   const struct sample *sample, uint64_t address, struct text *out)
+			   uint64_t address, struct text *out)
 {
 	uint32_t style = fields & FIELD_RANGE(DSO, DSOFF);
 
 	if (!HAS(BRSTACK) && HAS(BRSTACKSYM)) {
-		const struct place_text *place = place_text(
-			&printer->places, scanner, address, mode_of_address(scanner, address),
-			sample->time, style | FIELD_RANGE(SYM, SYMOFF));
+		const struct place_text *place = place_text(&printer->places, scanner, address,
+							    scanner_mode_of(scanner, address),
+							    style | FIELD_RANGE(SYM, SYMOFF));
 		return text_add(out, place->bytes + 1, place->size - 1);
 	}
 	text_puts(out, "0x");
@@ -274,10 +273,10 @@ static void add_branch_end(struct printer *printer, field_set fields, struct sca
 		out,
 		HAS(BRSTACK)
 			? address
-			: scanner_place(scanner, address, mode_of_address(scanner, address)).offset,
+			: scanner_place(scanner, address, scanner_mode_of(scanner, address)).offset,
 		0);
 	if (style)
-		add_place(printer, scanner, sample, address, style, out);
+		add_place(printer, scanner, address, style, out);
 }
 
 static void add_branches(struct printer *printer, field_set fields, struct scanner *scanner,
@@ -291,9 +290,9 @@ static void add_branches(struct printer *printer, field_set fields, struct scann
 				 '/' };
 
 		text_repeat(out, ' ', HAS(BRSTACK) || !HAS(BRSTACKSYM));
-		add_branch_end(printer, fields, scanner, sample, branch.from, out);
+		add_branch_end(printer, fields, scanner, branch.from, out);
 		text_putc(out, '/');
-		add_branch_end(printer, fields, scanner, sample, branch.to, out);
+		add_branch_end(printer, fields, scanner, branch.to, out);
 		text_add(out, flags, sizeof(flags));
 		text_add_decimal(out, branch.cycles, 0);
 		text_putc(out, '/');
@@ -393,7 +392,7 @@ static void print_sample(struct printer *printer, struct event_plan *plan, struc
 	} else if (HAS(IP)) {
 		add_located(out, ' ', sample->ip,
 			    place_text(&printer->places, scanner, sample->ip, sample_mode(sample),
-				       sample->time, plan_style(plan)));
+				       plan_style(plan)));
 	}
 	if (fields & FIELD_RANGE(IREGS, SIMD))
 		add_tail(printer, fields, scanner, sample, out);
