@@ -3,6 +3,7 @@
 
 #include "cmd/command.h"
 #include "util/base/parse.h"
+#include "util/view/armnn/lines.h"
 #include "util/view/dump.h"
 #include "util/view/header.h"
 
@@ -142,7 +143,11 @@ static struct error *run(struct invocation *call)
 		header_print(&header, profile->recording, settings.extended);
 		text_flush(&header, stdout);
 	}
-	return settings.header_only ? NULL : script_print(profile, &settings.script, stdout);
+	if (settings.header_only)
+		return NULL;
+	AUTO(armnn_lines_release) struct armnn_lines armnn = { 0 };
+	TRY(armnn_lines_add(&armnn, profile, &settings.script));
+	return script_print(profile, &settings.script, stdout);
 }
 
 const struct command command_script = {

@@ -1,6 +1,7 @@
 #include "util/profile/armnn.h"
 
 #include "util/base/sort.h"
+#include "util/profile/feed.h"
 #include "util/profile/scan.h"
 
 struct collector {
@@ -82,4 +83,50 @@ const char *armnn_layer_name(const struct armnn_runtime *runtime, uint32_t layer
 const char *armnn_layer_backend(const struct armnn_runtime *runtime, uint32_t layer)
 {
 	return layer == ARMNN_NONE ? NULL : runtime->timeline.layers.at[layer].backend;
+}
+
+static void add_captures(const struct armnn_runtime *runtime, armnn_mark_vec *marks)
+{
+	AUTO_FREE uint64_t *last = xcalloc(runtime->counters.list.len, sizeof(*last));
+	vec_for_each(capture, &runtime->counters.captures) {
+		if (capture->kind == ARMNN_PERIODIC_CAPTURE) {
+			bool same = last[capture->counter] == capture->value + UINT64_C(1);
+			last[capture->counter] = capture->value + UINT64_C(1);
+			if (same && (!capture->value ||
+				     runtime->counters.list.at[capture->counter].absolute))
+				continue;
+		}
+		vec_push(marks,
+			 (struct armnn_mark){ capture->time, runtime->pid, ARMNN_MARK_COUNTER,
+					      runtime, .capture = capture });
+	}
+}
+
+void armnn_list_marks(const struct profile *profile, const struct armnn_runtimes *runtimes,
+		      armnn_mark_vec *ret)
+{
+	AUTO_VEC armnn_mark_vec marks = { 0 };
+	vec_for_each(runtime, runtimes) {
+		if (!runtime->joinable)
+			continue;
+		vec_for_each(span, &runtime->timeline.inferences)
+			vec_push(&marks,
+				 (struct armnn_mark){ span->start, span->tid, ARMNN_MARK_INFERENCE,
+						      runtime, .span = span });
+		vec_for_each(span, &runtime->timeline.executions)
+			vec_push(&marks,
+				 (struct armnn_mark){ span->start, span->tid, ARMNN_MARK_LAYER,
+						      runtime, .span = span });
+		add_captures(runtime, &marks);
+	}
+
+	const struct filter *filter = &profile->feed->filter;
+	AUTO_VEC VEC(struct ranked) order = { 0 };
+	vec_for_each(mark, &marks)
+		if (filter_has_time(filter, mark->time) &&
+		    filter_has_thread(filter, mark->runtime->pid, mark->tid))
+			vec_push(&order, (struct ranked){ mark->time, mark - marks.at });
+	sort_ranked(order.at, order.len);
+	vec_for_each(entry, &order)
+		vec_push(ret, marks.at[entry->value]);
 }

@@ -19,3 +19,26 @@ void armnn_runtimes_release(struct armnn_runtimes *runtimes);
 const char *armnn_layer_name(const struct armnn_runtime *runtime, uint32_t layer);
 /* NULL if it is not known. */
 const char *armnn_layer_backend(const struct armnn_runtime *runtime, uint32_t layer);
+
+/* Something to show on a timeline. */
+struct armnn_mark {
+	uint64_t time; /* on the samples' clock */
+	uint32_t tid;
+	enum {
+		ARMNN_MARK_INFERENCE,
+		ARMNN_MARK_LAYER,
+		ARMNN_MARK_COUNTER
+	} kind;
+	const struct armnn_runtime *runtime;
+	union {
+		const struct armnn_span *span;
+		const struct armnn_capture *capture;
+	};
+};
+
+typedef VEC(struct armnn_mark) armnn_mark_vec;
+
+/* By time, and within the profile's filters. Of a run of equal captures, only the first is listed
+ * if they are 0 or absolute. */
+void armnn_list_marks(const struct profile *profile, const struct armnn_runtimes *runtimes,
+		      armnn_mark_vec *ret);

@@ -206,13 +206,16 @@ struct error *feed_settle(struct feed *feed)
 	return NULL;
 }
 
-bool feed_take(struct feed *feed, size_t bytes, parcel_vec *batch)
+bool feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch)
 {
 	batch->len = 0;
 	/* Traces and deferred chains can come any number of rounds after their time. */
 	if (!feed->ended && (feed->profile->trace || some_event(feed, event_defers_chains)))
 		return true;
-	for (size_t taken = 0; taken < bytes && feed->next_waiting < feed->waiting.len;) {
+	for (size_t taken = 0; feed->next_waiting < feed->waiting.len;) {
+		/* One piece of a trace can be larger than a batch, and every worker needs one. */
+		if (taken >= bytes && batch->len >= workers)
+			break;
 		struct parcel parcel = feed->waiting.at[feed->next_waiting];
 		if (parcel.chunk->last > feed->settled)
 			break;

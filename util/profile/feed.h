@@ -51,7 +51,7 @@ void feed_read(struct feed *feed, size_t bytes);
 /* Takes in what was read. No worker may be running. */
 struct error *feed_settle(struct feed *feed);
 /* Moves about `bytes` of chunks that are ready to `batch`. False when nothing is left to come. */
-bool feed_take(struct feed *feed, size_t bytes, parcel_vec *batch);
+bool feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch);
 /* Ends the use of a batch's parcel, on any thread. */
 void feed_return(const struct feed *feed, struct parcel *parcel);
 /* Nothing that has not been taken is earlier than this. */

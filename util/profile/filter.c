@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define NANOSECONDS 1000000000
+#include "util/base/clock.h"
 
 /* Seconds with up to nine decimals, exactly. An empty string leaves the result as it is. */
 static bool parse_seconds(char *string, uint64_t *ret)
@@ -12,11 +12,12 @@ static bool parse_seconds(char *string, uint64_t *ret)
 	const char *whole = strsep(&string, "."), *decimals = string ?: "";
 	uint64_t seconds = 0, fraction = 0;
 	if (strlen(decimals) > 9 || (*whole && !parse_u64(whole, &seconds)) ||
-	    (*decimals && !parse_u64(decimals, &fraction)) || seconds >= UINT64_MAX / NANOSECONDS)
+	    (*decimals && !parse_u64(decimals, &fraction)) ||
+	    seconds >= UINT64_MAX / NANOSECONDS_PER_SECOND)
 		return false;
 	for (size_t digits = strlen(decimals); digits < 9; digits++)
 		fraction *= 10;
-	*ret = seconds * NANOSECONDS + fraction;
+	*ret = seconds * NANOSECONDS_PER_SECOND + fraction;
 	return true;
 }
 
@@ -114,12 +115,17 @@ static bool admits(const u32_vec *list, uint32_t number)
 	return !list->len || ranges_contain(list, number);
 }
 
-bool filter_has_moment(const struct filter *filter, uint64_t time, uint32_t cpu)
+bool filter_has_time(const struct filter *filter, uint64_t time)
 {
 	bool in_time = !filter->times.len;
 	vec_for_each(range, &filter->times)
 		in_time |= time >= range->first && time <= range->last;
-	return in_time && admits(&filter->cpus, cpu);
+	return in_time;
+}
+
+bool filter_has_moment(const struct filter *filter, uint64_t time, uint32_t cpu)
+{
+	return filter_has_time(filter, time) && admits(&filter->cpus, cpu);
 }
 
 bool filter_has_thread(const struct filter *filter, uint32_t pid, uint32_t tid)

@@ -23,5 +23,6 @@ static inline bool filter_is_empty(const struct filter *filter)
 	return !(filter->times.len | filter->cpus.len | filter->pids.len | filter->tids.len);
 }
 
+bool filter_has_time(const struct filter *filter, uint64_t time);
 bool filter_has_moment(const struct filter *filter, uint64_t time, uint32_t cpu);
 bool filter_has_thread(const struct filter *filter, uint32_t pid, uint32_t tid);

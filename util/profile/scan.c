@@ -56,7 +56,7 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 	if (!visitor->batch_done)
 		progress_begin(&progress, "reading samples");
 	TRY(feed_start(feed));
-	while (feed_take(feed, scan->batch_bytes, &scan->batch)) {
+	while (feed_take(feed, scan->batch_bytes, scan->workers, &scan->batch)) {
 		/* Waiting for a live pipe must not hold up what is ready. */
 		scan->reading = !feed->ended &&
 				(!scan->batch.len || recording_ready(scan->profile->recording));

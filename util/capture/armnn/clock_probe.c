@@ -42,11 +42,12 @@ struct clock_probe *clock_probe_open(const struct perf_event_attr *like)
 	return NULL;
 }
 
-/* The ring is read-only, so the kernel writes over it. A record's last word is its time. */
+/* A record's last word is its time. */
 static uint64_t last_stamp(const struct clock_probe *probe)
 {
-	const struct perf_event_mmap_page *page = perf_evsel__mmap_base(probe->event, 0, 0);
+	struct perf_event_mmap_page *page = perf_evsel__mmap_base(probe->event, 0, 0);
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+	page->data_tail = head;
 	const uint64_t *words = (const uint64_t *)page + page->data_offset / sizeof(*words);
 	return head ? words[(head - sizeof(*words)) % page->data_size / sizeof(*words)] : 0;
 }

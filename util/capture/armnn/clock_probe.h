@@ -10,7 +10,8 @@
 
 struct clock_probe;
 
-/* For the clock of `like`, and for the calling thread only. NULL if the kernel refuses. */
+/* For the clock of `like`, and for the calling thread only. NULL if the kernel refuses.
+ * libperf must have been initialised. */
 struct clock_probe *clock_probe_open(const struct perf_event_attr *like);
 /* What to add to CLOCK_MONOTONIC_RAW to get that clock. */
 bool clock_probe_offset(struct clock_probe *probe, int64_t *ret);
