@@ -77,14 +77,6 @@ static const struct option_spec view_options[] = {
 	{ 0 },
 };
 
-static void print_json(const struct sharing *sharing)
-{
-	json_t *document = sharing_json(sharing);
-	json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-	json_decref(document);
-	putchar('\n');
-}
-
 static void print_text(const struct view *view, const struct profile *profile,
 		       const struct sharing *sharing)
 {
@@ -116,7 +108,7 @@ static struct error *report(const struct view *view, const struct profile_option
 	AUTO(sharing_drop) struct sharing *sharing = NULL;
 	TRY(sharing_find(profile, &view->sharing, &sharing));
 	if (view->json)
-		print_json(sharing);
+		json_print(sharing_json(sharing), stdout);
 	else
 		print_text(view, profile, sharing);
 	if (view->fail_above != NO_LIMIT && sharing->false_cost > view->fail_above) {

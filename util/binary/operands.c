@@ -144,7 +144,8 @@ unsigned int recipes_behind(const struct code *code, uint32_t sampled,
 		*recipe = (struct recipe){ .insn = insn - code->insns };
 		recipe->solved = has_plain_address(insn) &&
 				 solve_sum(&trail, step, &insn->access.address, 1, recipe);
-		count += recipe->solved || recipe->insn == blamed;
+		count += recipe->insn == blamed ||
+			 (recipe->solved && !(insn->access.flags & ACCESS_STACK));
 	}
 	return count;
 }
@@ -242,6 +243,15 @@ static uint32_t loop_end(const struct code *code, uint32_t branch)
 	return CODE_NO_INDEX;
 }
 
+/* A jump back into a loop from beyond it means that the branch may not be what it seems. */
+static bool is_entered_from_below(const struct code *code, uint32_t end)
+{
+	for (uint32_t i = code->links[end].target; i <= end; i++)
+		if (code->links[i].jump_here != CODE_NO_INDEX && code->links[i].jump_here > end)
+			return true;
+	return false;
+}
+
 /* The branch's role, then the registers that its loop changes. */
 static const uint64_t *note_of(const struct code *code, uint32_t branch, struct keymap *notes)
 {
@@ -249,6 +259,8 @@ static const uint64_t *note_of(const struct code *code, uint32_t branch, struct 
 	if (note[0] != BRANCH_UNSEEN)
 		return note;
 	uint32_t end = loop_end(code, branch);
+	if (end != CODE_NO_INDEX && is_entered_from_below(code, end))
+		end = CODE_NO_INDEX;
 	note[0] = end == CODE_NO_INDEX ? BRANCH_OTHER
 		  : end == branch      ? BRANCH_CLOSES_LOOP
 				       : BRANCH_LEAVES_LOOP;
@@ -263,7 +275,7 @@ static void add_operand(const struct code *code, uint32_t at, const struct regis
 			struct operands_ahead *ahead)
 {
 	uint64_t address;
-	if (!has_plain_address(&code->insns[at]) ||
+	if (!has_plain_address(&code->insns[at]) || code->insns[at].access.flags & ACCESS_STACK ||
 	    !evaluate(&code->insns[at].access.address, registers, &address))
 		return;
 	for (unsigned int i = 0; i < ahead->count; i++)

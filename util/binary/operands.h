@@ -1,4 +1,7 @@
-/* The addresses that the instructions around a sampled one use, given the sampled registers. */
+/*
+ * The addresses that the instructions around a sampled one use, given the sampled registers.
+ * Pushes, pops, calls and returns are left out, unless they are blamed.
+ */
 #pragma once
 
 #include "util/base/keymap.h"

@@ -62,8 +62,11 @@ static void put_data(json_t *object, const struct sharing_data *data)
 
 static json_t *object_json(const struct sharing_data *data)
 {
-	return json_pack("{ssss?}", "kind", object_kind_name(data->object), "name",
-			 data->object_name);
+	json_t *object = json_pack("{ssss?}", "kind", object_kind_name(data->object), "name",
+				   data->object_name);
+	put(object, "offset",
+	    data->object_name ? json_integer((json_int_t)data->object_offset) : NULL);
+	return object;
 }
 
 static void put_code(json_t *object, const struct sharing_code *code)
@@ -101,13 +104,11 @@ static json_t *access_json(const struct sharing *sharing, const struct sharing_a
 
 static json_t *distance_json(const struct sharing_distance *distance)
 {
-	AUTO_TEXT struct text domain = { 0 };
-	text_add_name(&domain, distance->domain ?: "");
 	json_t *object = json_object();
 	put(object, "cpus", numbers_json(&distance->cpus));
 	put(object, "one_core", json_boolean(distance->one_core));
 	put(object, "cache", distance->cache ? json_sprintf("L%u", distance->cache->level) : NULL);
-	put_string(object, "scheduler_domain", domain.len ? text_string(&domain) : NULL);
+	put(object, "scheduler_domain", json_name(distance->domain));
 	put(object, "numa_nodes", numbers_json(&distance->nodes));
 	return object;
 }

@@ -3,12 +3,7 @@
 #include <inttypes.h>
 
 #include "util/base/parse.h"
-
-enum {
-	WIDTH = 80,
-	INDENT = 3,
-	MOST_ROWS = 12,
-};
+#include "util/view/sharing_table.h"
 
 const char *verdict_label(enum verdict verdict)
 {
@@ -27,10 +22,14 @@ const char *sharing_access_kind(const struct sharing_access *access)
 				 : "write";
 }
 
-const char *sharing_data_label(const struct sharing_data *data)
+void text_add_sharing_data(struct text *text, const struct sharing_data *data)
 {
-	return data->field ?: (data->object == OBJECT_GLOBAL ? data->object_name : NULL) ?:
-				      data->type_name ?: "?";
+	if (data->field || data->object != OBJECT_GLOBAL || !data->object_name)
+		text_puts(text, data->field ?: data->type_name ?: "");
+	else if (!data->type && data->object_offset)
+		text_printf(text, "%s+%" PRIu64, data->object_name, data->object_offset);
+	else
+		text_puts(text, data->object_name);
 }
 
 /* Breaks lines at spaces. The first starts at `indent`, and the rest at `hang`. */
@@ -68,11 +67,6 @@ PRINTF_LIKE(3) static void add_paragraph(struct text *text, int indent, const ch
 static const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
-}
-
-static void add_cost(struct text *text, double percent)
-{
-	text_printf(text, "%.*f%%", percent < 9.95 && percent > 0, percent);
 }
 
 static const char *cost_unit(const struct sharing *sharing)
@@ -133,7 +127,7 @@ static void add_heading(const struct sharing *sharing, const struct sharing_find
 	AUTO_TEXT struct text line = { 0 };
 	text_printf(&line, "%zu. %s   %s", rank, verdict_label(finding->verdict),
 		    sharing->source == SHARING_TIMER ? "up to " : "");
-	add_cost(&line, finding->cost);
+	text_add_cost(&line, finding->cost);
 	text_printf(&line, " of %s   ", cost_unit(sharing));
 	text_add_sharing_subject(&line, sharing, finding);
 	add_wrapped(text, text_string(&line), 0, INDENT);
@@ -169,177 +163,6 @@ static void add_transfer_counts(const struct memory_counts *counts, struct text 
 		      plural(counts->loads), counts->stores, plural(counts->stores));
 }
 
-enum column {
-	COLUMN_OFFSET,
-	COLUMN_FIELD,
-	COLUMN_KIND,
-	COLUMN_THREAD,
-	COLUMN_CPUS,
-	COLUMN_FUNCTION,
-	COLUMN_SOURCE,
-	COLUMN_TRANSFERS,
-	COLUMN_CYCLES,
-	COLUMN_COST,
-	COLUMNS,
-};
-
-struct row {
-	struct text cells[COLUMNS];
-};
-typedef VEC(struct row) row_vec;
-
-static void add_code(struct row *row, const struct sharing_code *code, bool with_source)
-{
-	if (code->function)
-		text_puts(&row->cells[COLUMN_FUNCTION], code->function);
-	else
-		text_printf(&row->cells[COLUMN_FUNCTION], "%#" PRIx64, code->place.offset);
-	if (with_source && code->file)
-		text_printf(&row->cells[COLUMN_SOURCE], "%s:%u", basename(code->file), code->line);
-	else if (with_source)
-		text_puts(&row->cells[COLUMN_SOURCE], code->binary);
-}
-
-static struct row row_of(const struct sharing_access *access, bool by_line, bool with_source)
-{
-	struct row row = { 0 };
-	text_printf(&row.cells[COLUMN_OFFSET], "+%" PRIu64,
-		    by_line ? access->line_offset : access->data.offset);
-	text_puts(&row.cells[COLUMN_FIELD], sharing_data_label(&access->data));
-	text_puts(&row.cells[COLUMN_KIND], sharing_access_kind(access));
-	text_add_decimal(&row.cells[COLUMN_THREAD], access->tid, 0);
-	text_add_ranges(&row.cells[COLUMN_CPUS], &access->cpus);
-	add_code(&row, &access->code, with_source);
-	uint64_t transfers = 0;
-	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++)
-		transfers += access->counts.latencies[kind].loads;
-	if (transfers) {
-		text_add_decimal(&row.cells[COLUMN_TRANSFERS], transfers, 0);
-		text_printf(&row.cells[COLUMN_CYCLES], "%.0f",
-			    memory_counts_transfer_latency(&access->counts));
-	}
-	add_cost(&row.cells[COLUMN_COST], access->cost);
-	return row;
-}
-
-/* Gives the gap between columns. A column that only its title would fill gets no width. */
-static int fit_columns(row_vec *rows, bool may_cut, int *widths)
-{
-	int total = INDENT + 2, count = 0;
-	for (enum column column = 0; column < COLUMNS; column++) {
-		widths[column] = 0;
-		for (size_t i = rows->len; i-- > !widths[column];)
-			widths[column] = MAX(widths[column],
-					     text_columns(text_string(&rows->at[i].cells[column])));
-		total += widths[column];
-		count += widths[column] > 0;
-	}
-	int gap = total + 2 * (count - 1) <= WIDTH ? 2 : 1;
-	for (total += gap * (count - 1); may_cut && total > WIDTH; total--) {
-		static const enum column names[] = { COLUMN_FUNCTION, COLUMN_CPUS, COLUMN_SOURCE };
-		enum column widest = COLUMN_FIELD;
-		for (size_t i = 0; i < ARRAY_LEN(names); i++)
-			if (widths[names[i]] >= widths[widest])
-				widest = names[i];
-		widths[widest]--;
-	}
-	return gap;
-}
-
-/* The end of a field's or a file's name says most, so those lose their start. */
-static void add_cell(struct text *text, enum column column, const char *cell, int width)
-{
-	bool keeps_end = column == COLUMN_FIELD || column == COLUMN_SOURCE;
-	if (text_columns(cell) > width && keeps_end) {
-		while (text_columns(cell) > width - 1 || (*cell & 0xc0) == 0x80)
-			cell++;
-		text_putc(text, '~');
-		text_add_fitted(text, cell, 1 - width);
-	} else if (text_columns(cell) > width) {
-		text_add_fitted(text, cell, 1 - width);
-		text_putc(text, '~');
-	} else {
-		bool is_number = column == COLUMN_OFFSET || column >= COLUMN_TRANSFERS;
-		text_add_fitted(text, cell, is_number ? width : -width);
-	}
-}
-
-/* The first row has the titles. Releases the rows. */
-static void add_table(row_vec *rows, bool may_cut, struct text *text)
-{
-	int widths[COLUMNS], gap = fit_columns(rows, may_cut, widths);
-	vec_for_each(row, rows) {
-		int space = INDENT + 2;
-		for (enum column column = 0; column < COLUMNS; column++) {
-			if (widths[column]) {
-				text_repeat(text, ' ', space);
-				add_cell(text, column, text_string(&row->cells[column]),
-					 widths[column]);
-				space = gap;
-			}
-			text_release(&row->cells[column]);
-		}
-		text_putc(text, '\n');
-	}
-	vec_release(rows);
-}
-
-static void add_titles(row_vec *rows, const char *offset)
-{
-	const char *const titles[COLUMNS] = { offset,	  "field",  "access", "thread", "cpu",
-					      "function", "source", "hits",   "cycles", "cost" };
-	struct row *row = vec_push(rows, (struct row){ 0 });
-	for (enum column column = 0; column < COLUMNS; column++)
-		text_puts(&row->cells[column], titles[column]);
-}
-
-static int compare_importance(const void *left, const void *right)
-{
-	const struct sharing_access *a = *(const struct sharing_access *const *)left;
-	const struct sharing_access *b = *(const struct sharing_access *const *)right;
-	return COMPARE(b->in_worst_line, a->in_worst_line) ?: COMPARE(b->cost, a->cost) ?:
-	       COMPARE(b->samples + b->evidence, a->samples + a->evidence) ?: COMPARE(a, b);
-}
-
-static int compare_places(const void *left, const void *right)
-{
-	return COMPARE(*(const struct sharing_access *const *)left,
-		       *(const struct sharing_access *const *)right);
-}
-
-static void add_accesses(const struct sharing_finding *finding, const struct sharing_style *style,
-			 struct text *text)
-{
-	AUTO_VEC VEC(const struct sharing_access *) shown = { 0 };
-	const struct sharing_access *first = finding->accesses.at;
-	bool by_line = false;
-	vec_for_each(access, &finding->accesses) {
-		vec_push(&shown, access);
-		/* Offsets in a type would not tell two objects apart. */
-		by_line |= access->in_worst_line &&
-			   (!access->data.field || access->line_offset - access->data.offset !=
-							   first->line_offset - first->data.offset);
-	}
-	if (!style->all_accesses && shown.len > MOST_ROWS) {
-		vec_sort(&shown, compare_importance);
-		/* Writers can cost nothing themselves, and must still be named. */
-		size_t writer = 0;
-		while (writer + 1 < shown.len && !shown.at[writer]->writes)
-			writer++;
-		shown.at[MOST_ROWS - 1] = shown.at[MAX(writer, MOST_ROWS - 1)];
-		shown.len = MOST_ROWS;
-		vec_sort(&shown, compare_places);
-	}
-	row_vec rows = { 0 };
-	add_titles(&rows, by_line ? "line" : "type");
-	vec_for_each(access, &shown)
-		vec_push(&rows, row_of(*access, by_line, !style->no_source));
-	add_table(&rows, !style->full_symbols, text);
-	if (shown.len < finding->accesses.len)
-		add_paragraph(text, INDENT + 2, "and %zu more, which --show-all lists",
-			      finding->accesses.len - shown.len);
-}
-
 static void add_fix(const struct sharing_fix *fix, struct text *text)
 {
 	AUTO_TEXT struct text line = { 0 };
@@ -366,29 +189,10 @@ void sharing_add_finding(const struct sharing *sharing, const struct sharing_sty
 	add_heading(sharing, finding, rank, text);
 	if (sharing->source != SHARING_TIMER)
 		add_transfer_counts(&finding->counts, text);
-	add_accesses(finding, style, text);
+	size_t left_out = sharing_add_accesses(finding, style, text);
+	if (left_out)
+		add_paragraph(text, INDENT + 2, "and %zu more, which --show-all lists", left_out);
 	add_fix(&finding->fix, text);
-}
-
-static void add_unresolved(const struct sharing *sharing, struct text *text)
-{
-	if (!sharing->unresolved.len)
-		return;
-	add_paragraph(text, 0,
-		      "These hot accesses may hide more: their addresses could not be found. An "
-		      "optimised build loses fewer.");
-	row_vec rows = { 0 };
-	add_titles(&rows, "");
-	vec_for_each(unresolved, &sharing->unresolved) {
-		struct row *row = vec_push(&rows, (struct row){ 0 });
-		const struct sharing_data *data = &unresolved->data;
-		text_puts(&row->cells[COLUMN_FIELD], data->type_name ?: "?");
-		if (data->field)
-			text_printf(&row->cells[COLUMN_FIELD], ": %s", data->field);
-		add_code(row, &unresolved->code, true);
-		add_cost(&row->cells[COLUMN_COST], unresolved->cost);
-	}
-	add_table(&rows, true, text);
 }
 
 static void add_timer_basis(const struct sharing_basis *basis, struct text *text)
@@ -403,7 +207,7 @@ static void add_timer_basis(const struct sharing_basis *basis, struct text *text
 		    "Another thread was running during %.0f%%, and %" PRIu64
 		    " written line%s had several users.",
 		    basis->concurrent, basis->shared_lines, plural(basis->shared_lines));
-	if (basis->undecodable >= 1)
+	if (basis->undecodable >= 5)
 		text_printf(text,
 			    " %.0f%% of the time is in code that could not be decoded, most "
 			    "of it in %s.",
@@ -458,7 +262,12 @@ void sharing_add_basis(const struct sharing *sharing, struct text *text)
 		text_printf(&words, " %u line%s (%.1f%% of %s) had too few samples to judge.",
 			    basis->thin, plural(basis->thin), basis->thin_cost, cost_unit(sharing));
 	add_wrapped(text, text_string(&words), 0, 0);
-	add_unresolved(sharing, text);
+	if (!sharing->unresolved.len)
+		return;
+	add_paragraph(text, 0,
+		      "These hot accesses may hide more: their addresses could not be found. An "
+		      "optimised build loses fewer.");
+	sharing_add_unresolved(sharing, text);
 }
 
 void sharing_add_losses(const struct profile *profile, struct text *text)

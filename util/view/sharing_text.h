@@ -13,8 +13,8 @@ struct sharing_style {
 const char *verdict_label(enum verdict verdict);
 /* "read", "write", "update" or "atomic". */
 const char *sharing_access_kind(const struct sharing_access *access);
-/* The field, else the variable, else the type, else "?". */
-const char *sharing_data_label(const struct sharing_data *data);
+/* The field, else the variable, else the type, else nothing. */
+void text_add_sharing_data(struct text *text, const struct sharing_data *data);
 
 /* The parts of a finding that other views show too. Each appends one unbroken line. */
 

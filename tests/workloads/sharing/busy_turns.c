@@ -6,11 +6,12 @@
 
 alignas(64) static _Atomic long scores[8];
 
+/* The end of each turn is nobody's, so that work in hand can finish. */
 static long whose_turn(void)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_nsec / 100000 % 2;
+	return now.tv_nsec % 100000 < 85000 ? now.tv_nsec / 100000 % 2 : -1;
 }
 
 static void play(_Atomic long *score)

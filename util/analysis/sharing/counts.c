@@ -55,8 +55,12 @@ static void add_loads(struct memory_counts *counts, struct data_src source,
 	counts->local_dram += n * local_dram;
 	counts->remote_dram += n * remote_dram;
 	*(snoop_hit ? &counts->shared : &counts->exclusive) += n * (local_dram + remote_dram);
-	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++)
-		counts->transfers[kind] += n * (transfers >> kind & 1);
+	/* perf counts a local transfer once for each level that the sample names. */
+	unsigned int levels = hits(source, PERF_MEM_LVL_L2) + hits(source, PERF_MEM_LVL_L3);
+	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++) {
+		bool local = kind == TRANSFER_LOCAL_HITM || kind == TRANSFER_LOCAL_PEER;
+		counts->transfers[kind] += n * (transfers >> kind & 1) * (local ? levels : 1);
+	}
 	struct latency *latency = &counts->latencies[__builtin_ctz(transfers | 1 << TRANSFER_NONE)];
 	latency->loads += n;
 	latency->cycles += samples->cycles;
@@ -94,14 +98,4 @@ void memory_counts_add(struct memory_counts *counts, const struct like_samples *
 		add_loads(counts, source, samples);
 	else
 		add_stores(counts, source, n);
-}
-
-double memory_counts_transfer_latency(const struct memory_counts *counts)
-{
-	struct latency sum = { 0 };
-	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++) {
-		sum.loads += counts->latencies[kind].loads;
-		sum.cycles += counts->latencies[kind].cycles;
-	}
-	return sum.loads ? (double)sum.cycles / (double)sum.loads : 0;
 }

@@ -49,6 +49,3 @@ static inline uint64_t memory_counts_peer(const struct memory_counts *counts)
 {
 	return counts->transfers[TRANSFER_LOCAL_PEER] + counts->transfers[TRANSFER_REMOTE_PEER];
 }
-
-/* The mean latency of the loads that were transfers; 0 if there are none. */
-double memory_counts_transfer_latency(const struct memory_counts *counts);

@@ -6,6 +6,7 @@
 /* Below this, a line or an instruction is not worth reading debug information for. */
 #define LEAST_NAMED_PERCENT 0.1
 #define LEAST_UNRESOLVED_PERCENT 1.0
+#define FEW_SAMPLES 50
 /* The least part of the cost that the lesser kind of sharing has in a verdict of "both". */
 #define LEAST_SHARE_FOR_BOTH 0.25
 
@@ -30,6 +31,17 @@ static uint64_t *place_cost(struct keymap *costs, struct place place)
 	return keymap_at(costs, key);
 }
 
+/* Among many samples, no rival nearby is an answer. Among a few, it is not. */
+static void note_unjudged(const struct contention *contention, const struct contended_line *line)
+{
+	struct sharing_basis *basis = &contention->result->basis;
+	double percent = contention_percent(contention, line->exposure);
+	if (percent && percent / 100 * (double)basis->samples < FEW_SAMPLES) {
+		basis->thin++;
+		basis->thin_cost += percent;
+	}
+}
+
 static void choose_lines(struct conclusion *conclusion)
 {
 	struct contention *contention = conclusion->contention;
@@ -42,8 +54,10 @@ static void choose_lines(struct conclusion *conclusion)
 		uint64_t most = line->cost;
 		for (const struct spot *spot = line->spots; spot < end; spot++)
 			most = MAX(most, spot->cost ? *place_cost(&costs, spot->access.place) : 0);
-		if (!line->cost || contention_percent(contention, most) < least)
+		if (!line->cost || contention_percent(contention, most) < least) {
+			note_unjudged(contention, line);
 			continue;
+		}
 		vec_push(&conclusion->lines, (struct named_line){ .line = line });
 		for (const struct spot *spot = line->spots; spot < end; spot++)
 			if (spot->samples || spot->evidence)
@@ -129,8 +143,9 @@ static void group_lines(struct conclusion *conclusion)
 /* A finding while its lines are added. */
 struct draft {
 	struct sharing_finding finding;
-	struct keymap accesses; /* to the cost of the instruction that stands for each */
-	uint64_t costs[VERDICT_BOTH];
+	struct keymap accesses; /* to the index of each, plus 1 */
+	double scale;		/* of its spots' costs */
+	double false_cost, true_cost;
 };
 
 static struct sharing_access *access_for(struct conclusion *conclusion, struct draft *draft,
@@ -142,8 +157,7 @@ static struct sharing_access *access_for(struct conclusion *conclusion, struct d
 	/* The same field is at different offsets in the lines of an array. */
 	bool in_worst_line = draft->finding.line_count == 1;
 	uint64_t where = in_worst_line || !data->type ? named->line_offset : UINT64_MAX;
-	uint64_t key[] = { (uint64_t)spot->task.tid << 32 | code.line,
-			   hash_of(code.function) ^ spot->access.size,
+	uint64_t key[] = { spot->task.tid, sharing_code_id(&code) ^ spot->access.size,
 			   hash_mix(data->type ? data->type->id : 0, data->offset), UINT64_MAX };
 	uint64_t *like = keymap_at(&draft->accesses, key);
 	uint64_t row = *like = *like ?: draft->finding.accesses.len + 1;
@@ -176,7 +190,8 @@ static void add_spot(struct conclusion *conclusion, struct draft *draft,
 {
 	const struct spot *spot = named->spot;
 	struct sharing_access *access = access_for(conclusion, draft, named);
-	double cost = contention_percent(conclusion->contention, spot->cost);
+	double cost = draft->scale * contention_percent(conclusion->contention, spot->cost);
+	draft->finding.cost += cost;
 	if (cost > access->cost)
 		access->code.place = spot->access.place;
 	access->cost += cost;
@@ -193,12 +208,12 @@ static void add_spot(struct conclusion *conclusion, struct draft *draft,
 		memory_counts_add(&access->counts, &samples);
 		memory_counts_add(&draft->finding.counts, &samples);
 	}
-	draft->costs[named->verdict] += spot->cost;
+	draft->false_cost += cost * named->false_share;
+	draft->true_cost += cost * named->true_share;
 }
 
-static enum verdict verdict_of(const uint64_t *costs)
+static enum verdict verdict_of(double wrongly, double rightly)
 {
-	double wrongly = (double)costs[VERDICT_FALSE], rightly = (double)costs[VERDICT_TRUE];
 	if (!wrongly && !rightly)
 		return VERDICT_UNKNOWN;
 	if (MIN(wrongly, rightly) >= LEAST_SHARE_FOR_BOTH * (wrongly + rightly))
@@ -217,10 +232,10 @@ static int compare_accesses(const void *left, const void *right)
 }
 
 static void add_finding(struct conclusion *conclusion, const struct named_line *lines, size_t count,
-			double cost)
+			double scale)
 {
 	struct contention *contention = conclusion->contention;
-	struct draft draft = { { .address = lines->address, .cost = cost }, KEYMAP(4, 1) };
+	struct draft draft = { { .address = lines->address }, KEYMAP(4, 1), scale };
 	for (const struct named_line *line = lines; line < lines + count; line++) {
 		draft.finding.line_count++;
 		for (size_t i = 0; i < line->count; i++)
@@ -228,9 +243,9 @@ static void add_finding(struct conclusion *conclusion, const struct named_line *
 	}
 	keymap_release(&draft.accesses);
 	struct sharing_finding *finding = vec_push(&contention->result->findings, draft.finding);
-	finding->verdict = verdict_of(draft.costs);
+	finding->verdict = verdict_of(draft.false_cost, draft.true_cost);
 	if (finding->verdict == VERDICT_FALSE || finding->verdict == VERDICT_BOTH)
-		finding->false_cost = contention_percent(contention, draft.costs[VERDICT_FALSE]);
+		finding->false_cost = draft.false_cost;
 	contention->result->false_cost += finding->false_cost;
 	vec_sort(&finding->accesses, compare_accesses);
 	finding->costliest = finding->accesses.at;
@@ -246,12 +261,15 @@ static void judge_group(struct conclusion *conclusion, const struct named_line *
 	struct contention *contention = conclusion->contention;
 	struct sharing_basis *basis = &contention->result->basis;
 	struct meetings meetings = { 0 };
-	uint64_t sum = 0;
+	uint64_t sum = 0, exposure = 0;
 	for (const struct named_line *line = lines; line < lines + count; line++) {
 		meetings_add(&meetings, &line->line->meetings);
 		sum += line->line->cost;
+		exposure += MAX(line->line->cost, line->line->exposure);
 	}
-	double cost = contention_percent(contention, sum);
+	/* A rival that roams over many lines is seldom sampled on any one: that hides some cost. */
+	double scale = MIN((double)count, (double)exposure / (double)sum);
+	double cost = scale * contention_percent(contention, sum);
 	enum concurrence concurrence =
 		contention->proven ? CONCURRENCE_AT_ONCE : meetings_judge(&meetings);
 	if (concurrence == CONCURRENCE_IN_TURNS)
@@ -263,7 +281,7 @@ static void judge_group(struct conclusion *conclusion, const struct named_line *
 		basis->minor += count;
 		basis->minor_cost += cost;
 	} else {
-		add_finding(conclusion, lines, count, cost);
+		add_finding(conclusion, lines, count, scale);
 	}
 }
 

@@ -197,12 +197,15 @@ static const struct field_step *parting(const struct sharing_access *earlier,
 static uint64_t next_users(const struct sharing_finding *finding, size_t *at)
 {
 	const struct sharing_access *first = &finding->accesses.at[*at], *access = first;
-	uint64_t users = 0;
+	AUTO_VEC u32_vec tids = { 0 };
 	for (; *at < finding->accesses.len && access->in_worst_line &&
-	       access->line_offset == first->line_offset;
+	       unit_start(&access->data, access->line_offset) ==
+		       unit_start(&first->data, first->line_offset);
 	     ++*at, access++)
-		if (access == first || access->tid != access[-1].tid)
-			users = hash_mix(users, access->tid);
+		sorted_insert(&tids, access->tid);
+	uint64_t users = 0;
+	vec_for_each(tid, &tids)
+		users = hash_mix(users, *tid);
 	return users;
 }
 
@@ -250,7 +253,8 @@ static const struct sharing_access *rival_of(const struct sharing_finding *findi
 	const struct sharing_access *rival = NULL;
 	vec_for_each(access, &finding->accesses)
 		if (access->in_worst_line && access->tid != victim->tid &&
-		    access->line_offset != victim->line_offset &&
+		    unit_start(&access->data, access->line_offset) !=
+			    unit_start(&victim->data, victim->line_offset) &&
 		    (access->writes || victim->writes) &&
 		    (!rival ||
 		     access->samples + access->evidence > rival->samples + rival->evidence))
@@ -308,9 +312,6 @@ static void separate(struct fixer *fixer)
 	fixer->fix->kind = FIX_SEPARATE_BYTES;
 	fixer->fix->advice =
 		phrase(fixer, "keep what different threads use %u bytes apart", fixer->span);
-	if (!fixer->finding->costliest->data.type)
-		fixer->fix->caveat =
-			"Build with -g, and with optimisation, for the names of the fields";
 }
 
 static void shard(struct fixer *fixer)
@@ -343,4 +344,6 @@ void suggest_fix(struct sharing *sharing, struct sharing_finding *finding)
 	else
 		finding->fix.advice = "no other thread was seen writing this line: record stores "
 				      "too, for longer, and on every CPU (-a)";
+	if (!type && !finding->fix.caveat)
+		finding->fix.caveat = "Fields are named best in an optimised build with -g";
 }

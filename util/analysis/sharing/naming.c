@@ -8,8 +8,7 @@ enum {
 
 struct namer namer_create(struct contention *contention)
 {
-	return (struct namer){ contention, KEYMAP(PLACE_WORDS, 0), .fields = KEYMAP(3, 1),
-			       .names = KEYMAP(1, 1) };
+	return (struct namer){ contention, KEYMAP(PLACE_WORDS, 0), .fields = KEYMAP(3, 0) };
 }
 
 void namer_release(struct namer *namer)
@@ -17,7 +16,9 @@ void namer_release(struct namer *namer)
 	keymap_release(&namer->places);
 	vec_release(&namer->queries);
 	keymap_release(&namer->fields);
-	keymap_release(&namer->names);
+	vec_release(&namer->spellings);
+	strtab_release(&namer->names);
+	vec_release(&namer->copies);
 }
 
 static uint32_t place_id(struct namer *namer, struct place place)
@@ -40,12 +41,15 @@ void namer_resolve(struct namer *namer)
 		binary_typed_accesses(namer->queries.at, namer->queries.len);
 }
 
-/* For names that last as long as the profile. Equal addresses give equal addresses. */
+/* A printable copy. Equal names give equal addresses. */
 static const char *name_of(struct namer *namer, const char *name)
 {
-	uint64_t *copy = keymap_at(&namer->names, KEY((uintptr_t)name));
-	*copy = *copy ?: (uintptr_t)printable(namer->contention->result, name);
-	return (const char *)(uintptr_t)*copy;
+	if (!name)
+		return NULL;
+	uint32_t id = strtab_add(&namer->names, name);
+	if (id == namer->copies.len)
+		vec_push(&namer->copies, printable(namer->contention->result, name));
+	return namer->copies.at[id];
 }
 
 bool type_is_opaque(const struct data_type *type)
@@ -65,12 +69,19 @@ bool type_is_opaque(const struct data_type *type)
 	return false;
 }
 
-static const char *make_field_name(struct sharing *sharing, const struct data_type *type,
+struct spelling {
+	const char *field;
+	uint64_t unit_offset, unit_size;
+};
+
+static struct spelling spelling_of(struct sharing *sharing, const struct data_type *type,
 				   uint64_t offset, uint64_t size)
 {
+	if (type_is_opaque(type))
+		return (struct spelling){ NULL, 0, type->size };
 	AUTO_TEXT struct text name = { 0 };
-	if (!type_is_telling(type) || !type_add_field_name(&name, type, offset, size))
-		return NULL;
+	if (!type_has_members(type) || !type_add_field_name(&name, type, offset, size))
+		return (struct spelling){ 0 };
 	struct field field;
 	type_find_field(type, offset, size, &field);
 	const char *whole = text_string(&name);
@@ -80,22 +91,25 @@ static const char *make_field_name(struct sharing *sharing, const struct data_ty
 		if (step->member && step->member->name && whole[length])
 			length += 1 + strcspn(whole + length + 1, ".");
 		if (length && type_is_opaque(step->type))
-			return arena_strndup(&sharing->arena, whole, length);
+			return (struct spelling){ arena_strndup(&sharing->arena, whole, length),
+						  step->start, step->type->size };
 	}
-	return arena_strdup(&sharing->arena, whole);
+	return (struct spelling){ arena_strdup(&sharing->arena, whole) };
 }
 
 static void spell(struct namer *namer, struct sharing_data *data, uint64_t size)
 {
 	if (!data->type)
 		return;
-	data->type_name = name_of(namer, data->type->name);
-	uint32_t known = namer->fields.len;
 	uint32_t id = keymap_add(&namer->fields, KEY(data->type->id, data->offset, size));
-	if (id == known)
-		*keymap_value(&namer->fields, id) = (uintptr_t)make_field_name(
-			namer->contention->result, data->type, data->offset, size);
-	data->field = (const char *)(uintptr_t)*keymap_value(&namer->fields, id);
+	if (id == namer->spellings.len)
+		vec_push(&namer->spellings,
+			 spelling_of(namer->contention->result, data->type, data->offset, size));
+	const struct spelling *spelling = &namer->spellings.at[id];
+	data->type_name = name_of(namer, data->type->name);
+	data->field = spelling->field;
+	data->unit_offset = spelling->unit_offset;
+	data->unit_size = spelling->unit_size;
 }
 
 struct sharing_data namer_data(struct namer *namer, struct place place)
@@ -117,18 +131,20 @@ static void find_object(struct namer *namer, const struct spot *spot, struct sha
 		data_object_at(profile, &spot->task, spot->access.address, spot->stack_pointer);
 	data->object = object.kind;
 	data->object_name = name_of(namer, data_object_name(profile, &object));
+	data->object_offset = object.offset - (object.variable ? object.variable->start : 0);
 	struct typed_global global;
 	if (object.kind != OBJECT_GLOBAL ||
 	    !binary_typed_global(machine_dso(profile->machine, object.dso)->binary, object.offset,
 				 &global))
 		return;
 	data->object_name = data->object_name ?: name_of(namer, global.name);
+	data->object_offset = object.offset - global.address;
 	const struct data_type *type = type_innermost(global.type);
 	/* A plain array can be a pool that objects are carved from. */
 	if (!type->size || (type_is_telling(data->type) && !type_has_members(type)))
 		return;
 	data->type = type;
-	data->offset = (object.offset - global.address) % type->size;
+	data->offset = data->object_offset % type->size;
 	data->in_array = type != global.type;
 	data->is_indexed = false;
 }
@@ -155,7 +171,8 @@ static void adopt_outer_types(struct named_spot *spots, size_t count)
 	struct named_spot objects[MOST_OBJECTS];
 	size_t object_count = 0;
 	for (const struct named_spot *named = spots; named < spots + count; named++) {
-		bool is_new = type_is_telling(named->data.type) && !named->data.is_indexed;
+		bool is_new = named->data.type && type_has_members(named->data.type) &&
+			      !named->data.is_indexed;
 		for (size_t i = 0; is_new && i < object_count; i++)
 			is_new = objects[i].data.type->id != named->data.type->id ||
 				 object_start(&objects[i]) != object_start(named);
@@ -168,7 +185,7 @@ static void adopt_outer_types(struct named_spot *spots, size_t count)
 			uint64_t offset = named->line_offset - object_start(outer);
 			const struct data_type *type = outer->data.type;
 			if (offset >= type->size ||
-			    (type_is_telling(named->data.type) &&
+			    (named->data.type && type_has_members(named->data.type) &&
 			     !holds_type(type, offset, named->size, named->data.type)))
 				continue;
 			named->data.type = type;
@@ -177,6 +194,18 @@ static void adopt_outer_types(struct named_spot *spots, size_t count)
 			named->data.is_indexed = false;
 		}
 	}
+}
+
+/* A lock is used as a whole, though the samples of two threads may show different parts of it. */
+static void widen_to_unit(struct named_spot *named, uint32_t span)
+{
+	if (!named->data.unit_size)
+		return;
+	int64_t start = unit_start(&named->data, named->line_offset);
+	int64_t end = MAX(start + (int64_t)MIN(named->data.unit_size, UINT32_MAX),
+			  named->line_offset + named->size);
+	named->start = MAX(start, 0);
+	named->size = MIN(end, span) - named->start;
 }
 
 void namer_line(struct namer *namer, const struct contended_line *line, named_spot_vec *ret)
@@ -189,7 +218,7 @@ void namer_line(struct namer *namer, const struct contended_line *line, named_sp
 			continue;
 		uint32_t offset = spot->access.address % span;
 		struct named_spot *named = vec_push(
-			ret, (struct named_spot){ spot, offset,
+			ret, (struct named_spot){ spot, offset, offset,
 						  MIN(spot->access.size ?: 1U, span - offset),
 						  namer_data(namer, spot->access.place) });
 		find_object(namer, spot, &named->data);
@@ -203,6 +232,7 @@ void namer_line(struct namer *namer, const struct contended_line *line, named_sp
 		if (!named->data.type)
 			named->data.offset = named->line_offset;
 		spell(namer, &named->data, named->spot->access.size);
+		widen_to_unit(named, span);
 	}
 }
 

@@ -7,10 +7,11 @@
 /* A spot of a contended line, on its way to a finding. */
 struct named_spot {
 	const struct spot *spot;
-	uint32_t line_offset, size; /* within the line; at least one byte */
+	uint32_t line_offset;
+	uint32_t start, size; /* the bytes of the line that it stands for: at least one */
 	struct sharing_data data;
 	bool overlaps;
-	enum verdict verdict; /* of its cost: never VERDICT_BOTH */
+	double false_share, true_share; /* of its cost; both are 0 if no rival was seen */
 };
 typedef VEC(struct named_spot) named_spot_vec;
 
@@ -18,8 +19,10 @@ struct namer {
 	struct contention *contention;
 	struct keymap places;
 	VEC(struct type_query) queries; /* by the id of the place */
-	struct keymap fields;		/* from a type, an offset and a size to a name */
-	struct keymap names;		/* from a name's address to its printable copy */
+	struct keymap fields;		/* by type, offset and size */
+	VEC(struct spelling) spellings; /* by the id of the field */
+	struct strtab names;
+	string_vec copies; /* printable, by the id of the name */
 };
 
 struct namer namer_create(struct contention *contention);
@@ -44,19 +47,16 @@ static inline bool type_is_telling(const struct data_type *type)
 	return type && type_has_members(type) && !type_is_opaque(type);
 }
 
-/* overlap.c: sets `overlaps` and `verdict` for the spots of one line. */
+/* Where in the line an access starts, or the atomic or lock that it is inside of. */
+static inline int64_t unit_start(const struct sharing_data *data, uint32_t line_offset)
+{
+	return (int64_t)line_offset -
+	       (data->unit_size ? (int64_t)(data->offset - data->unit_offset) : 0);
+}
+
+/* overlap.c: sets `overlaps` and the shares for the spots of one line. */
 void classify_overlaps(struct named_spot *spots, size_t count, uint32_t span);
 
 /* fix.c and distance.c: complete a finding that has its accesses. */
 void suggest_fix(struct sharing *sharing, struct sharing_finding *finding);
 void measure_distance(const struct features *features, struct sharing_finding *finding);
-
-static inline void sorted_insert(u32_vec *sorted, uint32_t number)
-{
-	size_t at = PARTITION_POINT(sorted->len, i, sorted->at[i] < number);
-	if (at < sorted->len && sorted->at[at] == number)
-		return;
-	vec_push(sorted, 0);
-	memmove(sorted->at + at + 1, sorted->at + at, (sorted->len - 1 - at) * sizeof(number));
-	sorted->at[at] = number;
-}

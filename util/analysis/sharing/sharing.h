@@ -33,10 +33,13 @@ struct sharing_data {
 	const char *type_name;
 	const char *field; /* dotted when nested; it stops at an atomic or a lock */
 	uint64_t offset;   /* in `type`; without one, in the line */
-	bool in_array;	   /* `type` is known to be an array's element */
-	bool is_indexed;   /* it is in an array within `type`, at an unknown index */
+	/* The atomic or the lock that it is inside of, if any; in `type`. */
+	uint64_t unit_offset, unit_size;
+	bool in_array;	 /* `type` is known to be an array's element */
+	bool is_indexed; /* it is in an array within `type`, at an unknown index */
 	enum object_kind object;
 	const char *object_name; /* of the variable or the file */
+	uint64_t object_offset;	 /* in that */
 };
 
 struct sharing_code {
@@ -45,6 +48,13 @@ struct sharing_code {
 	const char *file; /* the user's own: where a library's atomic was inlined, if it was */
 	uint32_t line;
 };
+
+/* Equal for one source line; failing that, for one function; failing that, for one instruction. */
+static inline uint64_t sharing_code_id(const struct sharing_code *code)
+{
+	return code->function ? hash_mix(hash_mix(0, (uintptr_t)code->function), code->line)
+			      : hash_mix(hash_mix(0, code->place.offset), code->place.dso);
+}
 
 /* What one thread does to some bytes, from one source line. */
 struct sharing_access {
@@ -169,3 +179,14 @@ struct error *sharing_find(struct profile *profile, const struct sharing_options
 			   struct sharing **ret);
 void sharing_free(struct sharing *sharing);
 DEFINE_DROP(sharing, sharing_free)
+
+/* Adds a number to a sorted list of CPUs, nodes or threads, unless it is there. */
+static inline void sorted_insert(u32_vec *sorted, uint32_t number)
+{
+	size_t at = PARTITION_POINT(sorted->len, i, sorted->at[i] < number);
+	if (at < sorted->len && sorted->at[at] == number)
+		return;
+	vec_push(sorted, 0);
+	memmove(sorted->at + at + 1, sorted->at + at, (sorted->len - 1 - at) * sizeof(number));
+	sorted->at[at] = number;
+}

@@ -1,14 +1,20 @@
 #include "util/analysis/sharing/spots.h"
 
+#include <math.h>
+
 enum {
 	SPOT_WORDS = 8,
-	/* The nearest pairs decide, once there are this many to go on. */
-	ENOUGH_MEETINGS = 60,
 	LEAST_MEETINGS = 10,
+	/* With this many pairs in the nearer bins, up to 25 us at 4 kHz, the rest are not asked. */
+	ENOUGH_MEETINGS = 30,
+	NEARER_BINS = 8,
 };
 
-/* Contention scores from 0.64 of chance upwards, and handing a line over 0.29 or less. */
-#define LEAST_SHARE_OF_CHANCE 0.45
+/* The meetings that are seen, as a share of those by chance, under each explanation. */
+#define SHARE_AT_ONCE 0.8
+#define SHARE_IN_TURNS 0.15
+/* A log-likelihood ratio. Each pair of samples is counted from both sides, so it is doubled. */
+#define DECISIVE 16
 
 static void spot_key(const struct spot *spot, uint64_t *key)
 {
@@ -103,17 +109,20 @@ void meetings_add(struct meetings *total, const struct meetings *part)
 	}
 }
 
+/* A sequential test, from the nearest pairs outwards: wider ones can span the end of a turn. */
 enum concurrence meetings_judge(const struct meetings *meetings)
 {
-	double seen = 0, by_chance = 0;
-	for (size_t bin = 0; bin < MEETING_BINS && by_chance < ENOUGH_MEETINGS; bin++) {
-		seen += meetings->seen[bin];
+	double score = 0, by_chance = 0;
+	for (size_t bin = 0; bin < MEETING_BINS && fabs(score) < DECISIVE; bin++) {
+		if (bin >= NEARER_BINS && by_chance >= ENOUGH_MEETINGS)
+			break;
+		score += meetings->seen[bin] * log(SHARE_AT_ONCE / SHARE_IN_TURNS) -
+			 meetings->by_chance[bin] * (SHARE_AT_ONCE - SHARE_IN_TURNS);
 		by_chance += meetings->by_chance[bin];
 	}
-	if (by_chance < LEAST_MEETINGS)
+	if (fabs(score) < DECISIVE && by_chance < LEAST_MEETINGS)
 		return CONCURRENCE_TOO_THIN;
-	return seen >= LEAST_SHARE_OF_CHANCE * by_chance ? CONCURRENCE_AT_ONCE
-							 : CONCURRENCE_IN_TURNS;
+	return score > 0 ? CONCURRENCE_AT_ONCE : CONCURRENCE_IN_TURNS;
 }
 
 void contention_list_lines(struct contention *contention)

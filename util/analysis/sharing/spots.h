@@ -65,6 +65,7 @@ struct contended_line {
 	struct spot *spots;
 	size_t spot_count;
 	uint64_t cost;
+	uint64_t exposure; /* timer: all time on it while another of its heavy users was running */
 	struct meetings meetings;
 };
 

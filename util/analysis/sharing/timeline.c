@@ -31,6 +31,7 @@ struct visitor_thread {
 	const struct thread *thread;
 	const struct touch *touches;
 	size_t touch_count;
+	bool is_blamed;			 /* for some of its time */
 	size_t first_visit, visit_count; /* followed by one that holds the totals */
 };
 
@@ -131,6 +132,7 @@ static void list_visits(struct line_scales *scales, struct visitor_thread *visit
 			if (touch->role == TOUCH_FAR)
 				continue;
 			touches = true;
+			visitor->is_blamed |= touch->role != TOUCH_NEAR;
 			writes |= scales->spots[touch->spot].access.flags & ACCESS_STORE;
 			certain |= touch->role != TOUCH_BORROWED;
 		}
@@ -180,65 +182,72 @@ static size_t meeting_bin(uint64_t distance, uint64_t interval)
 	return bin;
 }
 
-/* Whether `other` was running elsewhere at a sample's time, and at odds with it over the line. */
-static bool contends(struct line_scales *scales, const struct tick *tick, struct activity own,
-		     const struct visitor_thread *other)
+enum rivalry {
+	RIVAL_NONE,
+	RIVAL_RUNNING, /* on another CPU, and it spends time on the line at some point */
+	RIVAL_ACTIVE,  /* and around this sample, with one of the two writing */
+};
+
+static enum rivalry rivalry_of(struct line_scales *scales, const struct tick *tick,
+			       struct activity own, const struct visitor_thread *other)
 {
 	const struct thread *thread = other->thread;
 	size_t after = ticks_before(thread, tick->time);
 	if (!after || !ran_on(thread, after - 1) ||
 	    (tick->cpu != SAMPLE_NO_ID && thread->ticks[after].cpu == tick->cpu))
-		return false;
+		return RIVAL_NONE;
 	uint64_t since = tick->time - thread->ticks[after - 1].time;
 	uint64_t wait = thread->ticks[after].time - tick->time;
 	struct activity theirs = activity_around(scales, other, after - (since < wait));
 	if (!theirs.touches || (!own.writes && !theirs.writes))
-		return false;
+		return other->is_blamed ? RIVAL_RUNNING : RIVAL_NONE;
 	if (own.touches_then) {
 		size_t bin = meeting_bin(MIN(since, wait), thread->interval);
 		scales->line->meetings.seen[bin] += theirs.touches_then;
 		scales->line->meetings.by_chance[bin] += theirs.rate;
 	}
-	return true;
+	return RIVAL_ACTIVE;
 }
 
-static bool is_contended(struct line_scales *scales, const struct visitor_thread *visitor,
-			 size_t tick, size_t *partner)
+static enum rivalry worst_rivalry(struct line_scales *scales, const struct visitor_thread *visitor,
+				  size_t tick, size_t *partner)
 {
 	struct activity own = activity_around(scales, visitor, tick);
-	bool contended = false;
+	enum rivalry worst = RIVAL_NONE;
 	size_t count = scales->visitors.len;
 	for (size_t tries = 0; tries < MIN(count, MOST_PARTNERS); tries++) {
 		const struct visitor_thread *other = &scales->visitors.at[*partner];
-		if (other != visitor &&
-		    contends(scales, &visitor->thread->ticks[tick], own, other)) {
-			contended = true;
-			/* Of many threads, one that has just contended is the best to ask next. */
-			if (count > MOST_PARTNERS)
-				break;
-		}
+		enum rivalry rivalry =
+			other == visitor
+				? RIVAL_NONE
+				: rivalry_of(scales, &visitor->thread->ticks[tick], own, other);
+		worst = MAX(worst, rivalry);
+		/* Of many threads, one that has just contended is the best to ask next. */
+		if (rivalry == RIVAL_ACTIVE && count > MOST_PARTNERS)
+			break;
 		*partner = (*partner + 1) % count;
 	}
-	return contended;
+	return worst;
 }
 
 static void weigh_visitor(struct line_scales *scales, const struct visitor_thread *visitor)
 {
 	uint64_t from = UINT64_MAX, until = 0;
 	size_t partner = 0, tick = 0;
-	bool contended = false;
+	enum rivalry rivalry = RIVAL_NONE;
 	const struct touch *end = visitor->touches + visitor->touch_count;
 	for (const struct touch *touch = visitor->touches; touch < end; touch++) {
 		if (touch == visitor->touches || touch->time != touch[-1].time) {
 			tick = ticks_before(visitor->thread, touch->time);
-			contended = is_contended(scales, visitor, tick, &partner);
+			rivalry = worst_rivalry(scales, visitor, tick, &partner);
 		}
-		if (!contended || touch->role == TOUCH_FAR)
+		uint64_t cost = touch->role < TOUCH_NEAR ? visitor->thread->ticks[tick].period : 0;
+		scales->line->exposure += rivalry == RIVAL_NONE ? 0 : cost;
+		if (rivalry != RIVAL_ACTIVE || touch->role == TOUCH_FAR)
 			continue;
 		from = MIN(from, touch->time);
 		until = touch->time;
 		struct spot *spot = &scales->spots[touch->spot];
-		uint64_t cost = touch->role == TOUCH_NEAR ? 0 : visitor->thread->ticks[tick].period;
 		++*(touch->role == TOUCH_NEAR ? &spot->evidence : &spot->samples);
 		spot->cost += cost;
 		scales->line->cost += cost;

@@ -55,8 +55,6 @@ static void merge_use(uint64_t *use, uint64_t other)
 static void note_use(const struct timer_scan *scan, struct scanner *scanner,
 		     const struct access *access)
 {
-	if (access->flags & ACCESS_STACK)
-		return;
 	struct memory_id line = contention_line(scan->contention, scanner, access->address, 0);
 	merge_use(keymap_at(&scan->workers[scanner->worker].uses, KEY(line.owner, line.offset)),
 		  (uint64_t)scanner->task->tid << USE_THREAD_SHIFT | USE_TOUCHED |
@@ -135,8 +133,6 @@ static void finish_survey(struct timer_scan *scan)
 static void keep_touch(const struct timer_scan *scan, struct scanner *scanner,
 		       const struct sample *sample, struct access access, enum touch_role role)
 {
-	if (access.flags & ACCESS_STACK)
-		return;
 	struct memory_id line = contention_line(scan->contention, scanner, access.address, 0);
 	if (keymap_find(&scan->candidates, KEY(line.owner, line.offset)) == KEYMAP_ABSENT) {
 		/* It can still show that an instruction's lost addresses are of no interest. */

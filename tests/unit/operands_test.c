@@ -1,0 +1,215 @@
+/* Stepping back from a sample, and the addresses that its registers prove. */
+#include "tests/unit/unit.h"
+
+#include "arch/x86/regs.h"
+#include "util/binary/operands.h"
+
+enum {
+	LINKED = 0x1000,
+	BIAS = 0x500000,
+	ZERO_FLAG = 1 << 6,
+};
+
+#define X86(bytes) code_decode(&arch_x86, (const uint8_t *)(bytes), sizeof(bytes) - 1, LINKED)
+#define ARM64(...)                                                                                 \
+	code_decode(&arch_arm64, (const uint8_t *)(const uint32_t[]){ __VA_ARGS__ },               \
+		    sizeof((const uint32_t[]){ __VA_ARGS__ }), LINKED)
+#define CODE AUTO(code_drop) struct code *
+
+/* Register n holds (n + 1) * 0x10000. */
+static struct registers sampled_registers(uint64_t x86_flags)
+{
+	struct registers registers = { .known = UINT64_MAX, .load_bias = BIAS };
+	for (unsigned int reg = 0; reg < ARCH_MAX_REGS; reg++)
+		registers.values[reg] = (reg + 1) * 0x10000;
+	registers.values[X86_FLAGS] = x86_flags;
+	return registers;
+}
+
+static uint64_t value_of(unsigned int reg)
+{
+	return sampled_registers(0).values[reg];
+}
+
+static uint64_t blamed_address(const struct code *code, uint32_t sampled)
+{
+	struct recipe recipes[MOST_BEHIND];
+	assert_true(recipes_behind(code, sampled, recipes));
+	assert_int_equal(recipes->insn, code_step_back(code, sampled));
+	struct registers registers = sampled_registers(0);
+	return recipe_address(recipes, &registers);
+}
+
+static struct operands_ahead ahead_of(const struct code *code, uint32_t sampled, uint64_t flags)
+{
+	AUTO(keymap_release) struct keymap notes = BRANCH_NOTES;
+	struct registers registers = sampled_registers(flags);
+	struct operands_ahead ahead;
+	operands_look_ahead(code, sampled, &registers, &notes, &ahead);
+	return ahead;
+}
+
+static void blames_the_instruction_before(void **state)
+{
+	/* mov rax,[rdi]; mov rdx,[rsi]; call; cmp [rdi],eax; je +0x10; nop; rep stosb; ret */
+	CODE code = X86("\x48\x8b\x07\x48\x8b\x16\xe8\0\1\0\0\x39\x07\x74\x10\x90\xf3\xaa\xc3");
+	assert_int_equal(code_step_back(code, 0), CODE_NO_INDEX);
+	assert_int_equal(code_step_back(code, 1), 0);
+	assert_int_equal(code_step_back(code, 3), CODE_NO_INDEX);
+	assert_int_equal(code_step_back(code, 5), 3);
+	assert_int_equal(code_step_back(code, 6), 6);
+	assert_int_equal(code_index(code, LINKED + 1), CODE_NO_INDEX);
+}
+
+static void follows_the_likelier_way_in(void **state)
+{
+	/* mov rax,[rsi]; 1: cmp [rdi],eax; je 1b; ret */
+	CODE loop = X86("\x48\x8b\x06\x39\x07\x74\xfc\xc3");
+	assert_int_equal(code_step_back(loop, 1), 1);
+	/* cmp [rdi],eax; je 1f; inc eax; 1: ret */
+	CODE join = X86("\x39\x07\x74\x02\xff\xc0\xc3");
+	assert_int_equal(code_step_back(join, 3), CODE_NO_INDEX);
+	/* cmp [rdi],eax; je 1f; ret; 1: ret */
+	CODE jump = X86("\x39\x07\x74\x01\xc3\xc3");
+	assert_int_equal(code_step_back(jump, 3), 0);
+}
+
+static void recovers_overwritten_addresses(void **state)
+{
+	CODE lost = X86("\x48\x8b\x45\xf8\x48\x8b\x00\xc3"); /* mov rax,[rbp-8]; mov rax,[rax] */
+	assert_int_equal(blamed_address(lost, 2), 0);
+	/* lea rax,[rdi+rsi*8]; mov rax,[rax+8] */
+	CODE computed = X86("\x48\x8d\x04\xf7\x48\x8b\x40\x08\xc3");
+	assert_int_equal(blamed_address(computed, 2), value_of(X86_DI) + 8 * value_of(X86_SI) + 8);
+	CODE copied = X86("\x48\x89\xc3\x48\x8b\x00\xc3"); /* mov rbx,rax; mov rax,[rax] */
+	assert_int_equal(blamed_address(copied, 2), value_of(X86_BX));
+	/* lea rax,[rdi]; xor edi,edi; mov rax,[rax] */
+	CODE spoiled = X86("\x48\x8d\x07\x31\xff\x48\x8b\x00\xc3");
+	assert_int_equal(blamed_address(spoiled, 3), 0);
+	CODE global = ARM64(0xb0000000, 0xf9400400, 0xd65f03c0); /* adrp x0,+1; ldr x0,[x0,#8] */
+	assert_int_equal(blamed_address(global, 2), BIAS + LINKED + 0x1008);
+	CODE stepped = ARM64(0xf8410441, 0xd65f03c0); /* ldr x1,[x2],#16 */
+	assert_int_equal(blamed_address(stepped, 1), value_of(2) - 16);
+}
+
+static void looks_ahead_only_where_control_goes(void **state)
+{
+	/* jne 1f; mov [rdi],eax; 1: add rsi,8; mov [rsi],eax; ret */
+	CODE code = X86("\x75\x02\x89\x07\x48\x83\xc6\x08\x89\x06\xc3");
+	struct operands_ahead ahead = ahead_of(code, 0, ZERO_FLAG);
+	assert_int_equal(ahead.near, 2);
+	assert_int_equal(ahead.at[1].address, value_of(X86_SI) + 8);
+	ahead = ahead_of(code, 0, 0);
+	assert_int_equal(ahead.near, 1);
+	assert_int_equal(ahead.at[0].insn, 3);
+	/* test eax,eax; jne 1f; mov [rdi],eax; 1: ret */
+	CODE undecided = X86("\x85\xc0\x75\x02\x89\x07\xc3");
+	assert_int_equal(ahead_of(undecided, 0, ZERO_FLAG).count, 0);
+}
+
+static void does_not_run_past_the_end_of_a_loop(void **state)
+{
+	/* 1: mov [rdi],eax; mov [rdx],eax; add rdi,4; cmp rdi,rsi; jne 1b; mov [rbx],eax; ret */
+	CODE code = X86("\x89\x07\x89\x02\x48\x83\xc7\x04\x48\x39\xf7\x75\xf3\x89\x03\xc3");
+	struct operands_ahead ahead = ahead_of(code, 2, 0);
+	assert_int_equal(ahead.count, 2);
+	assert_int_equal(ahead.near, 1);
+	assert_int_equal(ahead.at[0].address, value_of(X86_DX));
+	assert_int_equal(ahead.at[1].address, value_of(X86_BX));
+	/* 1: mov [rdi],eax; 2: dec ecx; je 1b; jmp 2b. The store is the rare way. */
+	CODE rare = X86("\x89\x07\xff\xc9\x74\xfa\xeb\xfa");
+	assert_int_equal(ahead_of(rare, 1, 0).near, 0);
+}
+
+#ifdef __x86_64__
+/* Runs one instruction's worth of this CPU, to see what each condition code means. */
+#define CONDITION_HOLDS(name, a, b, flags)                                                         \
+	({                                                                                         \
+		bool result;                                                                       \
+		__asm__("lea -128(%%rsp), %%rsp; cmp %3, %2; pushf; set" name                      \
+			" %0; pop %1; lea 128(%%rsp), %%rsp"                                       \
+			: "=&r"(result), "=&r"(flags)                                              \
+			: "r"(a), "r"(b)                                                           \
+			: "cc");                                                                   \
+		result;                                                                            \
+	})
+
+static void conditions_are_the_processors(void **state)
+{
+	for (uint64_t seed = 0; seed < 2000;) {
+		int8_t a = next_random(&seed), b = next_random(&seed) & 0x83;
+		uint64_t flags;
+		const bool holds[] = {
+			CONDITION_HOLDS("o", a, b, flags), CONDITION_HOLDS("b", a, b, flags),
+			CONDITION_HOLDS("e", a, b, flags), CONDITION_HOLDS("be", a, b, flags),
+			CONDITION_HOLDS("s", a, b, flags), CONDITION_HOLDS("p", a, b, flags),
+			CONDITION_HOLDS("l", a, b, flags), CONDITION_HOLDS("le", a, b, flags),
+		};
+		for (uint8_t code = 0; code < 16; code++)
+			assert_int_equal(arch_x86.insn->flags_satisfy(flags, code),
+					 holds[code / 2] != (code & 1));
+	}
+}
+#endif
+
+static void arm64_constants_and_shifts_are_sums(void **state)
+{
+	static const struct {
+		uint32_t word;
+		uint64_t x0; /* from x1 = 0x20000 and x2 = 0x30000 */
+	} cases[] = {
+		{ 0xb200f3e0, 0x5555555555555555 }, /* mov x0, #0x5555555555555555 */
+		{ 0x12800020, 0xfffffffe },	    /* mov w0, #-2 */
+		{ 0xd2a00020, 0x10000 },	    /* mov x0, #0x10000 */
+		{ 0xd37df020, 0x100000 },	    /* lsl x0, x1, #3 */
+		{ 0x937e7c20, 0x80000 },	    /* sbfiz x0, x1, #2, #32 */
+		{ 0x8b22cc20, 0x1a0000 },	    /* add x0, x1, w2, sxtw #3 */
+		{ 0xcb010040, 0x10000 },	    /* sub x0, x2, x1 */
+		{ 0xd1400420, 0x1f000 },	    /* sub x0, x1, #1, lsl #12 */
+		{ 0x926fb840, 0x20000 },	    /* and x0, x2, #~0x1ffff */
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		CODE code = ARM64(cases[i].word, 0xf900001f); /* str xzr, [x0] */
+		struct operands_ahead ahead = ahead_of(code, 0, 0);
+		assert_int_equal(ahead.count, 1);
+		assert_int_equal(ahead.at[0].address, cases[i].x0);
+	}
+}
+
+static void any_bytes_decode(void **state)
+{
+	uint64_t seed = 0, bytes[32];
+	for (unsigned int round = 0; round < 200; round++) {
+		for (size_t i = 0; i < ARRAY_LEN(bytes); i++)
+			bytes[i] = next_random(&seed);
+		const struct arch *arch = architectures[round % 2];
+		size_t size = sizeof(bytes) - round % 7;
+		CODE code = code_decode(arch, (const uint8_t *)bytes, size, LINKED);
+		const struct insn *last = &code->insns[code->count - 1];
+		assert_int_equal(last->address + last->length, LINKED + size);
+		for (uint32_t i = 0; i < code->count; i++) {
+			struct recipe recipes[MOST_BEHIND];
+			for (unsigned int n = recipes_behind(code, i, recipes); n--;)
+				assert_true(insn_touches_memory(&code->insns[recipes[n].insn]));
+			struct operands_ahead ahead = ahead_of(code, i, round);
+			assert_in_range(ahead.near, 0, ahead.count);
+		}
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(blames_the_instruction_before),
+		cmocka_unit_test(follows_the_likelier_way_in),
+		cmocka_unit_test(recovers_overwritten_addresses),
+		cmocka_unit_test(looks_ahead_only_where_control_goes),
+		cmocka_unit_test(does_not_run_past_the_end_of_a_loop),
+#ifdef __x86_64__
+		cmocka_unit_test(conditions_are_the_processors),
+#endif
+		cmocka_unit_test(arm64_constants_and_shifts_are_sums),
+		cmocka_unit_test(any_bytes_decode),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
