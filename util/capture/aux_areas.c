@@ -1,7 +1,6 @@
 #include "util/capture/aux_areas.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
@@ -130,25 +129,27 @@ static struct error *prepare(struct recorder_part *part, struct recorder *record
 	return NULL;
 }
 
-static struct time_conv_record read_clock(const volatile struct perf_event_mmap_page *page)
+/* The kernel changes these fields under a sequence lock. */
+static struct time_conv_record read_clock(const struct perf_event_mmap_page *page)
 {
+#define LOAD(field) __atomic_load_n(&page->field, __ATOMIC_ACQUIRE)
 	for (;;) {
-		uint32_t sequence = page->lock;
-		atomic_thread_fence(memory_order_acquire);
+		uint32_t sequence = LOAD(lock);
+		const struct perf_event_mmap_page flags = { .capabilities = LOAD(capabilities) };
 		struct time_conv_record clock = {
 			.header = { .type = RECORD_TIME_CONV, .size = sizeof(clock) },
-			.shift = page->time_shift,
-			.mult = page->time_mult,
-			.zero = page->time_zero,
-			.cycles = page->time_cycles,
-			.mask = page->time_mask,
-			.has_zero = page->cap_user_time_zero,
-			.is_short = page->cap_user_time_short,
+			.shift = LOAD(time_shift),
+			.mult = LOAD(time_mult),
+			.zero = LOAD(time_zero),
+			.cycles = LOAD(time_cycles),
+			.mask = LOAD(time_mask),
+			.has_zero = flags.cap_user_time_zero,
+			.is_short = flags.cap_user_time_short,
 		};
-		atomic_thread_fence(memory_order_acquire);
-		if (page->lock == sequence && sequence % 2 == 0)
+		if (LOAD(lock) == sequence && sequence % 2 == 0)
 			return clock;
 	}
+#undef LOAD
 }
 
 static struct error *start(struct recorder_part *part, struct recorder *recorder)
