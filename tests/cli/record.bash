@@ -1,6 +1,6 @@
 # For the tests of the recorder. They run in a folder that an ordinary user can reach, with copies
 # of perch and of the workload in it.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2034,SC2154
 
 setup_file() {
 	PLACE=$(mktemp -d /tmp/perch-record.XXXXXX)
@@ -128,9 +128,8 @@ perf_agrees() {
 }
 
 # "${WITH_TRACEFS[@]}" COMMAND...
-# shellcheck disable=SC2016,SC2034
+# shellcheck disable=SC2016
 WITH_TRACEFS=(unshare -m sh -c 'mountpoint -q $0 || mount -t tracefs none $0; exec "$@"' /sys/kernel/tracing)
 
 # Samples of page faults are exact, where those of a timer are not.
-# shellcheck disable=SC2034
 FAULTS=(-e page-faults:u -c 1)

@@ -1,5 +1,5 @@
 # perch record: its targets, its options, and how it ends.
-# shellcheck disable=SC2016,SC2153
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153
 load common
 load record
 
@@ -214,6 +214,22 @@ attrs() {
 	perch record -q -e cpu-clock -- tasks touch 20000
 	compgen -G '.debug/*kallsyms*/*/kallsyms'
 	perf_agrees "$(rows sym | awk '$2 == "[k]" { print $3; exit }')"
+}
+
+@test "a BPF program that was loaded before the recording has its name" {
+	need_root
+	[[ $(cat /proc/sys/net/core/bpf_jit_enable) == 1 ]] || skip "needs the BPF JIT"
+	"$WORKLOADS/bpf_loop" check || skip "needs the right to load BPF programs"
+	need perf
+	start_target "$WORKLOADS/bpf_loop"
+	local name
+	name=$(grep -m1 -oE 'bpf_prog_[0-9a-f]{16}_countdown' /proc/kallsyms) || skip "kallsyms hides BPF"
+	perch record -q -N -e cpu-clock -p "$TARGET" -- sleep 0.15
+	stop_started
+	run -0 rows dso
+	has "$name"
+	run -0 perf report --stdio --sort sym
+	has "[k] $name"
 }
 
 @test "what the machine cannot do is explained" {

@@ -1,5 +1,5 @@
 # The ways in which recorders fail their users, each as root and as an ordinary user.
-# shellcheck disable=SC2016,SC2153
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153
 load common
 load record
 
@@ -146,11 +146,13 @@ burst() {
 
 @test "the closing line counts throttling as perf does" {
 	need perf
-	run -0 perch record -N -F max -e cpu-clock -- tasks spin 100
-	local ours=0
-	[[ $output =~ throttled\ ([0-9]+) ]] && ours=${BASH_REMATCH[1]}
-	[[ $ours == "$(perf report --stats | awk '$1 == "THROTTLE" { n = $3 } END { print n + 0 }')" ]]
-	((ours)) || skip "the kernel did not throttle"
+	need_namespaces
+	# This event counts nanoseconds, so each hit is worth more samples than the kernel allows.
+	run -0 "${WITH_TRACEFS[@]}" perch record -N -e sched:sched_stat_runtime -c 100 -- tasks spin 30
+	[[ $output =~ throttled\ ([0-9]+) ]]
+	[[ ${BASH_REMATCH[1]} == "$(perf report --stats | awk '$1 == "THROTTLE" { print $3 }')" ]]
+	run -0 perch report --stdio
+	matches '^#.*[Tt]hrottled'
 }
 
 @test "a command that gains privileges is said to have escaped" {

@@ -14,7 +14,7 @@ void synthesis_release(struct synthesis *synthesis)
 	keymap_release(&synthesis->build_ids);
 }
 
-static struct record_trailer trailer_for(const struct synthesis *synthesis, pid_t pid, pid_t tid)
+struct record_trailer synthesis_trailer(const struct synthesis *synthesis, pid_t pid, pid_t tid)
 {
 	const struct event *event = synthesis->event;
 	return (struct record_trailer){
@@ -26,7 +26,7 @@ static void add_mapping(struct synthesis *synthesis, const struct mmap_record *m
 			uint16_t mode)
 {
 	struct record_trailer trailer =
-		trailer_for(synthesis, (pid_t)mapping->pid, (pid_t)mapping->tid);
+		synthesis_trailer(synthesis, (pid_t)mapping->pid, (pid_t)mapping->tid);
 	record_add_mmap(&synthesis->records, mapping, mode, &trailer);
 }
 
@@ -115,6 +115,7 @@ bool synthesize_kernel(struct synthesis *synthesis)
 	build_id_of_kernel(&kernel.build_id);
 	add_mapping(synthesis, &kernel, PERF_RECORD_MISC_KERNEL);
 	synthesize_modules(synthesis);
+	synthesize_bpf_programs(synthesis);
 	return true;
 }
 
@@ -125,7 +126,7 @@ void synthesize_thread(struct synthesis *synthesis, pid_t pid, pid_t tid, const 
 		return;
 	char comm[16];
 	snprintf(comm, sizeof(comm), "%s", name ?: now);
-	struct record_trailer trailer = trailer_for(synthesis, pid, tid);
+	struct record_trailer trailer = synthesis_trailer(synthesis, pid, tid);
 	record_add_comm(&synthesis->records, &(struct comm_record){ pid, tid, .comm = comm },
 			&trailer);
 }

@@ -16,7 +16,11 @@ struct synthesis {
 
 void synthesis_release(struct synthesis *synthesis);
 
-/* The kernel and its modules. False if their addresses are hidden. */
+struct record_trailer synthesis_trailer(const struct synthesis *synthesis, pid_t pid, pid_t tid);
+
+/* Only root can list them. */
+void synthesize_bpf_programs(struct synthesis *synthesis);
+/* The kernel, its modules and those programs. False if their addresses are hidden. */
 bool synthesize_kernel(struct synthesis *synthesis);
 /* `name` is NULL for the one that the thread has now. */
 void synthesize_thread(struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name);
