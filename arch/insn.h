@@ -160,7 +160,8 @@ struct insn_abi {
 	uint64_t call_clobbers; /* registers that a callee may change */
 	uint8_t arguments[8];	/* integer arguments, in order */
 	uint8_t argument_count;
-	uint8_t result;
+	uint8_t result, second_result;
+	uint8_t result_address;	     /* where a caller says that a large result should go */
 	uint8_t return_address_size; /* what a call pushes: at entry, CFA = sp + this */
 	/*
 	 * Where a program's thread-local block lies. 0: it ends at the thread pointer. Otherwise it

@@ -344,6 +344,8 @@ const struct insn_ops arm64_insn_ops = {
 		.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 		.argument_count = 8,
 		.result = 0,
+.second_result = 1,
+.result_address = 8,
 		.thread_block_gap = 16,
 	},
 };

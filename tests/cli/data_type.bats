@@ -176,11 +176,6 @@ json() {
 	PERCH_THREADS=7 perch annotate --data-type --type-stat -v | diff one -
 }
 
-# share_of TEXT: the percentage on the first line of $output that has the text.
-share_of() {
-	awk -v text="$1" 'index($0, text) { print $1; exit }' <<<"$output"
-}
-
 @test "live: a slow load is blamed, and not the cached one after it" {
 	need_live
 	gcc -O2 -g -o chase "$TYPES/chase.c"

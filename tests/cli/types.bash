@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2154
 TYPES=$ROOT/tests/types
 
 # library NAME COMPILER ARGUMENTS...: a shared object with DWARF, and with no code but its own.
@@ -8,7 +8,6 @@ library() {
 }
 
 # Reads score.py's last line into right, wrong and unknown.
-# shellcheck disable=SC2034,SC2154
 read_score() {
 	read -r right wrong unknown <<<"${lines[-1]}"
 }
@@ -21,4 +20,9 @@ all_right() {
 	read_score
 	((wrong == 0 && unknown == 0)) || fail "$output"
 	at_least "$right" "$3"
+}
+
+# share_of TEXT: the percentage on the first line of $output that has the text.
+share_of() {
+	awk -v text="$1" 'index($0, text) { print $1; exit }' <<<"$output"
 }

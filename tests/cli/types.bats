@@ -85,8 +85,8 @@ known_answers() {
 	for version in 4 5; do
 		library program gcc -O1 "-gdwarf-$version" -D_Atomic= known.c "$TYPES/layouts.c"
 		pahole program >listing
-		"$TOOLS/accesses" layouts program >layouts
-		run -0 "$TYPES/compare-pahole.py" listing <layouts
+		"$TOOLS/accesses" layouts program >ours
+		run -0 "$TYPES/compare-pahole.py" listing <ours
 		at_least "$output" 10
 	done
 }

@@ -118,6 +118,20 @@ int one_back(struct neighbours *row, long i)
 	return row->cells[i - 1]; // =cells
 }
 
+struct triple {
+	long first, second, third;
+};
+
+struct triple returned(long n)
+{
+	struct triple triple;
+	triple.first = triple.second = triple.third = 0;
+	KEEP(&triple);
+	triple.third = n; // =third
+	KEEP(&triple);
+	return triple;
+}
+
 struct node {
 	long key;
 	struct node *next;

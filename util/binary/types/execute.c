@@ -361,12 +361,6 @@ static struct value call_result(const struct executor *executor, const struct in
 		       : value_unknown(GAP_NO_VARIABLE);
 }
 
-/* rdx, or x1. */
-static uint8_t second_result(const struct insn_abi *abi)
-{
-	return abi->arguments[abi->result == abi->arguments[0] ? 1 : 2];
-}
-
 /*
  * Correct code reads a register after a call only if the callee set it or is known to spare it, so
  * only those that can hold a result are forgotten.
@@ -386,7 +380,7 @@ static void call(struct executor *executor, const struct insn *insn, struct valu
 	if (got_slot_at(executor, get(executor, abi->arguments[0]), &slot))
 		set(executor, abi->arguments[0], value_unknown(GAP_NO_VARIABLE));
 	if (!is_descriptor_call)
-		set(executor, second_result(abi), value_unknown(GAP_NO_VARIABLE));
+		set(executor, abi->second_result, value_unknown(GAP_NO_VARIABLE));
 	set(executor, abi->result, result);
 	for (int i = 0; i < STATE_VECTORS; i++)
 		executor->state[STATE_REGISTERS + i] = executor->unknown;

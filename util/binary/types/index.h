@@ -25,8 +25,8 @@ enum name_space {
 struct die_index {
 	placed_die_vec functions, globals, thread_locals;
 	struct keymap names;
-	VEC(struct die_ref)
-		structs; /* of a unit: definitions, and typedefs that name anonymous ones */
+	/* Of one unit only: definitions, and the typedefs that name anonymous ones. */
+	VEC(struct die_ref) structs;
 };
 
 struct die_index *die_index_of_unit(const struct dwarf_loan *loan, uint64_t unit);

@@ -1,5 +1,7 @@
 #include "util/binary/types/locals.h"
 
+#include "arch/insn.h"
+
 struct walk {
 	struct locals *locals;
 	struct type_reader *reader;
@@ -238,6 +240,17 @@ static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *oute
 	}
 }
 
+/* A struct too large for two registers is returned through a pointer that no variable names. */
+static void add_result(struct walk *walk, Dwarf_Die *function)
+{
+	const struct data_type *type = type_reader_type_of(walk->reader, function);
+	if (type_has_members(type) && type->size > 2 * sizeof(uint64_t))
+		add_fact(walk, (struct register_fact){ .span = { walk->entry, walk->entry },
+						       .type = type,
+						       .reg = walk->arch->insn->abi.result_address,
+						       .is_derived = true });
+}
+
 void locals_read(struct locals *locals, struct type_reader *reader, const struct arch *arch,
 		 Dwarf_Die *function, uint64_t entry)
 {
@@ -245,6 +258,7 @@ void locals_read(struct locals *locals, struct type_reader *reader, const struct
 		locals, reader, arch, entry, die_file(function), .home_ids = KEYMAP(4, 0)
 	};
 	read_frame_base(&walk, function);
+	add_result(&walk, function);
 	walk_scope(&walk, function, &(span_vec){ 0 }, 0);
 	keymap_release(&walk.home_ids);
 }

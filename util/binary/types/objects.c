@@ -382,15 +382,15 @@ static struct value join_numbers(struct value known, struct value arriving)
 
 /*
  * A path that knows nothing does not contradict one that knows a type: the code where they meet is
- * written for one type. A void pointer does, since it is cast there.
+ * written for one type.
  */
 static struct value join_with_number(const struct viewpoint *view, struct value address,
 				     struct value number)
 {
 	struct located at;
-	if (number.gap == GAP_PATHS_DISAGREE || number.gap == GAP_VOID_POINTER)
+	if (number.gap == GAP_PATHS_DISAGREE)
 		return value_unknown(GAP_PATHS_DISAGREE);
-	return locate(view, address, &at) ? value_unknown(GAP_NO_VARIABLE) : at.value;
+	return locate(view, address, &at) ? value_unknown(number.gap) : at.value;
 }
 
 struct value object_join(const struct viewpoint *view, struct value known, struct value arriving,
