@@ -2,7 +2,7 @@ load common
 load names
 
 # Up to 4,000 addresses, spread over the code of a file.
-addresses() {
+spread_over() {
 	read -r size start < <(objdump -h "$1" | awk '$2 == ".text" { print $3, $4 }')
 	seq $((0x$start)) $((0x$size / 4000 + 1)) $((0x$start + 0x$size - 1)) | xargs printf '%x\n'
 }
@@ -15,7 +15,7 @@ by_addr2line() {
 			for (i = 0; i < n; i++) address = address (i < n - 1 ? " " name[i] : "") " " place[i]
 			print address
 		}
-		/^0x/ { flush(); address = $0; sub(/^0x0*/, "", address); n = 0; next }
+		/^0x/ { flush(); address = $0; sub(/^0x0*/, "", address); sub(/^$/, "0", address); n = 0; next }
 		{
 			name[n] = $0; getline
 			sub(/ \(discriminator.*/, ""); sub(/.*\//, ""); sub(/:\?$/, ":0")
@@ -31,7 +31,7 @@ without_files_of_no_line() {
 
 # agrees ADDR2LINE FILE [REFERENCE]: perch on FILE says what the tool says of REFERENCE, or of FILE.
 agrees() {
-	addresses "$2" >addresses
+	spread_over "$2" >addresses
 	"$TOOLS/symbolize" raw-sources "$(realpath "$2")" <addresses | without_files_of_no_line >ours
 	by_addr2line "$1" "${3:-$2}" | without_files_of_no_line >theirs
 	at_least "$(awk 'NF > 2' ours | wc -l)" 50
@@ -102,6 +102,17 @@ agrees() {
 	rm common.debug
 	run -0 "$TOOLS/symbolize" sources "$PWD/program" <addresses
 	lacks innermost
+}
+
+@test "a module's DWARF is relocated" {
+	need llvm-addr2line aarch64-linux-gnu-gcc
+	for compiler in gcc aarch64-linux-gnu-gcc; do
+		COMPILER=$compiler build module.ko -c -fno-reorder-functions
+		spread_over module.ko >addresses
+		"$TOOLS/symbolize" raw-sources "$PWD/module.ko" module <addresses >ours
+		grep -q ' innermost names.c:' ours
+		by_addr2line llvm-addr2line module.ko | diff - ours
+	done
 }
 
 @test "--sort srcline and srcfile give perf's rows" {

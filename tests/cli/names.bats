@@ -90,6 +90,13 @@ requests() {
 	done
 }
 
+@test "a file of the other byte order has names" {
+	need aarch64-linux-gnu-gcc
+	echo 'void first(void) {} void _start(void) {}' |
+		aarch64-linux-gnu-gcc -mbig-endian -g -nostdlib -static -o with-symbols -x c -
+	[[ $(names_of with-symbols first _start) == 'first _start' ]]
+}
+
 @test "a debug link is followed, and refused if the file is another build's" {
 	for id in -Wl,--build-id -Wl,--build-id=none; do
 		split_off_debug_file $id
@@ -159,7 +166,7 @@ requests() {
 	need_live
 	unshare -mpf true 2>/dev/null || skip "needs the right to make namespaces"
 	mkdir inside
-	profile -- unshare -mpf sh -c "mount -t tmpfs none inside && cp '$WORKLOADS/names' inside && inside/names 1"
+	profile -- unshare -mpf sh -c "mount -t tmpfs none inside && cp '$WORKLOADS/names' inside && inside/names 0.3"
 	[[ ! -e inside/names ]]
 	report
 	has_workload_names

@@ -1,16 +1,19 @@
 #include "util/binary/contents.h"
 
+#include "util/binary/files/module.h"
 #include "util/binary/files/search.h"
 #include "util/binary/internal.h"
 #include "util/binary/part.h"
 
-/* How far KASLR moved the kernel from where its vmlinux was linked; NULL if that is unknown. */
+/* An offset less its address: for the kernel, how far KASLR moved it. NULL if that is unknown. */
 static uint64_t *find_kernel_shift(struct binary *binary)
 {
 	const struct binary_origin *origin = &binary->origin;
 	const struct elf_file *file = binary_main_file(binary);
 	if (!file)
 		return NULL;
+	if (origin->kind == BINARY_MODULE)
+		return xmemdup(&(uint64_t){ -(uint64_t)MODULE_START }, sizeof(uint64_t));
 	if (!origin->anchor || !origin->anchor_address)
 		return xcalloc(1, sizeof(uint64_t));
 	if (!elf_file_table(file, SHT_SYMTAB))
@@ -27,9 +30,14 @@ static uint64_t *find_kernel_shift(struct binary *binary)
 
 DEFINE_BINARY_PART(kernel_shift, uint64_t, find_kernel_shift, free)
 
+static bool is_kernel_code(const struct binary *binary)
+{
+	return binary->origin.kind == BINARY_KERNEL || binary->origin.kind == BINARY_MODULE;
+}
+
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret)
 {
-	if (binary->origin.kind == BINARY_KERNEL) {
+	if (is_kernel_code(binary)) {
 		const uint64_t *shift = kernel_shift(binary);
 		if (shift)
 			*ret = offset - *shift;
@@ -41,7 +49,7 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret)
 
 bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret)
 {
-	if (binary->origin.kind == BINARY_KERNEL) {
+	if (is_kernel_code(binary)) {
 		const uint64_t *shift = kernel_shift(binary);
 		if (shift)
 			*ret = address + *shift;

@@ -11,7 +11,10 @@
 #include "util/base/workers.h"
 #include "util/binary/binary.h"
 
-/* The kernel has addresses only if a vmlinux was found; they undo KASLR. */
+/*
+ * The kernel has addresses only if a vmlinux was found; they undo KASLR. A module's are made up,
+ * and its code has no bytes, since it is not linked.
+ */
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret);
 /* The reverse. An address with no bytes in the file, as in .bss, has no offset. */
 bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret);

@@ -40,9 +40,7 @@ bool blob_map(int fd, struct blob *ret)
 	struct stat status;
 	if (fstat(fd, &status))
 		return false;
-	/* libelf may convert what it reads in place. */
-	void *bytes = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+	void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (bytes == MAP_FAILED)
 		return false;
 	*ret = (struct blob){ bytes, status.st_size, BLOB_MAPPED };
@@ -111,9 +109,9 @@ bool blob_decompress(struct blob packed, enum packing method, uint64_t size, str
 {
 	for (size_t room = size ?: packed.size * USUAL_EXPANSION;
 	     room && room <= packed.size * MOST_EXPANSION; room *= 2) {
-		AUTO_FREE uint8_t *bytes = malloc(room);
+		AUTO_FREE uint8_t *bytes = xmalloc(room);
 		size_t made = room;
-		enum outcome outcome = bytes ? unpack(packed, method, bytes, &made) : CORRUPT;
+		enum outcome outcome = unpack(packed, method, bytes, &made);
 		if (outcome == UNPACKED) {
 			*ret = (struct blob){ STEAL(bytes), made, BLOB_HEAP };
 			return true;

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
-#include <time.h>
 
+#include "util/base/clock.h"
 #include "util/binary/internal.h"
 
 /* Loaded on demand: with libcurl it would add more than 5 ms to every start. */
@@ -23,9 +23,7 @@ struct request {
 
 static double seconds_now(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec + now.tv_nsec / 1e9;
+	return (double)clock_now(CLOCK_MONOTONIC) / NANOSECONDS_PER_SECOND;
 }
 
 /* The library's callback has no context but its client, from which only the library can get ours.

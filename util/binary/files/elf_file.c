@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "util/binary/files/module.h"
 #include "util/binary/identity.h"
 
 enum {
@@ -73,6 +74,8 @@ struct elf_file *elf_file_create(struct blob blob, const char *path)
 		     (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 	read_sections(file);
 	read_segments(file);
+	if (file->header.e_type == ET_REL)
+		module_lay_out(file);
 	file->has_dwarf = elf_file_section(file, ".debug_info");
 	return STEAL(file);
 }
@@ -157,6 +160,8 @@ struct cursor elf_file_read(const struct elf_file *file, struct elf_section *sec
 		return (struct cursor){ 0 };
 	if (once_begin(&section->unpacked)) {
 		unpack_section(file, section);
+		if (file->header.e_type == ET_REL && section->header.sh_type == SHT_PROGBITS)
+			module_relocate(file, section);
 		once_end(&section->unpacked);
 	}
 	return (struct cursor){ section->contents.bytes, section->contents.size, file->swap };
@@ -169,7 +174,8 @@ struct cursor elf_file_read_named(const struct elf_file *file, const char *name)
 
 struct elf_symbols elf_file_symbols(const struct elf_file *file, const struct elf_section *table)
 {
-	if (!table || table->header.sh_link >= file->sections.len)
+	if (!table || table->header.sh_link >= file->sections.len ||
+	    file->sections.at[table->header.sh_link].header.sh_type != SHT_STRTAB)
 		return (struct elf_symbols){ 0 };
 	struct cursor names = elf_file_read(file, &file->sections.at[table->header.sh_link]);
 	while (names.left && names.at[names.left - 1])

@@ -259,6 +259,10 @@ static void search_mapped(struct search *search)
 	const struct binary_origin *origin = &binary->origin;
 	offer_bundled(search);
 	offer_cached(search, "elf");
+	/* With no build id to check, a module's file is trusted only if its kernel is. */
+	if (origin->kind == BINARY_MODULE && !search->id.size && !binary->options->symfs &&
+	    !(origin->kernel && kernel_is_running(origin->kernel)))
+		return;
 	search->checks_inode = !search->id.size && origin->inode && !binary->options->symfs &&
 			       binary_recorded_here(binary);
 	search->error = ENOENT;

@@ -266,5 +266,5 @@ const struct source_frame *binary_source(struct binary *binary, uint64_t offset)
 bool binary_has_source(struct binary *binary)
 {
 	const struct elf_file *file = binary_debug_file(binary);
-	return file && file->has_dwarf && file->header.e_type != ET_REL;
+	return file && file->has_dwarf;
 }

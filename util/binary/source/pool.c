@@ -136,8 +136,7 @@ static void open_pool(struct binary *binary, enum dwarf_need need, struct dwarf_
 	const struct elf_file *file = binary_main_file(binary);
 	if (!elf_file_section(file, essential))
 		file = binary_debug_file(binary);
-	/* A module's DWARF would need its relocations applied. */
-	if (!elf_file_section(file, essential) || file->header.e_type == ET_REL)
+	if (!elf_file_section(file, essential))
 		return;
 	open_view(file, need, &pool->main);
 	if (!frames)

@@ -44,29 +44,11 @@ static bool is_wanted(const struct gathering *gathering, const GElf_Sym *symbol,
 	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
 }
 
-/* Where the kernel puts each section of a module's lasting code: one after the other, aligned. */
-static uint64_t *lay_out_module(const struct elf_file *file)
-{
-	uint64_t *starts = xcalloc(file->sections.len, sizeof(*starts));
-	uint64_t next = 0;
-	for (size_t i = 0; i < file->sections.len; i++) {
-		const struct elf_section *section = &file->sections.at[i];
-		starts[i] = UINT64_MAX;
-		if (!is_code(section) || !strncmp(section->name, ".init", strlen(".init")))
-			continue;
-		uint64_t alignment = section->header.sh_addralign ?: 1;
-		starts[i] = roundup(next, alignment);
-		next = starts[i] + section->header.sh_size;
-	}
-	return starts;
-}
-
 static bool gather(struct gathering *gathering, const struct elf_file *file, uint32_t table_type)
 {
 	struct elf_symbols symbols = elf_file_symbols(file, elf_file_table(file, table_type));
 	if (!symbols.entries)
 		return false;
-	AUTO_FREE uint64_t *starts = file->header.e_type == ET_REL ? lay_out_module(file) : NULL;
 	vec_reserve(&gathering->candidates, symbols.entries->d_size / sizeof(Elf64_Sym));
 	vec_reserve(&gathering->order, symbols.entries->d_size / sizeof(Elf64_Sym));
 	GElf_Sym symbol;
@@ -80,13 +62,14 @@ static bool gather(struct gathering *gathering, const struct elf_file *file, uin
 		if (!is_wanted(gathering, &symbol, section) || (type == STT_NOTYPE && *name == '$'))
 			continue;
 		uint64_t start = symbol.st_value;
+		if (file->header.e_type == ET_REL)
+			start += section->header.sh_addr;
 		if (file->header.e_machine == EM_ARM && type == STT_FUNC)
 			start &= ~1ULL; /* Thumb */
 		uint64_t within = start - section->header.sh_addr;
-		if (within >= section->header.sh_size ||
-		    (starts && starts[symbol.st_shndx] == UINT64_MAX))
+		if (within >= section->header.sh_size)
 			continue;
-		start = starts ? starts[symbol.st_shndx] + within : start + gathering->shift;
+		start += gathering->shift;
 		if (gathering->main && !elf_file_offset(gathering->main, start, &start))
 			continue;
 		vec_push(&gathering->order, (struct ranked){ start, gathering->candidates.len });
@@ -168,7 +151,7 @@ void elf_read_functions(struct binary *binary, struct symbol_table *table)
 	AUTO(gathering_release) struct gathering gathering = { 0 };
 	if (kind == BINARY_ELF || kind == BINARY_VDSO)
 		gathering.main = main;
-	if (kind == BINARY_KERNEL && !binary_offset(binary, 0, &gathering.shift))
+	else if (!binary_offset(binary, 0, &gathering.shift))
 		return;
 	if (!read_best_tables(binary, &gathering, table))
 		binary_set_trouble(binary,

@@ -170,9 +170,7 @@ void module_read_symbols(struct binary *module, struct symbol_table *table)
 		elf_read_functions(module, table);
 	if (!table->symbols.len && origin->kernel)
 		read_from_kallsyms(module, name, table);
-	/* With no build id to check, the file is trusted only if its kernel is. */
-	if (!table->symbols.len && !origin->build_id.size &&
-	    (module->options->symfs || (origin->kernel && kernel_is_running(origin->kernel))))
+	if (!table->symbols.len && !origin->build_id.size)
 		elf_read_functions(module, table);
 	if (!table->symbols.len)
 		binary_set_trouble(
