@@ -78,7 +78,7 @@ bool infer(IRuntime &runtime, long count)
 	auto start = std::chrono::steady_clock::now();
 	for (long i = 0; i < count; i++) {
 		// On a busy machine the runtime's sender needs a turn, or its buffers run out.
-		std::this_thread::sleep_for(std::chrono::microseconds(300));
+		std::this_thread::sleep_for(std::chrono::milliseconds(2));
 		if (runtime.EnqueueWorkload(id, { { 0, ConstTensor(input, in.data()) } },
 					    { { 0, Tensor(runtime.GetOutputTensorInfo(id, 0),
 							  out.data()) } }) != Status::Success)

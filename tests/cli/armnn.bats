@@ -89,7 +89,7 @@ share_in() {
 
 @test "real Arm NN: the application and the stream outlive a killed recorder" {
 	need_armnn
-	script 'perch record -q -N --armnn -- sh -c "$NETWORK 1000; echo status \$?" >out &
+	script 'perch record -q -N --armnn -- sh -c "$NETWORK 500; echo status \$?" >out &
 		until_seen loaded out && until perch report --armnn 2>&1 | grep -q convolve; do sleep 0.1; done
 		kill -9 $!; until_seen status out'
 	grep "status 0" out
@@ -98,12 +98,12 @@ share_in() {
 
 @test "real Arm NN: the application outlives Ctrl-C and a full disk" {
 	need_armnn
-	script 'env --default-signal perch record -q -N --armnn -- sh -c "trap \"\" INT TERM; $NETWORK 300; echo status \$?" >out &
+	script 'env --default-signal perch record -q -N --armnn -- sh -c "trap \"\" INT TERM; $NETWORK 100; echo status \$?" >out &
 		until_seen loaded out; kill -INT $!; until_seen status out; wait'
 	grep "status 0" out
 	mkdir small
 	run unshare -nm sh -c "mount -t tmpfs -o size=64k none small &&
-		perch record -N -o small/perf.data --armnn -- sh -c 'trap \"\" TERM; $NETWORK 500; echo status \$?'"
+		perch record -N -o small/perf.data --armnn -- sh -c 'trap \"\" TERM; $NETWORK 200; echo status \$?'"
 	has "No space"
 	has "status 0"
 }

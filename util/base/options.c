@@ -35,7 +35,7 @@ static const struct option_entry *find_name(const option_entry_vec *entries, con
 	return NULL;
 }
 
-static const struct option_entry *find_letter(const option_entry_vec *entries, int letter)
+const struct option_entry *options_find_letter(const option_entry_vec *entries, int letter)
 {
 	vec_for_each(entry, entries)
 		if (letter && entry->spec->letter == letter)
@@ -98,7 +98,7 @@ static const struct option_entry *entry_of(const struct parser *parser, int code
 {
 	if (code >= FIRST_LONG)
 		return &parser->entries.at[(code - FIRST_LONG) / 2];
-	return find_letter(&parser->entries, code);
+	return options_find_letter(&parser->entries, code);
 }
 
 static char *spelling(const struct option_spec *spec)
@@ -204,7 +204,7 @@ void options_describe(const struct option_spec *table, struct text *help)
 		if (spec->kind == OPTION_KIND_ABSENT || !spec->help)
 			continue;
 		size_t start = help->len;
-		if (spec->letter && find_letter(&entries, spec->letter) == entry)
+		if (spec->letter && options_find_letter(&entries, spec->letter) == entry)
 			text_printf(help, "  -%c%s", spec->letter, spec->name ? ", " : "");
 		else
 			text_puts(help, "      ");

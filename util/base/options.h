@@ -87,6 +87,7 @@ typedef VEC(struct option_entry) option_entry_vec;
 
 /* The first entry to use a name or a letter keeps it. */
 void options_flatten(const struct option_spec *table, option_entry_vec *entries);
+const struct option_entry *options_find_letter(const option_entry_vec *entries, int letter);
 
 struct command_line {
 	int argc;

@@ -62,12 +62,13 @@ static json_t *details_of(const struct armnn_mark *mark)
 static void format_json(void *context, size_t index, struct text *out)
 {
 	const struct armnn_mark *mark = &((const struct armnn_lines *)context)->marks.at[index];
-	json_t *object = json_pack("{sssIsIsI}", "armnn", kind_of(mark), "pid",
-				   (json_int_t)mark->runtime->pid, "tid", (json_int_t)mark->tid,
-				   "time", (json_int_t)mark->time);
-	json_object_update_new(object, details_of(mark));
-	text_add_json(out, object);
-	text_putc(out, '\n');
+	text_printf(out,
+		    "{\"type\":\"armnn:%s\",\"pid\":%" PRIu32 ",\"tid\":%" PRId32
+		    ",\"time\":%" PRIu64 ".%09" PRIu64 ",\"details\":",
+		    kind_of(mark), mark->runtime->pid, (int32_t)mark->tid,
+		    mark->time / NANOSECONDS_PER_SECOND, mark->time % NANOSECONDS_PER_SECOND);
+	text_add_json(out, details_of(mark));
+	text_puts(out, "}\n");
 }
 
 static void add_time(const struct script_options *options, uint64_t time, struct text *out)
