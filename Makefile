@@ -47,7 +47,10 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 
 # What scripts/lint gives to clang-tidy.
 lint-flags:
-	@echo $(PERCH_CPPFLAGS) $(subst -isystem ,-idirafter ,$(LIBPERF_INTERNAL))
+	@echo $(PERCH_CPPFLAGS)
+
+lint-flags-libperf:
+	@echo $(LIBPERF_INTERNAL)
 
 setup:
 	@scripts/setup install '$(LINUX_SRC)' build
@@ -57,6 +60,6 @@ clean:
 
 -include $(shell find $(BUILD)/cmd $(BUILD)/util $(BUILD)/arch $(BUILD)/tests -name '*.d' 2>/dev/null)
 
-.PHONY: all setup clean lint-flags
+.PHONY: all setup clean lint-flags lint-flags-libperf
 .SECONDARY:
 .DELETE_ON_ERROR:
