@@ -76,8 +76,8 @@ void executor_declare(struct executor *executor, const struct register_fact *fac
 	if (fact->reg == executor->arch->fp && inferred.kind == VALUE_FRAME)
 		return;
 	set(executor, fact->reg,
-	    object_refine(&executor->view, inferred, value_object(fact->type, fact->offset),
-			  fact->is_derived));
+	    value_refine(&executor->view, inferred, value_object(fact->type, fact->offset),
+			 fact->is_derived));
 }
 
 static struct value extended(struct value value, enum insn_extend extend)
@@ -240,7 +240,7 @@ static struct value load_word(struct executor *executor, struct value address)
 	struct value stored = executor_value(executor, *slot);
 	if (value_is_null(stored) && declared.kind == VALUE_OBJECT)
 		return declared;
-	return object_refine(&executor->view, stored, declared, false);
+	return value_refine(&executor->view, stored, declared, false);
 }
 
 /* The registers of a pair, or the one register, in turn. */
@@ -313,7 +313,7 @@ static struct value compute(const struct executor *executor, const struct insn_e
 	case OP_OR:
 		return value_or(base, sum->displacement);
 	case OP_SELECT:
-		return object_join(&executor->view, base, get(executor, effect->other), false);
+		return value_join(&executor->view, base, get(executor, effect->other), false);
 	case OP_ADD_LOADED:
 		return value_add(get(executor, effect->dest), loaded);
 	case OP_SCALE_LOADED:
@@ -324,7 +324,7 @@ static struct value compute(const struct executor *executor, const struct insn_e
 					      ? executor->state[STATE_REGISTERS + effect->other]
 					      : executor->unknown);
 	case OP_SELECT_LOADED:
-		return object_join(&executor->view, get(executor, effect->dest), loaded, false);
+		return value_join(&executor->view, get(executor, effect->dest), loaded, false);
 	default:
 		return value_unknown(GAP_NO_VARIABLE);
 	}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/insn.h"
-#include "util/binary/types/objects.h"
+#include "util/binary/types/merge.h"
 
 enum {
 	/*

@@ -3,6 +3,7 @@
 #include "util/base/sort.h"
 #include "util/binary/types/execute.h"
 #include "util/binary/types/graph.h"
+#include "util/binary/types/lookup.h"
 
 enum {
 	/* From this round on, what still changes becomes unknown, so that the analysis ends. */
@@ -275,8 +276,8 @@ static void flow_into(struct inference *inference, const struct block *from, uin
 			continue;
 		if (to->predecessors > 1 && state[i]) {
 			struct value value =
-				object_join(&executor->view, executor_value(executor, state[i]),
-					    executor_value(executor, joined), loops);
+				value_join(&executor->view, executor_value(executor, state[i]),
+					   executor_value(executor, joined), loops);
 			joined = executor_intern(executor, value);
 		}
 		if (joined != state[i] && inference->round > LAST_PATIENT_ROUND)

@@ -18,6 +18,21 @@ struct viewpoint {
 	bool wants_float; /* the instruction there takes its operand for a floating-point number */
 };
 
+/* A value, as a place in an object of known type. */
+struct located {
+	struct value value; /* a VALUE_OBJECT */
+	enum storage storage;
+	const char *variable;
+	const struct stack_home *home;
+};
+
+enum type_gap object_locate(const struct viewpoint *view, struct value address,
+			    struct located *ret);
+/* Whether an access at exactly this address has a type. */
+bool object_fits(const struct viewpoint *view, struct value address, uint32_t size);
+/* Whether a VALUE_OBJECT points at nothing in its struct: it is outside, or beside an array. */
+bool object_is_astray(struct value object);
+
 /* Fills in the type and what goes with it, or the gap. */
 void object_access(const struct viewpoint *view, struct value address, uint32_t size,
 		   struct typed_access *ret);
@@ -25,10 +40,3 @@ void object_access(const struct viewpoint *view, struct value address, uint32_t 
 struct value object_load(const struct viewpoint *view, struct value address);
 /* A pointer to the variable that a unit declares for an ELF symbol. */
 struct value object_of_symbol(const struct viewpoint *view, const char *name);
-
-/* What a register holds where two paths meet. `loops` means that `arriving` came round a loop. */
-struct value object_join(const struct viewpoint *view, struct value known, struct value arriving,
-			 bool loops);
-/* Reconciles what was inferred with what a declaration says of the same value. */
-struct value object_refine(const struct viewpoint *view, struct value inferred,
-			   struct value declared, bool is_derived);

@@ -48,13 +48,3 @@ const struct holder *type_reader_holders(struct type_reader *reader, uint64_t un
 					 const struct data_type *type, size_t *count);
 const struct data_type *type_reader_holder_type(struct type_reader *reader,
 						const struct holder *holder);
-
-/* The function whose code is at an address, and its unit. */
-bool type_reader_function(struct type_reader *reader, uint64_t address, uint64_t *unit,
-			  Dwarf_Die *ret);
-/* A unit's declaration or definition of an ELF symbol. */
-bool type_reader_symbol(struct type_reader *reader, uint64_t unit, const char *name,
-			Dwarf_Die *ret);
-/* The variable of `dies`, which belong to an index, that covers an address. */
-bool type_reader_variable(struct type_reader *reader, const placed_die_vec *dies, uint64_t address,
-			  struct typed_global *ret);

@@ -4,6 +4,7 @@
 #include "util/binary/code.h"
 #include "util/binary/part.h"
 #include "util/binary/types/infer.h"
+#include "util/binary/types/lookup.h"
 
 static const struct {
 	const char *label, *name, *reason;

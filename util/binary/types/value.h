@@ -62,6 +62,13 @@ static inline bool value_is_address(struct value value)
 	return value.kind >= VALUE_OBJECT;
 }
 
+/* Whether it moves in whole objects of a size. */
+static inline bool value_steps_over(const struct value *value, uint64_t size)
+{
+	return size && ((value->strides[0] && value->strides[0] % size == 0) ||
+			(value->strides[1] && value->strides[1] % size == 0));
+}
+
 static inline uint64_t distance(uint64_t a, uint64_t b)
 {
 	return MIN(a - b, b - a);
