@@ -110,3 +110,10 @@ while time.process_time() < 0.8:
 	FRAME_POINTERS=1 on_arm64 big_frame
 	every ';leaf$' ';main;big_frame;spin;leaf$'
 }
+
+@test "a report's footer gives the share of cut stacks, and the cure" {
+	need_live
+	keep perf.data "$STACKS" huge_frame 100
+	run -0 perch report --stdio
+	matches '^# .*stacks stop short.*--call-graph dwarf,65528'
+}
