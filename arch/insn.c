@@ -26,3 +26,12 @@ void insn_add_effect(struct insn *insn, enum insn_op op, uint8_t dest, uint8_t s
 	insn->effects[insn->effects[0].op != OP_NONE] =
 		(struct insn_effect){ sum, op, dest, other, size };
 }
+
+struct insn_flags insn_compared(const struct insn_compare *compare, uint64_t left, uint64_t right)
+{
+	unsigned int unused = 64 - 8 * compare->size;
+	int64_t a = left << unused, b = right << unused, result = a & b;
+	bool overflow = !compare->masks && __builtin_sub_overflow(a, b, &result);
+	return (struct insn_flags){ !result, result < 0, overflow,
+				    !compare->masks && (uint64_t)a < (uint64_t)b };
+}

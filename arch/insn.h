@@ -119,6 +119,22 @@ enum insn_condition {
 	CONDITION_UNDECIDED, /* loop, xbegin */
 };
 
+/* How an instruction sets the flags, where that follows from registers and a constant. */
+struct insn_compare {
+	int64_t constant; /* stands for `right` if that is ARCH_NO_REG */
+	uint8_t left, right;
+	uint8_t size; /* 4 or 8; 0 if it is not described */
+	bool masks;   /* by left & right; else by left - right */
+	/* It is really an addition, or a step that leaves the carry alone. */
+	bool carry_differs;
+};
+
+/* The flags after a subtraction. */
+struct insn_flags {
+	bool zero, negative, overflow, borrow;
+	bool parity; /* never worked out */
+};
+
 enum insn_traits {
 	INSN_SETS_FLAGS = 1 << 0,
 	INSN_FUSES = 1 << 1,   /* can retire as one with a conditional branch that follows it */
@@ -142,6 +158,7 @@ struct insn {
 	uint64_t writes;
 	uint64_t target; /* of a direct jump, branch or call; 0 if it is indirect */
 	uint64_t tested_mask;
+	struct insn_compare compare;
 	struct insn_access access;
 	struct insn_effect effects[INSN_MOST_EFFECTS]; /* unused ones are OP_NONE, and come last */
 	uint8_t length;
@@ -179,8 +196,10 @@ struct insn_ops {
 	void (*decode)(const uint8_t *bytes, size_t size, uint64_t address, struct insn *ret);
 	/* Appends the same instruction's assembly text, in objdump's syntax. */
 	void (*format)(const uint8_t *bytes, size_t size, uint64_t address, struct text *text);
-	/* Whether a sampled flags register satisfies a condition code. NULL without arch.flags. */
+	/* Whether a flags register satisfies a condition code. */
 	bool (*flags_satisfy)(uint64_t flags, uint8_t condition_code);
+	/* The register that holds these flags, and says "no carry" for a mask. */
+	uint64_t (*flags_register)(struct insn_flags flags, bool masks);
 	struct insn_abi abi;
 };
 
@@ -204,6 +223,8 @@ static inline uint64_t insn_extended(uint64_t value, enum insn_extend extend)
 	return extend >= EXTEND_S8 ? (uint64_t)((int64_t)(value << unused) >> unused)
 				   : value << unused >> unused;
 }
+
+struct insn_flags insn_compared(const struct insn_compare *compare, uint64_t left, uint64_t right);
 
 /* For decoders. */
 

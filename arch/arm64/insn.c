@@ -27,6 +27,23 @@ static uint8_t dest_beside_flags(uint32_t word, bool sets_flags, struct insn *in
 	return reg_or_zero(word, 0);
 }
 
+static void compare_constant(uint32_t word, struct insn *insn, uint8_t left, int64_t constant,
+			     bool masks)
+{
+	if (insn->traits & INSN_SETS_FLAGS && left != ARCH_NO_REG)
+		insn->compare = (struct insn_compare){ constant, left, ARCH_NO_REG,
+						       is_wide(word) ? 8 : 4, masks };
+}
+
+/* cmp, subs, tst and ands, if they shift nothing. */
+static void compare_registers(uint32_t word, struct insn *insn, bool masks)
+{
+	if (bit_of(word, 30) && !bit_of(word, 21) && !bits_of(word, 15, 10)) {
+		compare_constant(word, insn, reg_or_zero(word, 5), 0, masks);
+		insn->compare.right = reg_or_zero(word, 16);
+	}
+}
+
 static void pc_relative(uint32_t word, struct insn *insn)
 {
 	int64_t distance = signed_bits_of(word, 23, 5) * 4 + bits_of(word, 30, 29);
@@ -42,6 +59,8 @@ static void add_immediate(uint32_t word, struct insn *insn)
 	int64_t value = (int64_t)bits_of(word, 21, 10) << 12 * bit_of(word, 22);
 	set(word, insn, OP_SUM, dest_beside_flags(word, bit_of(word, 29), insn),
 	    sum_of(reg_or_sp(word, 5), bit_of(word, 30) ? -value : value));
+	compare_constant(word, insn, reg_or_sp(word, 5), bit_of(word, 30) ? value : -value, false);
+	insn->compare.carry_differs = !bit_of(word, 30);
 }
 
 /* A run of ones, rotated within an element that repeats through the register. */
@@ -67,6 +86,7 @@ static void logical_immediate(uint32_t word, struct insn *insn)
 						  : OP_OR;
 	set(word, insn, op, dest_beside_flags(word, kind == 3, insn),
 	    sum_of(source, bit_mask(word)));
+	compare_constant(word, insn, source, bit_mask(word), true);
 }
 
 static void move_wide(uint32_t word, struct insn *insn)
@@ -106,6 +126,7 @@ static void logical_register(uint32_t word, struct insn *insn)
 {
 	if (bits_of(word, 30, 29) == 3)
 		insn->traits |= INSN_SETS_FLAGS;
+	compare_registers(word, insn, true);
 	if ((word & 0x7fe0ffe0) == 0x2a0003e0) /* mov */
 		set(word, insn, OP_SUM, reg_or_zero(word, 0), sum_of(reg_or_zero(word, 16), 0));
 	else
@@ -118,6 +139,7 @@ static void add_shifted(uint32_t word, struct insn *insn)
 	uint8_t dest = reg_or_zero(word, 0);
 	if (bit_of(word, 29))
 		insn->traits |= INSN_SETS_FLAGS;
+	compare_registers(word, insn, false);
 	if (bits_of(word, 23, 22) || shift > 30)
 		note_write(insn, dest);
 	else
@@ -177,6 +199,12 @@ static void retags(uint32_t word, struct insn *insn)
 static void compares(uint32_t word, struct insn *insn)
 {
 	insn->traits |= INSN_SETS_FLAGS;
+}
+
+static void with_carry(uint32_t word, struct insn *insn)
+{
+	gives_anything(word, insn);
+	compares(word, insn);
 }
 
 static void from_float(uint32_t word, struct insn *insn)
@@ -298,7 +326,7 @@ static const struct {
 	{ 0x1fc00000, 0x11c00000, gives_number }, /* smax */
 	{ 0x1fe00000, 0x1a800000, select_by_flags },
 	{ 0x1f000000, 0x1b000000, multiply },
-	{ 0x1fe0fc00, 0x1a000000, gives_anything }, /* adc */
+	{ 0x1fe0fc00, 0x1a000000, with_carry },
 	{ 0x1fa00000, 0x1a000000, compares },	    /* ccmp, rmif */
 	{ 0xffe0fc00, 0x9ac01000, retags },	    /* irg */
 	{ 0xffff0000, 0xdac10000, gives_anything }, /* pacia */
@@ -336,7 +364,25 @@ static void decode(const uint8_t *bytes, size_t size, uint64_t address, struct i
 	}
 }
 
+static bool flags_satisfy(uint64_t flags, uint8_t condition_code)
+{
+	bool negative = bit_of(flags, 31), zero = bit_of(flags, 30), carry = bit_of(flags, 29);
+	bool overflow = bit_of(flags, 28), at_least = negative == overflow;
+	const bool holds[] = { zero,	       carry,	 negative,	   overflow,
+			       carry && !zero, at_least, at_least && !zero };
+	return condition_code >= 14 || holds[condition_code >> 1] != (condition_code & 1);
+}
+
+static uint64_t flags_register(struct insn_flags flags, bool masks)
+{
+	bool carry = !masks && !flags.borrow;
+	return (uint64_t)flags.negative << 31 | flags.zero << 30 | carry << 29 |
+	       flags.overflow << 28;
+}
+
 const struct insn_ops arm64_insn_ops = {
+	.flags_satisfy = flags_satisfy,
+	.flags_register = flags_register,
 	.decode = decode,
 	.format = arm64_format,
 	.abi = {

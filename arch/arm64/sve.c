@@ -190,6 +190,9 @@ static void decode_other(uint32_t word, struct insn *insn)
 		{ 0xff3cfa00, 0x25288800, false }, /* sqincp */
 		{ 0xff2ee000, 0x0520a000, false }, /* lasta, clasta */
 	};
+	/* Compares, loop tests and the operations on predicates are among these. */
+	if (bit_of(word, 29))
+		insn->traits |= INSN_SETS_FLAGS;
 	if ((word & 0xffa0f000) == 0x04205000) /* addvl, addpl */
 		note_write(insn, reg_or_sp(word, 0));
 	for (size_t i = 0; i < ARRAY_LEN(writers); i++) {

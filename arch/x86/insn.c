@@ -459,6 +459,27 @@ static void decode_flow(const struct decoded *d, struct insn *insn)
 		insn->target_reg = reg_of(first);
 }
 
+static void decode_compare(const struct decoded *d, struct insn *insn)
+{
+	const ZydisDecodedOperand *first = &d->operands[0], *second = &d->operands[1];
+	ZydisMnemonic mnemonic = d->insn.mnemonic;
+	bool steps = mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC;
+	bool adds = mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_ADD;
+	bool by_constant = steps || is_immediate(second);
+	if (reg_of(first) == ARCH_NO_REG || first->size < 32 ||
+	    (!by_constant && (adds || reg_of(second) == ARCH_NO_REG)))
+		return;
+	int64_t constant = steps ? 1 : by_constant ? second->imm.value.s : 0;
+	insn->compare = (struct insn_compare){
+		.constant = adds ? -constant : constant,
+		.left = reg_of(first),
+		.right = by_constant ? ARCH_NO_REG : reg_of(second),
+		.size = first->size / 8,
+		.masks = mnemonic == ZYDIS_MNEMONIC_TEST || mnemonic == ZYDIS_MNEMONIC_AND,
+		.carry_differs = steps || adds,
+	};
+}
+
 static void decode_traits(const struct decoded *d, struct insn *insn)
 {
 	switch (d->insn.mnemonic) {
@@ -469,6 +490,7 @@ static void decode_traits(const struct decoded *d, struct insn *insn)
 	case ZYDIS_MNEMONIC_AND:
 	case ZYDIS_MNEMONIC_INC:
 	case ZYDIS_MNEMONIC_DEC:
+		decode_compare(d, insn);
 		/* No CPU fuses a write to memory. */
 		if (!(insn->access.flags & ACCESS_STORE))
 			insn->traits |= INSN_FUSES;
@@ -552,10 +574,17 @@ static bool flags_satisfy(uint64_t flags, uint8_t condition_code)
 	return holds[condition_code >> 1 & 7] != (condition_code & 1);
 }
 
+static uint64_t flags_register(struct insn_flags flags, bool masks)
+{
+	return flags.borrow | flags.parity << 2 | flags.zero << 6 | flags.negative << 7 |
+	       flags.overflow << 11;
+}
+
 const struct insn_ops x86_insn_ops = {
 	.decode = decode,
 	.format = format,
 	.flags_satisfy = flags_satisfy,
+	.flags_register = flags_register,
 	.abi = {
 		.call_clobbers = REG_BIT(X86_AX) | REG_BIT(X86_CX) | REG_BIT(X86_DX) |
 				 REG_BIT(X86_SI) | REG_BIT(X86_DI) | REG_BIT(X86_R8) |

@@ -102,22 +102,39 @@ static void looks_ahead_only_where_control_goes(void **state)
 	ahead = ahead_of(code, 0, 0);
 	assert_int_equal(ahead.near, 1);
 	assert_int_equal(ahead.at[0].insn, 3);
-	/* test eax,eax; jne 1f; mov [rdi],eax; 1: ret */
-	CODE undecided = X86("\x85\xc0\x75\x02\x89\x07\xc3");
+	/* imul eax,eax; test eax,eax; jne 1f; mov [rdi],eax; 1: ret */
+	CODE undecided = X86("\x0f\xaf\xc0\x85\xc0\x75\x02\x89\x07\xc3");
 	assert_int_equal(ahead_of(undecided, 0, ZERO_FLAG).count, 0);
+}
+
+static void counts_a_loop_down(void **state)
+{
+	/* 1: sub eax,0x8000; jne 1b; mov [rdi],eax; ret. eax is 0x10000. */
+	CODE soon = X86("\x2d\x00\x80\0\0\x75\xf9\x89\x07\xc3");
+	assert_int_equal(ahead_of(soon, 0, 0).near, 1);
+	CODE late = X86("\x83\xe8\x01\x75\xfb\x89\x07\xc3"); /* the same, by 1 */
+	assert_int_equal(ahead_of(late, 0, 0).count, 0);
+	/* inc eax; jb 1f; mov [rdi],eax; 1: ret. inc leaves the carry as it was. */
+	CODE carry = X86("\xff\xc0\x72\x02\x89\x07\xc3");
+	assert_int_equal(ahead_of(carry, 0, 0).count, 0);
+	/* cmp x0,x1; b.lo or b.hi over str xzr,[x2] */
+	CODE lower = ARM64(0xeb01001f, 0x54000043, 0xf900005f, 0xd65f03c0);
+	assert_int_equal(ahead_of(lower, 0, 0).count, 0);
+	CODE higher = ARM64(0xeb01001f, 0x54000048, 0xf900005f, 0xd65f03c0);
+	assert_int_equal(ahead_of(higher, 0, 0).near, 1);
 }
 
 static void does_not_run_past_the_end_of_a_loop(void **state)
 {
-	/* 1: mov [rdi],eax; mov [rdx],eax; add rdi,4; cmp rdi,rsi; jne 1b; mov [rbx],eax; ret */
-	CODE code = X86("\x89\x07\x89\x02\x48\x83\xc7\x04\x48\x39\xf7\x75\xf3\x89\x03\xc3");
+	/* 1: mov [rdi],eax; mov [rdx],eax; add rdi,4; cmp di,si; jne 1b; mov [rbx],eax; ret */
+	CODE code = X86("\x89\x07\x89\x02\x48\x83\xc7\x04\x66\x39\xf7\x75\xf3\x89\x03\xc3");
 	struct operands_ahead ahead = ahead_of(code, 2, 0);
 	assert_int_equal(ahead.count, 2);
 	assert_int_equal(ahead.near, 1);
 	assert_int_equal(ahead.at[0].address, value_of(X86_DX));
 	assert_int_equal(ahead.at[1].address, value_of(X86_BX));
-	/* 1: mov [rdi],eax; 2: dec ecx; je 1b; jmp 2b. The store is the rare way. */
-	CODE rare = X86("\x89\x07\xff\xc9\x74\xfa\xeb\xfa");
+	/* 1: mov [rdi],eax; 2: dec cl; je 1b; jmp 2b. The store is the rare way. */
+	CODE rare = X86("\x89\x07\xfe\xc9\x74\xfa\xeb\xfa");
 	assert_int_equal(ahead_of(rare, 1, 0).near, 0);
 }
 
@@ -137,7 +154,7 @@ static void does_not_run_past_the_end_of_a_loop(void **state)
 static void conditions_are_the_processors(void **state)
 {
 	for (uint64_t seed = 0; seed < 2000;) {
-		int8_t a = next_random(&seed), b = next_random(&seed) & 0x83;
+		int32_t a = next_random(&seed) & 0xc0000003, b = next_random(&seed) & 0xc0000003;
 		uint64_t flags;
 		const bool holds[] = {
 			CONDITION_HOLDS("o", a, b, flags), CONDITION_HOLDS("b", a, b, flags),
@@ -148,6 +165,9 @@ static void conditions_are_the_processors(void **state)
 		for (uint8_t code = 0; code < 16; code++)
 			assert_int_equal(arch_x86.insn->flags_satisfy(flags, code),
 					 holds[code / 2] != (code & 1));
+		struct insn_flags worked_out =
+			insn_compared(&(struct insn_compare){ .size = 4 }, a, b);
+		assert_int_equal(arch_x86.insn->flags_register(worked_out, false), flags & 0x8c1);
 	}
 }
 #endif
@@ -204,6 +224,7 @@ int main(void)
 		cmocka_unit_test(follows_the_likelier_way_in),
 		cmocka_unit_test(recovers_overwritten_addresses),
 		cmocka_unit_test(looks_ahead_only_where_control_goes),
+		cmocka_unit_test(counts_a_loop_down),
 		cmocka_unit_test(does_not_run_past_the_end_of_a_loop),
 #ifdef __x86_64__
 		cmocka_unit_test(conditions_are_the_processors),

@@ -2,8 +2,9 @@
 
 enum {
 	STEPS_BEHIND = 8,
-	STEPS_AHEAD = 24,
-	LONGEST_EXIT = 64, /* how far a loop's way back may be from a branch that leaves it */
+	STEPS_AHEAD = 32,
+	STEPS_IN_LOOP = 20, /* after these, a loop that cannot be decided is left */
+	LONGEST_EXIT = 64,  /* how far a loop's way back may be from a branch that leaves it */
 };
 
 static bool has_plain_address(const struct insn *insn)
@@ -191,15 +192,39 @@ static bool effect_value(const struct insn_effect *effect, const struct register
 	return true;
 }
 
-static void execute(const struct insn *insn, uint8_t flags_reg, struct registers *registers)
+/* The flags are known in the sample, and then again after each compare of known values. */
+struct flags {
+	uint64_t value;
+	bool known;
+	/* A compare says nothing of parity, nor always of the carry: here they are the other way.
+	 */
+	uint64_t doubted;
+};
+
+static struct flags flags_after(const struct insn_ops *ops, const struct insn_compare *compare,
+				const struct registers *registers)
+{
+	uint64_t left, right = compare->constant;
+	struct insn_sum operand = sum_of(compare->left, 0);
+	if (!compare->size || !evaluate(&operand, registers, &left))
+		return (struct flags){ 0 };
+	operand.base = compare->right;
+	if (compare->right != ARCH_NO_REG && !evaluate(&operand, registers, &right))
+		return (struct flags){ 0 };
+	struct insn_flags flags = insn_compared(compare, left, right), other = flags;
+	other.borrow ^= compare->carry_differs;
+	other.parity = true;
+	return (struct flags){ ops->flags_register(flags, compare->masks), true,
+			       ops->flags_register(other, compare->masks) };
+}
+
+static void execute(const struct insn *insn, struct registers *registers)
 {
 	uint64_t values[INSN_MOST_EFFECTS];
 	bool computed[INSN_MOST_EFFECTS];
 	for (unsigned int i = 0; i < INSN_MOST_EFFECTS; i++)
 		computed[i] = effect_value(&insn->effects[i], registers, &values[i]);
 	registers->known &= ~insn->writes;
-	if (insn->traits & INSN_SETS_FLAGS && flags_reg != ARCH_NO_REG)
-		registers->known &= ~REG_BIT(flags_reg);
 	for (unsigned int i = 0; i < INSN_MOST_EFFECTS; i++) {
 		if (computed[i]) {
 			registers->values[insn->effects[i].dest] = values[i];
@@ -208,20 +233,30 @@ static void execute(const struct insn *insn, uint8_t flags_reg, struct registers
 	}
 }
 
-static bool decide(const struct code *code, const struct insn *insn,
-		   const struct registers *registers, bool *taken)
+static bool decide(const struct insn_ops *ops, const struct insn *insn,
+		   const struct registers *registers, struct flags flags, bool *taken)
 {
 	*taken = true;
 	if (insn->flow == FLOW_JUMP)
 		return true;
-	uint8_t reg = insn->condition == CONDITION_FLAGS ? code->arch->flags : insn->tested;
-	if (reg == ARCH_NO_REG || !(registers->known & REG_BIT(reg)))
+	if (insn->condition == CONDITION_FLAGS) {
+		*taken = ops->flags_satisfy(flags.value, insn->condition_code);
+		return flags.known &&
+		       *taken == ops->flags_satisfy(flags.doubted, insn->condition_code);
+	}
+	if (insn->tested == ARCH_NO_REG || !(registers->known & REG_BIT(insn->tested)))
 		return false;
-	uint64_t value = registers->values[reg];
-	*taken = insn->condition == CONDITION_FLAGS
-			 ? code->arch->insn->flags_satisfy(value, insn->condition_code)
-			 : !(value & insn->tested_mask) == (insn->condition == CONDITION_ZERO);
+	*taken = !(registers->values[insn->tested] & insn->tested_mask) ==
+		 (insn->condition == CONDITION_ZERO);
 	return true;
+}
+
+static struct flags sampled_flags(const struct arch *arch, const struct registers *registers)
+{
+	if (arch->flags == ARCH_NO_REG || !(registers->known & REG_BIT(arch->flags)))
+		return (struct flags){ 0 };
+	return (struct flags){ registers->values[arch->flags], true,
+			       registers->values[arch->flags] };
 }
 
 enum branch_role {
@@ -290,27 +325,37 @@ void operands_look_ahead(const struct code *code, uint32_t sampled, struct regis
 {
 	ret->count = ret->near = 0;
 	bool near = true;
-	uint32_t at = sampled, went_round = CODE_NO_INDEX;
+	const struct insn_ops *ops = code->arch->insn;
+	struct flags flags = sampled_flags(code->arch, registers);
+	uint32_t at = sampled;
+	/* What a loop changes could be one step past its end: good for branches, not for addresses.
+	 */
+	uint64_t doubted = 0;
 	for (unsigned int steps = 0;
 	     steps < STEPS_AHEAD && at < code->count && ret->count < MOST_AHEAD; steps++) {
 		const struct insn *insn = &code->insns[at];
-		add_operand(code, at, registers, ret);
+		if (!(insn_sum_regs(&insn->access.address) & doubted))
+			add_operand(code, at, registers, ret);
 		if (near)
 			ret->near = ret->count;
 		if (leaves_function(insn))
 			return;
 		bool taken = false;
-		if (insn->flow != FLOW_NEXT && !decide(code, insn, registers, &taken)) {
+		if (insn->flow != FLOW_NEXT && !decide(ops, insn, registers, flags, &taken)) {
 			const uint64_t *note = note_of(code, at, branch_notes);
 			if (note[0] == BRANCH_OTHER)
 				return;
-			/* Whatever the loop changes could be one step past its end. */
-			registers->known &= ~note[1];
-			taken = note[0] == BRANCH_CLOSES_LOOP && went_round != at;
-			near &= taken || note[0] == BRANCH_LEAVES_LOOP;
-			went_round = taken ? at : went_round;
+			doubted |= note[1];
+			taken = note[0] == BRANCH_CLOSES_LOOP && steps < STEPS_IN_LOOP;
+			if (note[0] == BRANCH_CLOSES_LOOP && !taken) {
+				near = false;
+				registers->known &= ~doubted;
+			}
 		}
-		execute(insn, code->arch->flags, registers);
+		doubted |= doubted ? insn->writes : 0;
+		if (insn->traits & INSN_SETS_FLAGS)
+			flags = flags_after(ops, &insn->compare, registers);
+		execute(insn, registers);
 		at = taken ? code->links[at].target : at + 1;
 	}
 }

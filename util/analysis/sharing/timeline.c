@@ -3,12 +3,13 @@
 #include "util/base/sort.h"
 
 enum {
-	/*
-	 * A thread is busy with a line if it touched it within this many samples. So each of its
-	 * touches can explain at most 33 samples of another's time: a hot atomic is slow by itself,
-	 * and a neighbour that is seldom written must not get the blame.
-	 */
+	/* A thread is busy with a line if it touched it within this many samples. */
 	NEARBY = 16,
+	/*
+	 * An atomic is slow by itself, and a neighbour that is seldom written must not get the
+	 * blame: one touch of that can explain only this many samples on either side.
+	 */
+	CLOSE_BY = 4,
 	/* Each sample is held against this many of a line's other threads, in rotation. */
 	MOST_PARTNERS = 16,
 };
@@ -149,6 +150,7 @@ static void list_visits(struct line_scales *scales, struct visitor_thread *visit
 /* What a thread does to the line around one of its samples. */
 struct activity {
 	bool touches, writes;
+	bool touches_closely;
 	bool touches_then; /* in that very sample, for certain */
 	double rate;	   /* the share of the samples around it of which that is so */
 };
@@ -163,9 +165,12 @@ static struct activity activity_around(const struct line_scales *scales,
 		visits + PARTITION_POINT(visitor->visit_count, i, visits[i].tick < from);
 	struct activity activity = { 0 };
 	const struct visit *end = first;
-	for (; end->tick < until; end++)
+	for (; end->tick < until; end++) {
 		activity.touches_then |=
 			end->tick == tick && end[1].certain_before > end->certain_before;
+		activity.touches_closely |=
+			end->tick + CLOSE_BY >= tick && end->tick <= tick + CLOSE_BY;
+	}
 	activity.touches = end > first;
 	activity.writes = end->writes_before > first->writes_before;
 	activity.rate =
@@ -186,6 +191,7 @@ enum rivalry {
 	RIVAL_NONE,
 	RIVAL_RUNNING, /* on another CPU, and it spends time on the line at some point */
 	RIVAL_ACTIVE,  /* and around this sample, with one of the two writing */
+	RIVAL_CLOSE,
 };
 
 static enum rivalry rivalry_of(struct line_scales *scales, const struct tick *tick,
@@ -206,7 +212,7 @@ static enum rivalry rivalry_of(struct line_scales *scales, const struct tick *ti
 		scales->line->meetings.seen[bin] += theirs.touches_then;
 		scales->line->meetings.by_chance[bin] += theirs.rate;
 	}
-	return RIVAL_ACTIVE;
+	return theirs.touches_closely ? RIVAL_CLOSE : RIVAL_ACTIVE;
 }
 
 static enum rivalry worst_rivalry(struct line_scales *scales, const struct visitor_thread *visitor,
@@ -223,7 +229,7 @@ static enum rivalry worst_rivalry(struct line_scales *scales, const struct visit
 				: rivalry_of(scales, &visitor->thread->ticks[tick], own, other);
 		worst = MAX(worst, rivalry);
 		/* Of many threads, one that has just contended is the best to ask next. */
-		if (rivalry == RIVAL_ACTIVE && count > MOST_PARTNERS)
+		if (rivalry == RIVAL_CLOSE && count > MOST_PARTNERS)
 			break;
 		*partner = (*partner + 1) % count;
 	}
@@ -243,12 +249,14 @@ static void weigh_visitor(struct line_scales *scales, const struct visitor_threa
 		}
 		uint64_t cost = touch->role < TOUCH_NEAR ? visitor->thread->ticks[tick].period : 0;
 		scales->line->exposure += rivalry == RIVAL_NONE ? 0 : cost;
-		if (rivalry != RIVAL_ACTIVE || touch->role == TOUCH_FAR)
+		if (rivalry < RIVAL_ACTIVE || touch->role == TOUCH_FAR)
 			continue;
 		from = MIN(from, touch->time);
 		until = touch->time;
 		struct spot *spot = &scales->spots[touch->spot];
 		++*(touch->role == TOUCH_NEAR ? &spot->evidence : &spot->samples);
+		if (spot->access.flags & ACCESS_ATOMIC && rivalry < RIVAL_CLOSE)
+			continue;
 		spot->cost += cost;
 		scales->line->cost += cost;
 	}
