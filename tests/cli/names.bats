@@ -253,6 +253,17 @@ requests() {
 	matches '^# Unnamed'
 }
 
+@test "JIT code keeps its names when a larger mapping covers it" {
+	need_live
+	profile -- "$WORKLOADS/jit" >printed
+	mkdir tmp
+	tail -n +2 printed >"tmp/perf-$(head -n 1 printed).map"
+	report --symfs .
+	matches '\[JIT\] tid .* before$'
+	matches '\[JIT\] tid .* after$'
+	run -1 grep 'JIT.*0x' <<<"$output"
+}
+
 @test "Node.js code is named from its map and from its jitdump" {
 	need_live
 	need node
