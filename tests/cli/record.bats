@@ -154,7 +154,8 @@ attrs() {
 
 @test "-c counts events, and -F sets a rate" {
 	perch record -q -e page-faults:u -c 100 -- taskset -c "$(awk '{ print $39 }' /proc/self/stat)" tasks touch 2000
-	[[ $(samples_in touch_pages) == 20 ]]
+	# The kernel can swap the counters of two threads, so a period may fall on either side.
+	[[ $(samples_in touch_pages) =~ ^(19|20|21)$ ]]
 	perch record -q -N -F 123 -- true
 	attrs
 	has 'sample_freq }: 123'
