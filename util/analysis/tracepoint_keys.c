@@ -23,7 +23,8 @@ struct trace_worker {
 
 struct trace_state {
 	VEC(struct trace_worker) workers;
-	u32_vec fields; /* for each event, the index of the field; empty for `trace` */
+	u32_vec fields; /* for each event, the index of the field */
+	bool by_field;	/* else by the whole text */
 };
 
 /* Whether `name` starts with the event's name, with or without its system. */
@@ -70,6 +71,8 @@ static struct error *open_trace(struct key_context *context)
 	for (size_t i = 0; context->argument && i < recording->events.len; i++)
 		vec_push(&state->fields,
 			 field_named(first, recording->events.at[i], context->argument));
+	vec_for_each(field, &state->fields)
+		state->by_field |= *field != TRACEPOINT_NO_FIELD;
 	return NULL;
 }
 
@@ -132,7 +135,7 @@ static void take_trace(const struct key_context *context, struct scanner *scanne
 	value[0] = value[1] = 0;
 	if (sample->event->attr.type != PERF_TYPE_TRACEPOINT)
 		return;
-	if (!context->argument)
+	if (!state->by_field)
 		cursor_take(&field.bytes, 1, COMMON_FIELDS_SIZE);
 	else if (index >= state->fields.len ||
 		 !tracepoints_field(worker->tracepoints, sample, state->fields.at[index], &field))
@@ -141,7 +144,7 @@ static void take_trace(const struct key_context *context, struct scanner *scanne
 	XXH128_hash_t input = XXH3_128bits_withSeed(field.bytes.at, field.bytes.left, index);
 	uint64_t *hash = keymap_at(&worker->by_input, KEY(input.low64, input.high64));
 	if (!hash[0]) {
-		if (context->argument)
+		if (state->by_field)
 			add_field(worker, scanner, sample, &field);
 		else
 			scanner_print_tracepoint(scanner, worker->tracepoints, sample,

@@ -108,8 +108,13 @@ static bool decode_from_branches(struct sample *sample, struct cursor c)
 	}
 	sample->branches = take_words(&c, count, 3);
 	/* Likewise, only those samples of the group that have counters hold them. */
-	if (sample->event->branch_counters && decode_tail(sample, c))
-		sample->branch_counters = take_words(&c, count, 1);
+	if (sample->event->branch_counters) {
+		struct cursor rest = c;
+		sample->branch_counters = take_words(&rest, count, 1);
+		if (!decode_tail(sample, rest))
+			return true;
+		sample->branch_counters = (struct words){ 0 };
+	}
 	return decode_tail(sample, c) >= 0;
 }
 

@@ -275,6 +275,9 @@ static struct error *load(struct recording *recording, int fd, int directory)
 	TRY(read_header(recording, reader->sources.at));
 	if (directory >= 0)
 		TRY(add_directory(recording, directory));
+	else if (recording->features.directory_version && !recording->header.piped)
+		return error_format(
+			"it is only the index of a recording; name the directory that holds it");
 	TRY(reader_read_opening(recording));
 	recording_settle(recording);
 	recording->timed = all_timed(&recording->events);

@@ -32,6 +32,7 @@ static struct chunk_storage *storage_get(struct storage_pool *pool, size_t size)
 	}
 	storage = storage ?: xmalloc(sizeof(*storage) + size);
 	atomic_init(&storage->users, 1);
+	pool->in_use += size;
 	storage->pool = pool;
 	storage->size = size;
 	return storage;
@@ -42,6 +43,7 @@ static void storage_put(struct chunk_storage *storage)
 	if (!storage || atomic_fetch_sub(&storage->users, 1) > 1)
 		return;
 	struct storage_pool *pool = storage->pool;
+	pool->in_use -= storage->size;
 	HOLD(&pool->lock);
 	if (storage->size == CHUNK_SIZE && pool->spare.len < MOST_SPARE)
 		vec_push(&pool->spare, storage);
@@ -251,5 +253,10 @@ const char *source_inflate(struct source *source)
 	inflater->busy = room.pos == room.size || inflater->input.pos < inflater->input.size;
 	if (inflater->given > INFLATE_ALLOWANCE + inflater->taken * INFLATE_MOST_RATIO)
 		return "the compressed data expands more than 4096 times, which is the limit";
+	/* Without rounds, every chunk is held until the end. */
+	if (source->pool->in_use > INFLATE_ALLOWANCE &&
+	    source->pool->in_use / getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES) / 2)
+		return "the decompressed data fills half of this machine's memory, which is the "
+		       "limit";
 	return NULL;
 }

@@ -21,6 +21,7 @@ enum {
 /* Buffers whose chunks have all been freed. Fresh memory would cost a fault for every page. */
 struct storage_pool {
 	pthread_mutex_t lock;
+	atomic_size_t in_use; /* bytes */
 	VEC(struct chunk_storage *) spare;
 };
 

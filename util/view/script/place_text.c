@@ -98,6 +98,7 @@ const struct place_text *place_text_find(struct place_texts *texts, struct scann
 	const struct dso *dso =
 		place.dso == DSO_UNKNOWN ? NULL : machine_dso(scanner->profile->machine, place.dso);
 	/* JIT code can be replaced, so there an address leads to another place as time passes. */
+	*lasting = !dso || dso->kind != BINARY_JIT;
 	uint64_t key[KEY_WORDS] = { dso ? place.offset : 0, (uint64_t)style << 32 | place.dso };
 	uint32_t id = keymap_add_sized(&texts->places, key, KEY_WORDS);
 	uint64_t *text = keymap_value(&texts->places, id);
