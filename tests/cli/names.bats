@@ -195,6 +195,14 @@ requests() {
 	at_least "$(comm -12 ours theirs | wc -l)" "$(($(wc -l <ours) * 99 / 100))"
 }
 
+@test "a BPF program has its name" {
+	need_live
+	"$WORKLOADS/bpf_loop" check || skip "needs the right to load BPF programs"
+	run perch record -q -N -e cpu-clock -- timeout 0.3 "$WORKLOADS/bpf_loop"
+	report --sort sym
+	matches '\[k\] bpf_prog_[0-9a-f]+_countdown$'
+}
+
 @test "a vmlinux is moved by KASLR, and gives lines" {
 	echo 'void _text(void) {} int counter; void schedule(void) { counter++; }' >kernel.c
 	gcc -g -nostdlib -static -Wl,-e,_text -o with-symbols kernel.c

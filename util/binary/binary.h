@@ -4,7 +4,8 @@
  * any thread.
  *
  * A place in a binary is an *offset*: the file offset for ELF and the vdso, the distance from the
- * start of the mapping for a module, and the recorded address for the kernel and for JIT code.
+ * start of the mapping for a module or a ksymbol, and the recorded address for the kernel and for
+ * JIT code.
  */
 #pragma once
 
@@ -36,8 +37,10 @@ enum binary_kind {
 	BINARY_VDSO,
 	BINARY_KERNEL,
 	BINARY_MODULE,
-	BINARY_JIT,  /* anonymous executable memory */
-	BINARY_NONE, /* memory with no symbols: the heap, a stack, nothing mapped */
+	BINARY_JIT,	/* anonymous executable memory */
+	BINARY_KSYMBOL, /* one function that the kernel made, such as a BPF program; `path` names it
+			 */
+	BINARY_NONE,	/* memory with no symbols: the heap, a stack, nothing mapped */
 };
 
 /* What a recording says about a binary. */
@@ -51,6 +54,7 @@ struct binary_origin {
 	/* The kernel: the recorded address of this symbol, such as _text. A module: its start. */
 	const char *anchor;
 	uint64_t anchor_address;
+	uint64_t size;			   /* of a ksymbol */
 	const char *os_release, *hostname; /* of the recording; NULL if unknown */
 	struct binary *kernel;		   /* for a module */
 };

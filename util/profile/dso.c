@@ -150,6 +150,9 @@ uint32_t dsos_add_kernel(struct dsos *dsos, const struct mmap_record *mmap)
 
 uint32_t dsos_add_ksymbol(struct dsos *dsos, const struct ksymbol_record *ksymbol)
 {
-	return add(dsos, (struct binary_origin){ .kind = BINARY_NONE, .path = ksymbol->name },
-		   ksymbol->name);
+	struct binary_origin origin = { .kind = BINARY_KSYMBOL,
+					.path = ksymbol->name,
+					.anchor_address = ksymbol->start,
+					.size = ksymbol->length };
+	return add(dsos, origin, ksymbol->name);
 }

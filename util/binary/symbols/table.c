@@ -59,6 +59,9 @@ static struct symbol_table *load_functions(struct binary *binary)
 		kernel_read_symbols(binary, table);
 	else if (binary->origin.kind == BINARY_MODULE)
 		module_read_symbols(binary, table);
+	else if (binary->origin.kind == BINARY_KSYMBOL)
+		vec_push(&table->symbols,
+			 (struct symbol){ 0, binary->origin.size, binary->origin.path });
 	else
 		elf_read_functions(binary, table);
 	return table;
