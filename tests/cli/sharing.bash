@@ -1,6 +1,8 @@
 # The programs with known answers, in tests/workloads/sharing. Each has a line
 # "Expect: VERDICT NAME...", where a name is a field's or a global's, or "Expect: silent".
 SOURCES=$ROOT/tests/workloads/sharing
+# Tests change HOME, and a rustc from rustup looks for its toolchain there.
+export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
 
 # build SOURCE LEVEL OUTPUT
 build() {
@@ -53,7 +55,7 @@ apply_fix() {
 			sed -i -E "s/^(\t+[^\t>.]*(<.*>)? $name(\{\})?;|    $name: .*,)$/$declaration/" "$3"
 		fi
 	done < <(jq -r '.lines[0].fix.edits[] | [.name, .declaration] | @tsv' "$2.json")
-	declaration=$(jq -r '.lines[0].fix.advice' "$2.json" | grep -o 'struct {.*}') &&
+	declaration=$(jq -r '.lines[0].fix.caveat' "$2.json" | grep -o 'struct {.*}') &&
 		sed -i "s/volatile long totals/${declaration/ T / volatile long } totals/" "$3"
 	! cmp -s "$1" "$3"
 }

@@ -66,6 +66,13 @@ static const char *without_path(const char *name)
 	return name;
 }
 
+/* C++ needs no keyword before a class. */
+static const char *as_written(const struct fixer *fixer, const char *type)
+{
+	bool has_keyword = !strncmp(type, "struct ", 7) || !strncmp(type, "class ", 6);
+	return fixer->language == LANGUAGE_CXX && has_keyword ? strchr(type, ' ') + 1 : type;
+}
+
 static const char *rust_wrapper(const struct fixer *fixer)
 {
 	return phrase(fixer, "Define #[repr(align(%u))] struct Padded<T>(T); or use CachePadded",
@@ -84,8 +91,8 @@ static void align_member(struct fixer *fixer, const struct type_member *member)
 				fixer->span, member->before, member->name, member->bit_size));
 	else
 		add_edit(fixer, member->name,
-			 phrase(fixer, "alignas(%u) %s%s%s;", fixer->span, member->before,
-				member->name, member->after));
+			 phrase(fixer, "alignas(%u) %s%s%s;", fixer->span,
+				as_written(fixer, member->before), member->name, member->after));
 }
 
 static void align_type(struct fixer *fixer, const struct data_type *type)
@@ -103,14 +110,17 @@ static void align_type(struct fixer *fixer, const struct data_type *type)
 
 static void note_allocation(struct fixer *fixer)
 {
-	if (fixer->finding->costliest->data.object != OBJECT_HEAP)
+	if (fixer->finding->costliest->data.object != OBJECT_HEAP ||
+	    fixer->language == LANGUAGE_RUST)
 		return;
-	if (fixer->language == LANGUAGE_C)
-		fixer->fix->caveat = phrase(
-			fixer, "Allocate with aligned_alloc(%u, size): malloc ignores alignas",
-			fixer->span);
-	else if (fixer->language == LANGUAGE_CXX)
-		fixer->fix->caveat = "new keeps the alignment from C++17 on";
+	const char *note =
+		fixer->language == LANGUAGE_CXX
+			? "Before C++17, new ignores alignas"
+			: phrase(fixer,
+				 "Allocate with aligned_alloc(%u, size): malloc ignores alignas",
+				 fixer->span);
+	fixer->fix->caveat =
+		fixer->fix->caveat ? phrase(fixer, "%s. %s", fixer->fix->caveat, note) : note;
 }
 
 static void pad_elements(struct fixer *fixer, const struct data_type *element, const char *array)
@@ -127,10 +137,9 @@ static void pad_elements(struct fixer *fixer, const struct data_type *element, c
 				     without_path(element->name));
 		fix->caveat = rust_wrapper(fixer);
 	} else {
-		fix->advice = phrase(fixer,
-				     "pad each element%s to a line, by making it a "
-				     "struct { alignas(%u) T value; }",
-				     which, fixer->span);
+		fix->advice = phrase(fixer, "pad each element%s to a line", which);
+		fix->caveat = phrase(fixer, "Wrap its type T: struct { alignas(%u) T value; }",
+				     fixer->span);
 	}
 	note_allocation(fixer);
 }
