@@ -10,6 +10,10 @@ setup() {
 	LAST_CPU=$(($(getconf _NPROCESSORS_ONLN) - 1))
 }
 
+teardown() {
+	[[ -z ${SPINNER-} ]] || kill "$SPINNER"
+}
+
 one_pmu() {
 	standin_spe 0 "0-$LAST_CPU"
 }
@@ -131,14 +135,16 @@ spin_share() {
 @test "a running process, and whole CPUs" {
 	one_pmu
 	"$SPIN" 3000 3>&- &
-	standin perch record -e arm_spe// -p $! -- sleep 0.3
+	SPINNER=$!
+	# Its user time, in clock ticks, shows that it has got to spin().
+	while (($(cut -d ' ' -f 14 "/proc/$SPINNER/stat") < 5)); do sleep 0.02; done
+	standin perch record -e arm_spe// -p $SPINNER -- sleep 0.3
 	at_least "$(spin_share perch)" 70
 	rm standin.log
 	STANDIN_NO_CONTEXT=1 standin perch record -e arm_spe// -a -- sleep 0.3
-	kill $!
 	nothing_is_lost
 	run -0 perch report -q --sort tid,sym
-	matches " $!:spe_spin +\[\.\] spin"
+	matches " $SPINNER:spe_spin +\[\.\] spin"
 }
 
 @test "compressed, through a pipe, and beside another event" {
