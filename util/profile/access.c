@@ -20,7 +20,10 @@ enum address_source event_address_source(const struct profile *profile, const st
 	}
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return ADDRESSES_NONE;
-	bool follows_operations = attr->precise_ip || strstr(event->name, "ibs_op");
+	/* IBS is a PMU of its own, and needs no precise_ip. */
+	bool follows_operations =
+		attr->precise_ip || strstr(event->name, "ibs_op") ||
+		(attr->type >= PERF_TYPE_RAW && attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE);
 	if (has_address && follows_operations && !event_is_timer(event))
 		return ADDRESSES_HARDWARE;
 	return attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)

@@ -5,7 +5,7 @@
 #include "util/binary/contents.h"
 
 enum owner_kind {
-	OWNER_SPACE,
+	OWNER_SPACE = 1,
 	OWNER_PHYSICAL,
 	OWNER_KERNEL,
 	OWNER_OBJECT,
@@ -13,7 +13,7 @@ enum owner_kind {
 
 static uint64_t owner(enum owner_kind kind, uint64_t number)
 {
-	return number << 2 | kind;
+	return number << 3 | kind;
 }
 
 static bool is_kernel_address(uint64_t address)

@@ -9,7 +9,7 @@
  * mapping, else the address space and address. Divide `offset` by the line size to name a line.
  */
 struct memory_id {
-	uint64_t owner;
+	uint64_t owner; /* never 0 */
 	uint64_t offset;
 };
 

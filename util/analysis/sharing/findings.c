@@ -2,6 +2,7 @@
 #include "util/analysis/sharing/naming.h"
 
 #include "util/analysis/places.h"
+#include "util/base/progress.h"
 
 /* Below this, a line or an instruction is not worth reading debug information for. */
 #define LEAST_NAMED_PERCENT 0.1
@@ -326,6 +327,8 @@ static int compare_unresolved(const void *left, const void *right)
 void contention_conclude(struct contention *contention)
 {
 	struct conclusion conclusion = { contention, namer_create(contention) };
+	AUTO(progress_end) struct progress progress = { 0 };
+	progress_begin(&progress, "naming the contended lines");
 	choose_lines(&conclusion);
 	for (uint32_t id = 0; id < contention->unresolved.len; id++)
 		if (is_hot_unresolved(contention, id))

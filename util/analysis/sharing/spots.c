@@ -128,7 +128,7 @@ enum concurrence meetings_judge(const struct meetings *meetings)
 void contention_list_lines(struct contention *contention)
 {
 	vec_for_each(spot, &contention->spots.all) {
-		if (!spot->line.owner && !spot->line.offset)
+		if (!spot->line.owner)
 			continue;
 		if (!contention->lines.len ||
 		    !same_memory(spot->line, vec_last(&contention->lines)->spots->line))

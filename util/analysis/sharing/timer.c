@@ -36,6 +36,12 @@ struct sampled {
 	struct evidence evidence;
 };
 
+/* Idle CPUs would thin out every share of a recording of the whole machine. */
+static bool counts_sample(const struct timer_scan *scan, const struct sample *sample)
+{
+	return contention_counts(scan->contention, sample) && sample->tid;
+}
+
 static void read_sample(struct timer_worker *worker, struct scanner *scanner,
 			const struct sample *sample, struct sampled *ret)
 {
@@ -64,7 +70,7 @@ static void note_use(const struct timer_scan *scan, struct scanner *scanner,
 static void survey(void *context, struct scanner *scanner, const struct sample *sample)
 {
 	const struct timer_scan *scan = context;
-	if (!contention_counts(scan->contention, sample))
+	if (!counts_sample(scan, sample))
 		return;
 	struct timer_worker *worker = &scan->workers[scanner->worker];
 	struct sampled sampled;
@@ -151,7 +157,7 @@ static void keep_touch(const struct timer_scan *scan, struct scanner *scanner,
 static void collect(void *context, struct scanner *scanner, const struct sample *sample)
 {
 	const struct timer_scan *scan = context;
-	if (!contention_counts(scan->contention, sample))
+	if (!counts_sample(scan, sample))
 		return;
 	struct timer_worker *worker = &scan->workers[scanner->worker];
 	uint32_t tid = scanner->task->tid;
