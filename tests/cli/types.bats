@@ -47,6 +47,13 @@ known_answers() {
 	done
 }
 
+@test "saved registers are not taken for clang's stack variables" {
+	need aarch64-linux-gnu-gcc
+	library cases clang --target=aarch64-linux-gnu -O2 "$TYPES/cases.c"
+	"$TOOLS/accesses" list cases | grep large_frame >accesses
+	run -1 grep -v stack-operation accesses
+}
+
 @test "DWARF 4 and 5, split, in type units, compressed and after LTO" {
 	for flags in -gdwarf-4 '-gdwarf-4 -gsplit-dwarf' '-gdwarf-5 -gsplit-dwarf' \
 		'-gdwarf-4 -fdebug-types-section -DTYPES_APART' '-gdwarf-5 -fdebug-types-section -DTYPES_APART' \

@@ -98,6 +98,17 @@ long realigned(void (*fill)(void *), long n)
 	return apple.weight; // =weight
 }
 
+struct large {
+	long cells[80];
+};
+
+void large_frame(void (*fill)(void *))
+{
+	struct large large;
+	fill(&large);
+	fill(&large);
+}
+
 struct old_style {
 	long count;
 	short samples[1];

@@ -37,6 +37,16 @@ uint32_t graph_find(const struct graph *graph, uint64_t address)
 										: CODE_NO_INDEX;
 }
 
+int64_t graph_stack_step(const struct graph *graph, uint32_t at)
+{
+	const struct insn_effect *effects = graph->insns.at[at]->effects;
+	for (int i = 0; i < INSN_MOST_EFFECTS; i++) {
+		if (effects[i].op == OP_SUM && effects[i].dest == graph->arch->sp)
+			return effects[i].sum.displacement;
+	}
+	return 0;
+}
+
 static bool goes_on(const struct graph *graph, uint32_t at, const bool *stops)
 {
 	const struct insn *insn = graph->insns.at[at];
@@ -81,12 +91,8 @@ static bool ends_in_tail_call(const struct graph *graph, const struct block *blo
 	if (insn_touches_memory(jump) && jump->access.address.origin == ORIGIN_PC)
 		return true;
 	for (uint32_t i = block->end; i-- > block->first;) {
-		const struct insn *insn = graph->insns.at[i];
-		for (int k = 0; k < INSN_MOST_EFFECTS; k++) {
-			if (insn->effects[k].op == OP_SUM &&
-			    insn->effects[k].dest == graph->arch->sp)
-				return insn->effects[k].sum.displacement > 0;
-		}
+		if (graph_stack_step(graph, i))
+			return graph_stack_step(graph, i) > 0;
 	}
 	return false;
 }

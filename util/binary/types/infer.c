@@ -371,6 +371,34 @@ struct typed_access access_without_type(const struct arch *arch, const struct in
 	};
 }
 
+/*
+ * clang places variables from the stack pointer as it is in the function's body. While a frame is
+ * being built or taken down, the registers that are saved only seem to lie in them.
+ */
+static void disown_saves(const struct graph *graph, const struct block *block,
+			 struct typed_access *accesses)
+{
+	bool leaves = block->next == NO_BLOCK && block->target == NO_BLOCK;
+	uint32_t built = block->first, taken_down = block->end;
+	bool has_called = false;
+	for (uint32_t at = block->first; at < block->end; at++) {
+		if (graph->insns.at[at]->flow == FLOW_CALL) {
+			has_called = true;
+			taken_down = block->end;
+		} else if (graph_stack_step(graph, at) < 0 && !has_called) {
+			built = at + 1;
+		} else if (graph_stack_step(graph, at) > 0 && leaves) {
+			taken_down = MIN(taken_down, at);
+		}
+	}
+	for (uint32_t at = block->first; at < block->end; at++) {
+		const struct insn *insn = graph->insns.at[at];
+		if ((at < built || at >= taken_down) &&
+		    insn->access.address.base == graph->arch->sp)
+			accesses[at] = access_without_type(graph->arch, insn, GAP_STACK);
+	}
+}
+
 static void collect(struct inference *inference, inferred_access_vec *ret)
 {
 	const struct graph *graph = &inference->graph;
@@ -378,8 +406,10 @@ static void collect(struct inference *inference, inferred_access_vec *ret)
 	for (size_t at = 0; at < graph->insns.len; at++)
 		accesses[at] = access_without_type(inference->executor.arch, graph->insns.at[at],
 						   GAP_NO_VARIABLE);
-	vec_for_each(block, &graph->order)
+	vec_for_each(block, &graph->order) {
 		run_block(inference, *block, accesses);
+		disown_saves(graph, &graph->blocks.at[*block], accesses);
+	}
 	for (size_t at = 0; at < graph->insns.len; at++) {
 		if (accesses[at].gap != GAP_NO_ACCESS)
 			vec_push(ret, (struct inferred_access){ graph->insns.at[at]->address,
