@@ -19,8 +19,8 @@ killed() {
 	as_each_user killed
 }
 
-@test "kill -9 leaves a whole compressed file" {
-	kill_recorder_after_samples -z
+@test "kill -9 leaves a whole compressed file, with registers" {
+	kill_recorder_after_samples -z -d --user-regs
 	perf_agrees spin
 }
 

@@ -147,6 +147,31 @@ static void more_threads_than_cpus(void **state)
 	check_matrix(cpus + 5);
 }
 
+static void counting_goes_on_without_a_missing_leader(void **state)
+{
+	need_perf_events();
+	AUTO_FREE char *pid = xasprintf("%d", getpid());
+	AUTO_TARGET struct target target = { 0 };
+	assert_ok(target_resolve(&(struct target_options){ .pids = pid }, false, &target));
+	AUTO_EVENT_SPECS struct event_specs specs = { 0 };
+	assert_ok(event_specs_parse(&specs, "{minor-faults,page-faults}:u"));
+	specs.at[0].attr.config = 1000; /* no kernel has this software event */
+	struct counters *counters = NULL;
+	assert_error(counters_open(&specs, &target, COUNTERS_SAMPLE, true, &counters),
+		     "this machine does not have it");
+
+	assert_ok(counters_open(&specs, &target, COUNTERS_COUNT, true, &counters));
+	assert_false(counters_supported(counters, 0));
+	assert_int_equal(counters->cpus.len, 1);
+	take_faults(PAGES_PER_RANK);
+	counters_enable(counters);
+	take_faults(2 * PAGES_PER_RANK);
+	counters_disable(counters);
+	take_faults(PAGES_PER_RANK);
+	assert_int_equal(faults_of(counters, 1, gettid()) / PAGES_PER_RANK, 2);
+	counters_close(counters);
+}
+
 struct live {
 	struct record_options options;
 	struct record_job job;
@@ -221,6 +246,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(fewer_threads_than_cpus),
 		cmocka_unit_test(more_threads_than_cpus),
+		cmocka_unit_test(counting_goes_on_without_a_missing_leader),
 		cmocka_unit_test(live_recording_streams_until_stopped),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
