@@ -159,3 +159,14 @@ with_tracefs() {
 	matches 'sched:sched_process_exec: filename=.*true'
 	matches $'^\t *ffff[0-9a-f]+ '
 }
+
+@test 'a format that crashes libtraceevent leaves its fields readable' {
+	need_shared corpus/format
+	cp --no-preserve=mode "$CORPUS/format/tracepoint-userevents-6.6.data" perf.data
+	at=$(grep -abo ', REC->prev_pid, REC' perf.data | cut -d: -f1)
+	poke perf.data "$at" ',1/REC->prev_pid,REC'
+	run -0 perch script -i perf.data
+	[[ ${#lines[@]} == 539 ]]
+	matches 'unusable] prev_comm=perf prev_pid=2384 prev_prio=120'
+	has 'eventheader_flags=7 version=0'
+}

@@ -47,7 +47,7 @@ static uint32_t field_named(const struct tracepoints *tracepoints, const struct 
 static bool claims_field(const struct profile *profile, const char *name)
 {
 	AUTO(tracepoints_drop)
-	struct tracepoints *tracepoints = tracepoints_create(profile->recording);
+	struct tracepoints *tracepoints = tracepoints_create(profile->recording, NULL);
 	vec_for_each(event, &profile->recording->events)
 		if (field_named(tracepoints, *event, name) != TRACEPOINT_NO_FIELD)
 			return true;
@@ -57,7 +57,7 @@ static bool claims_field(const struct profile *profile, const char *name)
 static struct error *open_trace(struct key_context *context)
 {
 	const struct recording *recording = context->profile->recording;
-	struct tracepoints *first = tracepoints_create(recording);
+	struct tracepoints *first = tracepoints_create(recording, NULL);
 	if (!first)
 		return error_format("cannot sort by 'trace': '%s' has no tracepoints; record one, "
 				    "as with -e sched:sched_switch",
@@ -66,7 +66,7 @@ static struct error *open_trace(struct key_context *context)
 	struct trace_state *state = context->state = xcalloc(1, sizeof(*state));
 	for (unsigned int i = 0; i < workers_count(); i++)
 		vec_push(&state->workers,
-			 (struct trace_worker){ i ? tracepoints_create(recording) : first,
+			 (struct trace_worker){ i ? tracepoints_create(recording, first) : first,
 						KEYMAP(2, 2), KEYMAP(2, 1) });
 	for (size_t i = 0; context->argument && i < recording->events.len; i++)
 		vec_push(&state->fields,

@@ -1,13 +1,6 @@
 #include "util/data/tracepoints.h"
 
-#include <event-parse.h>
-
-#include "util/data/tracing_data.h"
-
-enum {
-	/* The library trusts a record's 16-bit offsets and lengths, so it gets a padded copy. */
-	PADDED_SIZE = 3 << 16,
-};
+#include "util/data/trace_formats.h"
 
 struct format {
 	struct tep_event *event;
@@ -18,6 +11,7 @@ struct format {
 struct tracepoints {
 	struct tep_handle *tep;
 	bool swap;
+	trust_vec trust;	    /* by the event's index */
 	VEC(struct format) formats; /* by the event's index */
 	struct trace_seq line;
 	uint8_t *padded;
@@ -25,14 +19,10 @@ struct tracepoints {
 	void *namer_context;
 };
 
-static void load_format(struct tep_handle *tep, const struct tracepoint_format *source,
-			struct format *ret)
+static void list_fields(struct tep_event *event, struct format *ret)
 {
-	ret->event = tep_find_event(tep, source->id);
-	if (!ret->event && !tep_parse_format(tep, &ret->event, (const char *)source->text.at,
-					     source->text.left, source->system))
-		ret->event = tep_find_event(tep, source->id);
-	if (!ret->event)
+	ret->event = event;
+	if (!event)
 		return;
 	for (struct tep_format_field *field = ret->event->format.fields; field; field = field->next)
 		vec_push(&ret->fields, field);
@@ -61,7 +51,8 @@ static bool has_tracepoint(const struct recording *recording)
 	return false;
 }
 
-struct tracepoints *tracepoints_create(const struct recording *recording)
+struct tracepoints *tracepoints_create(const struct recording *recording,
+				       const struct tracepoints *sibling)
 {
 	if (!has_tracepoint(recording))
 		return NULL;
@@ -69,18 +60,11 @@ struct tracepoints *tracepoints_create(const struct recording *recording)
 	tracing_data_parse(recording->features.tracing_data, &data);
 
 	struct tracepoints *tracepoints = xcalloc(1, sizeof(*tracepoints));
-	struct tep_handle *tep = tracepoints->tep = tep_alloc();
-	if (!tep)
-		out_of_memory();
+	struct tep_handle *tep = tracepoints->tep = trace_formats_handle(&data);
 	tracepoints->swap = data.big_endian;
-	tracepoints->padded = xcalloc(1, PADDED_SIZE);
+	tracepoints->padded = xcalloc(1, TRACE_RECORD_ROOM);
 	trace_seq_init(&tracepoints->line);
-	tep_set_loglevel(TEP_LOG_NONE);
-	tep_set_flag(tep, TEP_NSEC_OUTPUT);
-	tep_set_file_bigendian(tep, data.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_long_size(tep, data.long_size == 4 ? 4 : 8);
 	tep_set_function_resolver(tep, resolve_function, tracepoints);
-	tep_set_page_size(tep, data.page_size);
 	if (data.printk_formats.left) {
 		AUTO_FREE char *formats =
 			xstrndup((const char *)data.printk_formats.at, data.printk_formats.left);
@@ -88,12 +72,14 @@ struct tracepoints *tracepoints_create(const struct recording *recording)
 	}
 
 	vec_resize(&tracepoints->formats, recording->events.len);
-	vec_for_each(event, &recording->events) {
-		const struct tracepoint_format *source =
-			tracing_data_find(&data, (*event)->attr.config);
-		if (source && (*event)->attr.type == PERF_TYPE_TRACEPOINT)
-			load_format(tep, source, &tracepoints->formats.at[(*event)->index]);
-	}
+	if (sibling)
+		vec_append(&tracepoints->trust, sibling->trust.at, sibling->trust.len);
+	else
+		trace_formats_vet(&data, &recording->events, &tracepoints->trust);
+	for (size_t i = 0; i < tracepoints->trust.len; i++)
+		list_fields(trace_formats_load(tep, &data, recording->events.at[i],
+					       tracepoints->trust.at[i]),
+			    &tracepoints->formats.at[i]);
 	return tracepoints;
 }
 
@@ -104,6 +90,7 @@ void tracepoints_destroy(struct tracepoints *tracepoints)
 	vec_for_each(format, &tracepoints->formats)
 		vec_release(&format->fields);
 	vec_release(&tracepoints->formats);
+	vec_release(&tracepoints->trust);
 	trace_seq_destroy(&tracepoints->line);
 	tep_free(tracepoints->tep);
 	free(tracepoints->padded);
@@ -234,14 +221,32 @@ static bool matches_format(const struct tracepoints *tracepoints, const struct f
 	return cursor_u16(&raw) == format->event->id;
 }
 
+static void print_fields(const struct tracepoints *tracepoints, const struct sample *sample,
+			 struct text *text)
+{
+	struct tracepoint_field field;
+
+	text_puts(text, "[the print format is unusable]");
+	for (uint32_t i = 0; i < tracepoints_own_fields(tracepoints, sample->event) &&
+			     tracepoints_field(tracepoints, sample, i, &field);
+	     i++) {
+		text_putc(text, ' ');
+		text_add_name(text, field.name);
+		text_putc(text, '=');
+		text_add_tracepoint_field(text, &field);
+	}
+}
+
 void tracepoints_print(struct tracepoints *tracepoints, const struct sample *sample,
 		       kernel_namer *namer, void *context, struct text *text)
 {
 	const struct format *format = format_of(tracepoints, sample->event);
 	if (!format)
-		return text_puts(text, "[the recording has no format for this event]");
+		return text_puts(text, "[the recording has no usable format for this event]");
 	if (!matches_format(tracepoints, format, sample->raw))
 		return text_puts(text, "[the record does not match its format]");
+	if (tracepoints->trust.at[sample->event->index] != TRUST_WHOLE)
+		return print_fields(tracepoints, sample, text);
 
 	struct trace_seq *line = &tracepoints->line;
 	struct tep_record record = {

@@ -13,8 +13,10 @@ struct tracepoints;
 /* Names a kernel address, for %pS: gives the function and its start, or NULL. */
 typedef const char *kernel_namer(void *context, uint64_t *address);
 
-/* NULL if the recording has no tracepoint. */
-struct tracepoints *tracepoints_create(const struct recording *recording);
+/* NULL if the recording has no tracepoint. A sibling, if there is one, saves vetting the formats.
+ */
+struct tracepoints *tracepoints_create(const struct recording *recording,
+				       const struct tracepoints *sibling);
 void tracepoints_destroy(struct tracepoints *tracepoints);
 DEFINE_DROP(tracepoints, tracepoints_destroy)
 

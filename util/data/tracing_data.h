@@ -19,7 +19,7 @@ struct tracing_data {
 };
 
 /* Gives what comes before any damage. The result points into the section. */
-void tracing_data_parse(struct cursor section, struct tracing_data *ret);
+void tracing_data_parse(struct cursor c, struct tracing_data *ret);
 const struct tracepoint_format *tracing_data_find(const struct tracing_data *data, uint64_t id);
 
 static inline void tracing_data_release(struct tracing_data *data)

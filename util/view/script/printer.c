@@ -11,13 +11,15 @@
 #include "util/view/record_text.h"
 
 void printer_init(struct printer *printer, struct profile *profile,
-		  const struct script_options *options, place_renderer *render)
+		  const struct script_options *options, place_renderer *render,
+		  const struct printer *sibling)
 {
 	*printer = (struct printer){
 		.options = options,
 		.profile = profile,
 		.stacks = stack_reader_create(),
-		.tracepoints = tracepoints_create(profile->recording),
+		.tracepoints = tracepoints_create(profile->recording,
+						  sibling ? sibling->tracepoints : NULL),
 		.instructions = KEYMAP(2, 2),
 		.data_sources = KEYMAP(1, 1),
 	};

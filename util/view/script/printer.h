@@ -52,9 +52,10 @@ struct printer {
 	WORKER_PADDING;
 };
 
-/* Call on one thread. The renderer gets the options. */
+/* Call on one thread. The renderer gets the options. `sibling` is an earlier printer, or NULL. */
 void printer_init(struct printer *printer, struct profile *profile,
-		  const struct script_options *options, place_renderer *render);
+		  const struct script_options *options, place_renderer *render,
+		  const struct printer *sibling);
 void printer_release(struct printer *printer);
 
 struct event_plan *printer_make_plan(struct printer *printer, const struct event *event);

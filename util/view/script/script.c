@@ -229,7 +229,8 @@ struct error *script_print(struct profile *profile, const struct script_options 
 	bool pads = fields & FIELD_BIT(DATA_SRC) && !options->json;
 	vec_resize(&script.printers, workers_count());
 	vec_for_each(printer, &script.printers) {
-		printer_init(printer, profile, options, script.format->render);
+		printer_init(printer, profile, options, script.format->render,
+			     printer == script.printers.at ? NULL : script.printers.at);
 		printer->cgroups = &script.cgroups;
 		printer->pads = pads;
 	}
