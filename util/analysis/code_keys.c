@@ -9,7 +9,6 @@
 
 enum {
 	PLACES_PER_STEP = 4096,
-	MODE_TAG_LENGTH = sizeof("[.] ") - 1,
 };
 
 struct place_state {
@@ -76,8 +75,8 @@ static void describe_unnamed(const struct key_context *context, const struct key
 	text_putc(lines, '\n');
 }
 
-const struct facet facet_place = { PLACE_WORDS, take_place, open_places, close_places,
-				   describe_unnamed };
+const struct facet facet_place = { PLACE_WORDS,	 take_place,	   open_places,
+				   close_places, describe_unnamed, true };
 
 static void take_branch_end(struct scanner *scanner, uint64_t address, uint64_t *value)
 {
@@ -219,19 +218,10 @@ static bool add_function(const struct key_context *context, struct place place, 
 static void print_symbol(const struct key_context *context, const uint64_t *value,
 			 struct text *text)
 {
-	static const char *const tags[] = {
-		[PERF_RECORD_MISC_KERNEL] = "[k] ",	  [PERF_RECORD_MISC_USER] = "[.] ",
-		[PERF_RECORD_MISC_GUEST_KERNEL] = "[g] ", [PERF_RECORD_MISC_GUEST_USER] = "[u] ",
-		[PERF_RECORD_MISC_CPUMODE_MASK] = NULL,
-	};
 	struct place place = place_unpack(value);
-	text_puts(text, tags[place.mode & PERF_RECORD_MISC_CPUMODE_MASK] ?: "[H] ");
-	if (add_function(context, place, text))
-		return;
-	uint64_t address = place.offset + place.is_return;
-	text_puts(text, address ? "0x" : "00");
-	text_repeat(text, '0', __builtin_clzll(address | 1) / 4);
-	text_add_hex(text, address, 0);
+	text_add_mode_tag(text, place.mode);
+	if (!add_function(context, place, text))
+		text_add_address(text, place.offset + place.is_return);
 }
 
 static void add_offset(const struct key_context *context, struct place place, const char *before,

@@ -116,17 +116,55 @@ static bool needs_symbols(const struct hist *hist)
 	return false;
 }
 
-struct error *hist_add_profile(struct hist *hist, struct profile *profile)
+/* Several tallies in one scan. */
+struct tallies {
+	struct tally *at;
+	size_t len, cap;
+	VEC(struct visitor) visitors;
+};
+
+static void tallies_release(struct tallies *tallies)
 {
-	AUTO(tally_release) struct tally tally = { 0 };
-	TRY(hist_prepare(hist, profile, &tally));
-	struct visitor visitor = tally_visitor(&tally);
-	visitor.wants_symbols = needs_symbols(hist);
+	vec_for_each(tally, tallies)
+		tally_release(tally);
+	vec_release(tallies);
+	vec_release(&tallies->visitors);
+}
+
+static void visit_all(void *context, struct scanner *scanner, const struct sample *sample)
+{
+	vec_for_each(visitor, &((const struct tallies *)context)->visitors)
+		visitor->sample(visitor->context, scanner, sample);
+}
+
+struct error *hists_add_profile(struct hist *const *hists, size_t count, struct profile *profile)
+{
+	AUTO(tallies_release) struct tallies tallies = { 0 };
+	vec_resize(&tallies, count);
+	bool symbols = false;
+	for (size_t i = 0; i < count; i++) {
+		TRY(hist_prepare(hists[i], profile, &tallies.at[i]));
+		vec_push(&tallies.visitors, tally_visitor(&tallies.at[i]));
+		symbols |= needs_symbols(hists[i]);
+	}
+	struct visitor visitor = *tallies.visitors.at;
+	if (count > 1) {
+		visitor.context = &tallies;
+		visitor.sample = visit_all;
+	}
+	visitor.wants_symbols = symbols;
 	TRY(profile_scan(profile, &visitor));
 
 	AUTO(progress_end) struct progress progress;
 	progress_begin(&progress, "naming samples");
-	return hist_add_tally(hist, &tally);
+	for (size_t i = 0; i < count; i++)
+		TRY(hist_add_tally(hists[i], &tallies.at[i]));
+	return NULL;
+}
+
+struct error *hist_add_profile(struct hist *hist, struct profile *profile)
+{
+	return hists_add_profile(&hist, 1, profile);
 }
 
 static uint32_t add_row(struct hist *hist, uint32_t context, uint32_t site)

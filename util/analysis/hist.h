@@ -21,6 +21,7 @@ enum hist_grouping {
 	GROUP_AS_RECORDED, /* the events of a group share a table */
 	GROUP_ALL,
 	GROUP_NONE,
+	GROUP_MERGED, /* all events count as one */
 };
 
 /* What these point to must outlive the histogram. */
@@ -81,6 +82,7 @@ struct hist_row {
 
 struct hist_event {
 	const char *name;
+	bool is_time;		  /* its periods are nanoseconds */
 	uint64_t samples, period; /* the totals that shares are taken of */
 };
 
@@ -138,6 +140,9 @@ DEFINE_DROP(hist, hist_destroy)
 
 /* Scans a recording and adds its samples. */
 struct error *hist_add_profile(struct hist *hist, struct profile *profile);
+
+/* The same for several histograms, in one scan. */
+struct error *hists_add_profile(struct hist *const *hists, size_t count, struct profile *profile);
 
 /* The two halves of that, for a live view. A tally may go into any hist with the same options. */
 struct error *hist_prepare(struct hist *hist, struct profile *profile, struct tally *tally);

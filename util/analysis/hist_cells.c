@@ -81,7 +81,7 @@ uint32_t *hist_add_cells(struct hist *hist, struct hist_column *column,
 			 const struct value_groups *groups)
 {
 	size_t count = groups->first_value.len;
-	size_t step = column->key->facet == &facet_place ? CELLS_PER_STEP : count + 1;
+	size_t step = column->key->facet->prints_in_parallel ? CELLS_PER_STEP : count + 1;
 	AUTO_FREE struct text *texts = xcalloc(howmany(count, step), sizeof(*texts));
 	workers_run_ranges(
 		count, step, name_range,

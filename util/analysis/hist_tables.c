@@ -1,10 +1,12 @@
 #include "util/analysis/hist_tables.h"
 
+#include "util/profile/access.h"
+
 static uint32_t leader_of(const struct hist *hist, const struct event *event)
 {
 	if (event->internal || hist->options.grouping == GROUP_NONE)
 		return event->index;
-	return hist->options.grouping == GROUP_ALL ? 0 : event->leader;
+	return hist->options.grouping == GROUP_AS_RECORDED ? event->leader : 0;
 }
 
 static const char *printable(struct hist *hist, const char *name)
@@ -55,8 +57,11 @@ struct event_slot *hist_add_tables(struct hist *hist, const struct recording *re
 	for (size_t i = 0; i < count; i++) {
 		const struct event *event = recording->events.at[i];
 		struct hist_table *table = &by_leader[leader_of(hist, event)];
+		if (table->events.len && hist->options.grouping == GROUP_MERGED)
+			continue;
 		slots[i].event = table->events.len;
-		vec_push(&table->events, (struct hist_event){ printable(hist, event->name) });
+		vec_push(&table->events, (struct hist_event){ printable(hist, event->name),
+							      event_is_timer(event) });
 	}
 	AUTO_FREE uint32_t *tables = xcalloc(count, sizeof(*tables));
 	for (size_t i = 0; i < count; i++) {

@@ -3,8 +3,8 @@
 #include "util/base/suggest.h"
 
 const struct sort_key *const sort_key_tables[] = {
-	task_keys,   code_keys,	     branch_keys,     source_keys, type_keys,
-	memory_keys, operation_keys, tracepoint_keys, layer_keys,  NULL,
+	task_keys, code_keys,	   branch_keys,	    source_keys, type_keys, memory_keys,
+	data_keys, operation_keys, tracepoint_keys, layer_keys,	 NULL,
 };
 
 /* Keys of perf's that perch lacks. */
@@ -69,4 +69,22 @@ struct error *sort_key_find(const struct profile *profile, const char *name,
 	*ret = first_key(profile, name, is_called) ?:
 		       first_key(profile, name, claims) ?: first_key(profile, name, starts_so);
 	return *ret ? NULL : unknown_key(name);
+}
+
+void text_add_mode_tag(struct text *text, unsigned int mode)
+{
+	static const char *const tags[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
+		[PERF_RECORD_MISC_KERNEL] = "[k] ",
+		[PERF_RECORD_MISC_USER] = "[.] ",
+		[PERF_RECORD_MISC_GUEST_KERNEL] = "[g] ",
+		[PERF_RECORD_MISC_GUEST_USER] = "[u] ",
+	};
+	text_puts(text, tags[mode & PERF_RECORD_MISC_CPUMODE_MASK] ?: "[H] ");
+}
+
+void text_add_address(struct text *text, uint64_t address)
+{
+	text_puts(text, address ? "0x" : "00");
+	text_repeat(text, '0', __builtin_clzll(address | 1) / 4);
+	text_add_hex(text, address, 0);
 }

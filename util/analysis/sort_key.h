@@ -7,7 +7,7 @@
 
 #include "util/base/keymap.h"
 #include "util/data/branch.h"
-#include "util/profile/scan.h"
+#include "util/profile/access.h"
 
 /* One for each facet in use; the keys of a facet share it. */
 struct key_context {
@@ -28,7 +28,17 @@ struct facet {
 	/* Optional: a line for the report's footer, without "# ", given each value's period. */
 	void (*describe_gaps)(const struct key_context *context, const struct keymap *values,
 			      const uint64_t *periods, struct text *lines);
+	bool prints_in_parallel; /* its keys may print on any thread */
 };
+
+/* Defines facet_NAME, of one word: an expression of `scanner` and `sample`. */
+#define DEFINE_FACET(name, expression)                                                             \
+	static void take_##name(const struct key_context *context, struct scanner *scanner,        \
+				const struct sample *sample, uint64_t *value)                      \
+	{                                                                                          \
+		*value = (expression);                                                             \
+	}                                                                                          \
+	static const struct facet facet_##name = { 1, take_##name }
 
 struct sort_key {
 	const char *name, *alias;
@@ -40,15 +50,25 @@ struct sort_key {
 	 */
 	void (*group)(const struct key_context *context, const struct keymap *values,
 		      uint64_t *groups);
-	/* Appends printable text, given any value of the row. Keys of facet_place: on any thread.
+	/* Appends printable text, given any value of the row.
 	 */
 	void (*print)(const struct key_context *context, const uint64_t *value, struct text *text);
 	/* Optional: the key answers to names that depend on the recording, such as a field's. */
 	bool (*claims)(const struct profile *profile, const char *name);
 	uint8_t min_width;
 	bool right_aligned;
+	bool summed;	 /* a row shows its value, one word, times its samples */
 	uint8_t name_at; /* filters match the text from this byte on */
 };
+
+enum {
+	MODE_TAG_LENGTH = sizeof("[.] ") - 1,
+};
+
+/* "[k] " for the kernel, and so on. */
+void text_add_mode_tag(struct text *text, unsigned int mode);
+/* An address that has no name, in 18 columns. */
+void text_add_address(struct text *text, uint64_t address);
 
 /* The sampled ip, as a packed struct place. */
 extern const struct facet facet_place;
@@ -75,6 +95,9 @@ static inline uint64_t measure_add(const struct measure *measure, uint64_t sum, 
 	return measure->form == MEASURE_SET ? sum | value : sum + value;
 }
 
+/* The best that any of its events has. */
+enum address_source profile_address_source(const struct profile *profile);
+
 /* The branch that keys see: a branch report hands them one at a time. */
 struct branch sort_key_branch(const struct sample *sample);
 /* Whether the recording has branch stacks other than LBR call stacks. */
@@ -92,4 +115,4 @@ struct error *sort_key_find(const struct profile *profile, const char *name,
 /* Each file of keys has one table, which ends with an empty entry. */
 #define KEYS extern const __attribute__((weak)) struct sort_key
 KEYS task_keys[], branch_keys[], code_keys[], source_keys[], type_keys[], memory_keys[],
-	operation_keys[], tracepoint_keys[], layer_keys[];
+	data_keys[], operation_keys[], tracepoint_keys[], layer_keys[];

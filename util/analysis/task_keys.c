@@ -7,14 +7,6 @@ enum {
 	TIME_QUANTUM = 100 * 1000 * 1000,
 };
 
-#define DEFINE_FACET(name, expression)                                                             \
-	static void take_##name(const struct key_context *context, struct scanner *scanner,        \
-				const struct sample *sample, uint64_t *value)                      \
-	{                                                                                          \
-		*value = (expression);                                                             \
-	}                                                                                          \
-	static const struct facet facet_##name = { 1, take_##name }
-
 DEFINE_FACET(comm, scanner->task->comm);
 DEFINE_FACET(tid, scanner->task->tid);
 DEFINE_FACET(pid, scanner->task->pid);

@@ -187,3 +187,25 @@ void text_flush(struct text *text, FILE *stream)
 		fwrite(text->at, 1, text->len, stream);
 	text->len = 0;
 }
+
+void text_pad(struct text *text, size_t start, int width)
+{
+	size_t length = text->len - start;
+	long missing = abs(width) - text_columns(text_string(text) + start);
+	text_repeat(text, ' ', missing);
+	if (width > 0 && missing > 0) {
+		memmove(text->at + start + missing, text->at + start, length);
+		memset(text->at + start, ' ', missing);
+	}
+}
+
+void text_add_new_lines(struct text *text, const struct text *lines)
+{
+	for (size_t start = 0, end = 0; end < lines->len;) {
+		if (lines->at[end++] != '\n')
+			continue;
+		if (!memmem(text_string(text), text->len, lines->at + start, end - start))
+			text_add(text, lines->at + start, end - start);
+		start = end;
+	}
+}

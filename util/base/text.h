@@ -56,6 +56,10 @@ void text_add_percent(struct text *text, double percent, int width);
 void text_add_name(struct text *text, const char *name);
 /* Appends printable text, cut or padded to exactly abs(width) terminal columns. */
 void text_add_fitted(struct text *text, const char *printable, int width);
+/* Pads the printable text that was appended since `start`. */
+void text_pad(struct text *text, size_t start, int width);
+/* Appends those of the lines that the text does not have yet. */
+void text_add_new_lines(struct text *text, const struct text *lines);
 /* The terminal columns that printable text takes. */
 int text_columns(const char *printable);
 

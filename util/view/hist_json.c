@@ -55,20 +55,27 @@ static json_t *measure_json(const struct hist *hist, const struct hist_row *row,
 	return json_string(text_string(&set));
 }
 
+json_t *hist_row_keys_json(const struct hist *hist, const struct hist_row *row)
+{
+	json_t *keys = json_object();
+	for (uint32_t key = 0; key < hist->keys; key++) {
+		const struct hist_column *column = &hist->columns.at[key];
+		AUTO_TEXT struct text text = { 0 };
+		hist_field_print(hist, row, (struct hist_field){ FIELD_KEY, key }, 0, &text);
+		json_object_set_new(keys, hist_column_argument(column) ?: column->key->name,
+				    json_string(hist_cell_name(column, text_string(&text))));
+	}
+	return keys;
+}
+
 static void print_row(const void *context, const struct hist_row *row, struct calltree *tree,
 		      struct text *text)
 {
 	const struct document *document = context;
 	const struct hist *hist = document->hist;
 	const struct hist_table *table = &hist->tables.at[row->table];
-	json_t *object = row_counts_json(hist, row, 0), *keys = json_object();
-	json_object_set_new(object, "keys", keys);
-	for (uint32_t key = 0; key < hist->keys; key++) {
-		const struct hist_column *column = &hist->columns.at[key];
-		json_object_set_new(
-			keys, hist_column_argument(column) ?: column->key->name,
-			json_string(hist_cell_name(column, hist_row_cell(hist, row, key)->text)));
-	}
+	json_t *object = row_counts_json(hist, row, 0);
+	json_object_set_new(object, "keys", hist_row_keys_json(hist, row));
 	json_t *measures = json_object(), *group = json_array();
 	for (uint32_t i = 0; i < hist->options.measures.len; i++)
 		json_object_set_new(measures, hist->options.measures.at[i]->header,

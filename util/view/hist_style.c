@@ -121,7 +121,12 @@ void hist_field_print(const struct hist *hist, const struct hist_row *row, struc
 		print_measure(hist, row, field.index, text);
 		break;
 	case FIELD_KEY:
-		text_puts(text, hist_row_cell(hist, row, field.index)->text);
+		if (hist->columns.at[field.index].key->summed)
+			text_add_decimal(
+				text,
+				*hist_row_cell(hist, row, field.index)->value * counts->samples, 0);
+		else
+			text_puts(text, hist_row_cell(hist, row, field.index)->text);
 	}
 }
 

@@ -44,6 +44,7 @@ struct graph_style {
 struct hist_style {
 	string_vec fields; /* names of numbers and keys that come first, in this order */
 	bool show_samples, show_period;
+	bool weighted;	       /* the periods are weights */
 	bool quiet;	       /* rows only */
 	const char *separator; /* NULL for aligned columns */
 	double percent_limit;

@@ -77,18 +77,6 @@ int hist_field_aligned(const struct hist *hist, struct hist_field field, int wid
 	return left || is_set(hist, field) ? -width : width;
 }
 
-/* Pads what was appended since `start`, as text_add_decimal() does. */
-static void pad(struct text *text, size_t start, int width)
-{
-	size_t length = text->len - start;
-	long missing = abs(width) - text_columns(text_string(text) + start);
-	text_repeat(text, ' ', missing);
-	if (width > 0 && missing > 0) {
-		memmove(text->at + start + missing, text->at + start, length);
-		memset(text->at + start, ' ', missing);
-	}
-}
-
 static uint32_t parts_of(const struct hist *hist, const struct hist_row *row,
 			 struct hist_field field)
 {
@@ -103,11 +91,17 @@ void hist_field_print_padded(const struct hist *hist, const struct hist_row *row
 		size_t start = text->len;
 		hist_field_print(hist, row, field, event, text);
 		if (width)
-			pad(text, start, hist_field_aligned(hist, field, width / (int)parts));
+			text_pad(text, start, hist_field_aligned(hist, field, width / (int)parts));
 	}
 }
 
-/* As in perf, a separator in a name becomes a dot, so that it is never data. */
+void text_hide_separator(struct text *text, size_t start, const char *separator)
+{
+	for (size_t at = start; *separator != ' ' && at < text->len; at++)
+		if (text->at[at] == *separator)
+			text->at[at] = '.';
+}
+
 static void print_separated(const struct layout *layout, const struct hist_row *row,
 			    struct hist_field field, int width, struct text *text)
 {
@@ -117,15 +111,11 @@ static void print_separated(const struct layout *layout, const struct hist_row *
 			text_putc(text, ' ');
 			hist_field_print(layout->hist, row, field, event, text);
 		}
-		pad(text, start, -width);
+		text_pad(text, start, -width);
 		return;
 	}
 	hist_field_print_padded(layout->hist, row, field, width, text);
-	const char *separator = layout->style->separator;
-	text_string(text);
-	for (char *at = text->at + start;
-	     *separator != ' ' && (at = strchr(at, *separator)) && *at;)
-		*at++ = '.';
+	text_hide_separator(text, start, layout->style->separator);
 }
 
 /* The row's function, if the row starts with it. */
@@ -180,17 +170,15 @@ static void print_headers(const struct layout *layout, struct text *text)
 	text_puts(text, "\n#\n");
 }
 
-static void print_totals(const struct hist_table *table, struct text *text)
+static void print_totals(const struct hist_table *table, bool weighted, struct text *text)
 {
 	struct hist_event total = hist_table_total(table);
 	const char *unit = " KMG";
 	for (; total.samples > 1000 && unit[1]; unit++)
 		total.samples /= 1000;
-	text_printf(text,
-		    "# Samples: %" PRIu64 "%c of event%s '%s'\n# Event count (approx.): %" PRIu64
-		    "\n#\n",
+	text_printf(text, "# Samples: %" PRIu64 "%c of event%s '%s'\n# %s: %" PRIu64 "\n#\n",
 		    total.samples, *unit, table->events.len > 1 ? "s" : "", table->title,
-		    total.period);
+		    weighted ? "Total weight " : "Event count (approx.)", total.period);
 }
 
 static void print_table(const struct hist *hist, const struct hist_table *table,
@@ -205,7 +193,7 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 
 	AUTO_TEXT struct text text = { 0 };
 	if (!style->quiet) {
-		print_totals(table, &text);
+		print_totals(table, style->weighted, &text);
 		print_headers(&layout, &text);
 	}
 	text_flush(&text, out);

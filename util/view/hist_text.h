@@ -5,6 +5,9 @@
 
 void hist_print(const struct hist *hist, const struct hist_style *style, FILE *out);
 
+/* As in perf, a separator in the name since `start` becomes a dot, so that it is never data. */
+void text_hide_separator(struct text *text, size_t start, const char *separator);
+
 /* Appends each of the lines after "# ". */
 void text_add_comments(struct text *text, const struct text *lines);
 

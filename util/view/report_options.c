@@ -11,15 +11,9 @@ enum {
 
 #define FIELD(field) OPTION(struct report_options, field)
 
-const struct option_spec report_options[] = {
+const struct option_spec row_options[] = {
 	{ "sort", 's', FIELD(sort), "KEYS",
 	  "one row for each value of these, such as comm,dso,sym" },
-	{ "fields", 'F', FIELD(fields), "FIELDS",
-	  "the columns: overhead, sample, period, or keys" },
-	{ "show-nr-samples", 'n', FIELD(style.show_samples), NULL,
-	  "add a column of sample counts" },
-	{ "show-total-period", 0, FIELD(style.show_period), NULL, "add a column of periods" },
-	{ "show-cpu-utilization", 0, FIELD(cpu_utilization), NULL, "add kernel and user shares" },
 	{ "field-separator", 't', FIELD(style.separator), "TEXT", "put TEXT between the columns" },
 	{ "quiet", 'q', FIELD(style.quiet), NULL, "print only the rows" },
 	{ "percent-limit", 0, FIELD(style.percent_limit), "PERCENT", "hide smaller rows" },
@@ -29,6 +23,17 @@ const struct option_spec report_options[] = {
 	{ "filter", 0, FIELD(filters), "KEY=LIST", "only these values of any sort key" },
 	{ "percentage", 0, FIELD(percentage), "absolute|relative",
 	  "shares of everything, or of what the filters keep" },
+	{ 0 },
+};
+
+const struct option_spec report_options[] = {
+	{ .kind = OPTION_KIND_GROUP, .group = row_options },
+	{ "fields", 'F', FIELD(fields), "FIELDS",
+	  "the columns: overhead, sample, period, or keys" },
+	{ "show-nr-samples", 'n', FIELD(style.show_samples), NULL,
+	  "add a column of sample counts" },
+	{ "show-total-period", 0, FIELD(style.show_period), NULL, "add a column of periods" },
+	{ "show-cpu-utilization", 0, FIELD(cpu_utilization), NULL, "add kernel and user shares" },
 	{ "group", 0, FIELD(grouping), NULL,
 	  "show all events in one table; --no-group splits groups" },
 	{ "branch-stack", 'b', FIELD(branches), NULL,
@@ -269,6 +274,17 @@ struct error *report_options_resolve(struct report_options *options, const char 
 	TRY(resolve_filters(options));
 	resolve_keys(options, default_sort ?: usual_sort(options, recording));
 	return NULL;
+}
+
+bool report_options_given(const struct report_options *options)
+{
+	const struct hist_style *style = &options->style;
+	return options->sort.len || options->fields.len || options->comms.len ||
+	       options->dsos.len || options->symbols.len || options->filters.len ||
+	       options->call_graph || options->percentage || options->grouping ||
+	       options->branches || options->inverted || options->cpu_utilization ||
+	       style->show_samples || style->show_period || style->quiet || style->separator ||
+	       style->percent_limit;
 }
 
 void report_options_release(struct report_options *options)

@@ -21,7 +21,11 @@ struct report_options {
 #define REPORT_DEFAULTS                                                                            \
 	((struct report_options){ .children = true, .inlines = true, .max_stack = 1024 })
 
-extern const struct option_spec report_options[];
+/* Those that choose rows, and all of them. */
+extern const struct option_spec row_options[], report_options[];
+
+/* Whether the user has asked for anything that only a table can show. */
+bool report_options_given(const struct report_options *options);
 
 /* `default_sort` may be NULL, for what perf would choose for this recording. */
 struct error *report_options_resolve(struct report_options *options, const char *default_sort,

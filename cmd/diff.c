@@ -1,0 +1,71 @@
+#include "util/view/diff.h"
+
+#include "cmd/command.h"
+#include "util/view/report_options.h"
+
+struct settings {
+	struct profile_options profile;
+	struct report_options report;
+	bool json;
+};
+
+static void settings_release(struct settings *settings)
+{
+	report_options_release(&settings->report);
+}
+
+#define ONE_TABLE OPTION_ABSENT("shares, costs and their changes are always shown")
+
+static const struct option_spec options[] = {
+	{ OPTION_GROUP(struct settings, report, row_options) },
+	{ "json", 0, OPTION(struct settings, json), NULL, "print JSON" },
+	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
+	{ "compute", 0, ONE_TABLE },
+	{ "period", 'p', ONE_TABLE },
+	{ "formula", 'F', ONE_TABLE },
+	{ "order", 'o', OPTION_ABSENT("rows come by their change in share") },
+	{ "baseline-only", 'b', OPTION_ABSENT("rows of the new recording alone say 'new'") },
+	{ "stream", 0, OPTION_ABSENT("use 'perf diff'") },
+	{ "cycles-hist", 0, OPTION_ABSENT("use 'perf diff'") },
+	{ 0 },
+};
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .report = {
+					     .grouping = CHOICE_NO,
+					     .hist = { .by_name = true, .inputs_apart = true } } };
+	TRY(command_parse(call, &settings));
+	int given = call->line.argc;
+	if (given > DIFF_SIDES)
+		return error_usage("give at most two recordings: 'perch diff OLD NEW'");
+	const char *paths[] = { given == DIFF_SIDES ? call->line.argv[0] : "perf.data.old",
+				given ? call->line.argv[given - 1] : "perf.data" };
+
+	AUTO(hist_drop) struct hist *hist = NULL;
+	for (enum diff_side side = 0; side < DIFF_SIDES; side++) {
+		AUTO(profile_drop) struct profile *profile = NULL;
+		settings.profile.input = paths[side];
+		TRY(profile_open(&settings.profile, &profile));
+		if (!hist) {
+			TRY(report_options_resolve(&settings.report, "dso,symbol",
+						   profile->recording));
+			hist = hist_create(&settings.report.hist);
+		}
+		TRY(hist_add_profile(hist, profile));
+	}
+	hist_finish(hist);
+	AUTO(diff_release) struct diff diff;
+	TRY(diff_find(&diff, hist));
+	(settings.json ? diff_print_json : diff_print)(&diff, &settings.report.style, stdout);
+	return NULL;
+}
+
+const struct command command_diff = {
+	.name = "diff",
+	.summary = "compare two recordings, also of rebuilt programs",
+	.operands = "[[OLD] NEW]",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,77 @@
+load common
+
+setup_file() {
+	enter "$BATS_FILE_TMPDIR"
+	# Made up, with random data sources and latencies.
+	echo '3000 100 101 0 0x10000000 any 300' | "$TOOLS/sharing_make" pebs pebs.data
+	printf '%s\n' '30 100 101 0 0x10000008 l1 4' '10 100 102 1 0x20000040 l1 8' | "$TOOLS/sharing_make" pebs known.data
+}
+
+setup() {
+	enter "$BATS_FILE_TMPDIR"
+}
+
+rows() {
+	"$1" mem report --stdio -f -i "${@:2}" 2>/dev/null | grep -v -e '^#' -e '^$' | tr -s ' ' | sed 's/ *$//' | sort
+}
+
+@test "tables are weighted as perf's, on made-up samples" {
+	need perf-latest
+	for keys in mem snoop,locked tlb,blocked local_weight weight,mem symbol_daddr; do
+		[[ -n $(rows perch pebs.data --sort "$keys") ]]
+		diff <(rows perf-latest pebs.data --sort "$keys") <(rows perch pebs.data --sort "$keys")
+	done
+}
+
+@test "tables equal perf's on a real PEBS recording" {
+	need perf-latest
+	need_shared corpus/format/pebs-ldlat-wstruct-5.17.data
+	set -- "$SHARED/corpus/format/pebs-ldlat-wstruct-5.17.data" --sort local_weight,mem,dso,symbol_daddr,snoop,tlb,locked
+	[[ $(rows perch "$@" | wc -l) == 14 ]]
+	diff <(rows perf-latest "$@") <(rows perch "$@")
+}
+
+@test "the summary gives levels, latencies and objects" {
+	run -0 perch mem report -i known.data
+	matches '100.00% +100.00% +5.0 +L1 hit'
+	matches '60.00% +\(heap\)'
+	perch mem report -i known.data --json | jq -e '.weight == "latency" and .samples == 40 and
+		.levels[0].mean_latency == 5 and .objects[1].share == 40 and .kinds == null'
+}
+
+@test "the summary fits one screen" {
+	run -0 perch mem report -i pebs.data
+	has "(other levels)"
+	table=$(grep -v '^#' <<<"$output")
+	(($(wc -l <<<"$table") <= 22 && $(wc -L <<<"$table") <= 80))
+}
+
+@test "a line is named by its first byte" {
+	run -0 perch mem report -i known.data --sort dcacheline --cacheline-size 128 -q
+	matches '60.00% +30 +\[.\] 0x0000000010000000'
+	matches '40.00% +10 +\[.\] 0x0000000020000000'
+}
+
+@test "a timer gives kinds, objects and fields, and invents no level" {
+	cd "$BATS_TEST_TMPDIR"
+	need_live
+	run -0 perch mem --source timer -- "$WORKLOADS/example"
+	has "ATOMIC"
+	has "tally (global)"
+	matches 'struct tally \+0x8 \(right\)'
+	lacks "L1"
+	run -0 perch mem report --sort mem,symbol_daddr
+	matches 'N/A +\[.\] tally\+0x8'
+	has "# Not measured: cache levels"
+}
+
+@test "a recording with no addresses says what to record" {
+	cd "$BATS_TEST_TMPDIR"
+	need_live
+	perch record -q -e cpu-clock -- "$WORKLOADS/example"
+	run -1 perch mem report --sort symbol_daddr
+	has "perch mem record"
+	run -0 perch mem report
+	has "struct tally"
+	has "# No objects"
+}
