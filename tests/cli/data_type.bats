@@ -45,6 +45,13 @@ json() {
 	done
 }
 
+@test "SPE records have types" {
+	library program aarch64-linux-gnu-gcc -O2 "$TYPES/layouts.c"
+	"$BUILD/tests/spe/spe_make" -o perf.data "$PWD/program"
+	run -0 perch report --sort typeoff
+	has "struct ledger +0x110 (count)"
+}
+
 @test "one type in many units is one row, and namesakes stay apart" {
 	echo 'struct item { long a, b; }; long one(struct item *p) { return p->b; }' >one.c
 	echo 'typedef struct item { long a, b; } item; long two(const item *p) { return p->b; }' >two.c

@@ -20,8 +20,7 @@ enum {
 /* Unique among the entries that one handle can reach, in whichever file. */
 #define DIE_KEY(die) ((uint64_t)(uintptr_t)(die)->addr)
 
-/* These four also look in the entry's abstract origin and specification. */
-
+/* Also looks in the entry's abstract origin and specification, as die_string() and die_has() do. */
 static inline bool die_follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *ret)
 {
 	Dwarf_Attribute attribute;
@@ -32,8 +31,7 @@ static inline uint64_t die_number(Dwarf_Die *die, unsigned int name, uint64_t ab
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word number;
-	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ? absent
-										     : number;
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? absent : number;
 }
 
 static inline const char *die_string(Dwarf_Die *die, unsigned int name)

@@ -209,8 +209,11 @@ static void walk_unit(struct walk *walk, uint64_t unit)
 {
 	Dwarf_Die die;
 	walk->unit = unit;
-	if (dwarf_loan_unit(walk->loan, unit, &die))
-		walk_children(walk, &die, 0);
+	if (!dwarf_loan_unit(walk->loan, unit, &die))
+		return;
+	/* Not so with clang, nor with gcc's LTO, which calls itself "GNU GIMPLE". */
+	walk->index->declares_all = !strncmp(die_string(&die, DW_AT_producer) ?: "", "GNU C", 5);
+	walk_children(walk, &die, 0);
 }
 
 static int compare_placed(const void *left, const void *right)

@@ -25,6 +25,7 @@ enum name_space {
 struct die_index {
 	placed_die_vec functions, globals, thread_locals;
 	struct keymap names;
+	bool declares_all; /* the unit has an entry for each variable that its code uses */
 	/* Of one unit only: definitions, and the typedefs that name anonymous ones. */
 	VEC(struct die_ref) structs;
 };

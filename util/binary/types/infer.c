@@ -176,11 +176,11 @@ static void place_momentary_fact(struct inference *inference, size_t index, uint
 	const struct graph *graph = &inference->graph;
 	const struct block *block = &graph->blocks.at[graph->block_of[at]];
 	/* At a label, it may describe the end of the code before the label. */
-	if (at && block->first == at && block[-1].next != NO_BLOCK && block[-1].rank != NO_BLOCK) {
-		add_seed(inference, at - 1, AFTER, index);
-	} else {
+	if (block->first != at || !block->rank) {
 		add_seed(inference, at, BEFORE, index);
 		place_reserves(inference, index, at, at);
+	} else if (at && block[-1].next != NO_BLOCK) {
+		add_seed(inference, at - 1, AFTER, index);
 	}
 }
 

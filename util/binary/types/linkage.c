@@ -113,13 +113,15 @@ static void read_thread_symbols(struct linkage *linkage, struct binary *binary)
 	vec_sort(&linkage->thread_symbols, compare_symbols);
 }
 
-const struct symbol *linkage_thread_symbol(const struct linkage *linkage, uint64_t offset)
+const struct symbol *linkage_thread_symbols(const struct linkage *linkage, uint64_t offset,
+					    size_t *count)
 {
 	const struct symbol *symbols = linkage->thread_symbols.at;
-	size_t before = PARTITION_POINT(linkage->thread_symbols.len, i, symbols[i].start <= offset);
-	return before && offset - symbols[before - 1].start < symbols[before - 1].size
-		       ? &symbols[before - 1]
-		       : NULL;
+	size_t end = PARTITION_POINT(linkage->thread_symbols.len, i, symbols[i].start <= offset);
+	if (!end || offset - symbols[end - 1].start >= symbols[end - 1].size)
+		return NULL;
+	*count = end - PARTITION_POINT(end, i, symbols[i].start < symbols[end - 1].start);
+	return &symbols[end - *count];
 }
 
 static void apply_symbol(const struct symbol_table *table, uint32_t index, struct got_slot *slot)

@@ -31,8 +31,9 @@ struct linkage {
 /* Never NULL. */
 const struct linkage *binary_linkage(struct binary *binary);
 
-/* The thread-local variable at an offset in the block, or NULL. */
-const struct symbol *linkage_thread_symbol(const struct linkage *linkage, uint64_t offset);
+/* The names of the thread-local variable at an offset in the block, or NULL. */
+const struct symbol *linkage_thread_symbols(const struct linkage *linkage, uint64_t offset,
+					    size_t *count);
 bool linkage_in_got(const struct linkage *linkage, uint64_t address);
 /* False outside the table, and for a slot that neither a relocation nor the file fills. */
 bool linkage_slot(const struct linkage *linkage, uint64_t address, struct got_slot *ret);

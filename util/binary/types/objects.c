@@ -55,27 +55,35 @@ static const placed_die_vec *variables_in(const struct die_index *index, enum va
 	return kind == VALUE_GLOBAL ? &index->globals : &index->thread_locals;
 }
 
+static bool find_declared(const struct viewpoint *view, const struct symbol *symbol,
+			  uint64_t address, struct typed_global *ret)
+{
+	Dwarf_Die die;
+	if (!type_reader_symbol(view->reader, view->unit, symbol->name, &die))
+		return false;
+	*ret = (struct typed_global){ dwarf_diename(&die) ?: symbol->name,
+				      type_reader_type_of(view->reader, &die), symbol->start };
+	return type_covers(ret->type, address - ret->address);
+}
+
 /* Asks the function's own unit first, since indexing all of them is slow. */
 static bool find_static(const struct viewpoint *view, enum value_kind kind, uint64_t address,
 			struct typed_global *ret)
 {
 	struct type_reader *reader = view->reader;
-	if (type_reader_variable(reader, variables_in(type_reader_unit(reader, view->unit), kind),
-				 address, ret))
+	const struct die_index *own = type_reader_unit(reader, view->unit);
+	if (type_reader_variable(reader, variables_in(own, kind), address, ret))
 		return true;
-	const struct symbol *symbol = kind == VALUE_GLOBAL
-					      ? binary_variable(reader->binary, address)
-					      : linkage_thread_symbol(view->linkage, address);
-	Dwarf_Die die;
-	if (!symbol)
-		return false;
-	if (type_reader_symbol(reader, view->unit, symbol->name, &die)) {
-		*ret = (struct typed_global){ dwarf_diename(&die) ?: symbol->name,
-					      type_reader_type_of(reader, &die), symbol->start };
-		if (type_covers(ret->type, address - ret->address))
+	size_t names = 1;
+	const struct symbol *symbols =
+		kind == VALUE_GLOBAL ? binary_variable(reader->binary, address)
+				     : linkage_thread_symbols(view->linkage, address, &names);
+	for (size_t i = 0; symbols && i < names; i++) {
+		if (find_declared(view, &symbols[i], address, ret))
 			return true;
 	}
-	return type_reader_variable(reader, variables_in(die_index_of_binary(reader->binary), kind),
+	return symbols && !own->declares_all &&
+	       type_reader_variable(reader, variables_in(die_index_of_binary(reader->binary), kind),
 				    address, ret);
 }
 

@@ -34,6 +34,7 @@ struct type_reader *type_reader_create(struct binary *binary)
 		.loan = loan,
 		.speller = SPELLER,
 		.types = KEYMAP(2, 1),
+		.declarations = KEYMAP(1, 1),
 		.units = KEYMAP(1, 1),
 		.holders = KEYMAP(1, 2),
 	};
@@ -47,6 +48,7 @@ void type_reader_destroy(struct type_reader *reader)
 	keymap_release(&reader->units);
 	keymap_release(&reader->holders);
 	keymap_release(&reader->types);
+	keymap_release(&reader->declarations);
 	speller_release(&reader->speller);
 	arena_release(&reader->arena);
 	dwarf_loan_return(&reader->loan);
@@ -113,6 +115,9 @@ static bool member_offset(Dwarf_Die *die, uint64_t *ret)
 	*ret = 0;
 	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
 		return true;
+	Dwarf_Block block;
+	if (dwarf_formblock(&attribute, &block))
+		return !dwarf_formudata(&attribute, ret) && *ret < MOST_TYPE_BYTES;
 	if (dwarf_getlocation(&attribute, &ops, &count) || count != 1)
 		return false;
 	*ret = ops->number;
@@ -132,35 +137,54 @@ static void place_bit_field(Dwarf_Die *die, struct type_member *member)
 	member->size = howmany(member->bit_offset + member->bit_size, 8);
 }
 
-static void add_member(struct type_reader *reader, Dwarf_Die *die, member_vec *members)
+/* What follows from a member's declared type alone. Many members share one. */
+static const struct type_member *declared_as(struct type_reader *reader, Dwarf_Die *die,
+					     Dwarf_Die *declared)
 {
-	struct type_member member = {
-		.name = dwarf_diename(die),
-		.is_base = dwarf_tag(die) == DW_TAG_inheritance,
-		.bit_size = die_number(die, DW_AT_bit_size, 0),
-	};
-	Dwarf_Die declared, plain;
+	uint32_t id = keymap_add(&reader->declarations, KEY(DIE_KEY(declared)));
+	const struct type_member *known =
+		(const struct type_member *)*keymap_value(&reader->declarations, id);
+	Dwarf_Die plain;
 	struct wrappers wrappers;
-	if (dwarf_hasattr(die, DW_AT_declaration) || !member_offset(die, &member.offset) ||
-	    !die_type(die, &declared) || !unwrap_type_of(die, &wrappers, &plain))
-		return;
-	member.type = type_reader_type_of(reader, die);
-	member.size = member.is_base && !member.type->member_count ? 0 : member.type->size;
+	if (known || !unwrap_type_of(die, &wrappers, &plain))
+		return known;
+	struct type_member member = { .type = type_reader_type_of(reader, die) };
+	member.size = member.type->size;
 	member.alignment = wrappers.alignment ?: member.type->alignment;
 	if (wrappers.is_atomic && powerof2(member.size))
 		member.alignment = MAX(member.alignment, natural_alignment(member.size));
-	uint32_t stated = stated_alignment(die);
-	member.is_aligned = stated;
-	member.alignment = stated ?: member.alignment;
-	if (member.bit_size)
-		place_bit_field(die, &member);
-
 	AUTO_TEXT struct text text = { 0 };
-	spell_before(&reader->speller, &declared, SPELL_SOURCE, &text);
+	spell_before(&reader->speller, declared, SPELL_SOURCE, &text);
 	member.before = keep_text(reader, &text);
-	spell_after(&reader->speller, &declared, SPELL_SOURCE, &text);
+	spell_after(&reader->speller, declared, SPELL_SOURCE, &text);
 	member.after = keep_text(reader, &text);
-	vec_push(members, member);
+	known = arena_copy(&reader->arena, &member, sizeof(member));
+	*keymap_value(&reader->declarations, id) = (uintptr_t)known;
+	return known;
+}
+
+static void add_member(struct type_reader *reader, Dwarf_Die *die, member_vec *members)
+{
+	Dwarf_Die declared;
+	uint64_t offset;
+	if (dwarf_hasattr(die, DW_AT_declaration) || !member_offset(die, &offset) ||
+	    !die_type(die, &declared))
+		return;
+	const struct type_member *model = declared_as(reader, die, &declared);
+	if (!model)
+		return;
+	struct type_member *member = vec_push(members, *model);
+	member->name = dwarf_diename(die);
+	member->offset = offset;
+	member->is_base = dwarf_tag(die) == DW_TAG_inheritance;
+	if (member->is_base && !member->type->member_count)
+		member->size = 0;
+	uint32_t stated = stated_alignment(die);
+	member->is_aligned = stated;
+	member->alignment = stated ?: member->alignment;
+	member->bit_size = die_number(die, DW_AT_bit_size, 0);
+	if (member->bit_size)
+		place_bit_field(die, member);
 }
 
 static void add_members(struct type_reader *reader, Dwarf_Die *parent, int depth,

@@ -13,8 +13,9 @@ struct type_reader {
 	struct dwarf_loan loan;
 	struct arena arena;
 	struct speller speller;
-	struct keymap types;   /* by entry and naming typedef */
-	struct keymap units;   /* their indexes, by offset */
+	struct keymap types;	    /* by entry and naming typedef */
+	struct keymap declarations; /* by the entry of a member's type */
+	struct keymap units;	    /* their indexes, by offset */
 	struct keymap holders; /* by unit: an array, sorted by what they hold, and its length */
 	int depth;
 };
