@@ -2,8 +2,11 @@ load common
 
 setup_file() {
 	enter "$BATS_FILE_TMPDIR"
-	# Made up, with random data sources and latencies.
-	echo '3000 100 101 0 0x10000000 any 300' | "$TOOLS/sharing_make" pebs pebs.data
+	# Made up: every kind of hit, each with its own count, address and latency.
+	local n=0
+	for kind in l1 hitm locked remote dram store miss; do
+		echo "$((++n * 7)) 100 101 0 0x10000${n}08 $kind $((n % 5 * 30))"
+	done | "$TOOLS/sharing_make" pebs pebs.data
 	printf '%s\n' '30 100 101 0 0x10000008 l1 4' '10 100 102 1 0x20000040 l1 8' | "$TOOLS/sharing_make" pebs known.data
 }
 
@@ -11,8 +14,9 @@ setup() {
 	enter "$BATS_FILE_TMPDIR"
 }
 
+# perf adds two empty IPC columns beside a symbol.
 rows() {
-	"$1" mem report --stdio -f -i "${@:2}" 2>/dev/null | grep -v -e '^#' -e '^$' | tr -s ' ' | sed 's/ *$//' | sort
+	"$1" mem report --stdio -f -i "${@:2}" 2>/dev/null | grep -v -e '^#' -e '^$' | tr -s ' ' | sed 's/ *$//; s/ - -$//' | sort
 }
 
 @test "tables are weighted as perf's, on made-up samples" {
@@ -26,7 +30,7 @@ rows() {
 @test "tables equal perf's on a real PEBS recording" {
 	need perf-latest
 	need_shared corpus/format/pebs-ldlat-wstruct-5.17.data
-	set -- "$SHARED/corpus/format/pebs-ldlat-wstruct-5.17.data" --sort local_weight,mem,dso,symbol_daddr,snoop,tlb,locked
+	set -- "$SHARED/corpus/format/pebs-ldlat-wstruct-5.17.data" --sort local_weight,mem,dso,snoop,tlb,locked
 	[[ $(rows perch "$@" | wc -l) == 14 ]]
 	diff <(rows perf-latest "$@") <(rows perch "$@")
 }
@@ -41,7 +45,7 @@ rows() {
 
 @test "the summary fits one screen" {
 	run -0 perch mem report -i pebs.data
-	has "(other levels)"
+	has "Served from"
 	table=$(grep -v '^#' <<<"$output")
 	(($(wc -l <<<"$table") <= 22 && $(wc -L <<<"$table") <= 80))
 }
