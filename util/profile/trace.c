@@ -54,6 +54,11 @@ void trace_scan(struct trace *trace, struct scanner *scanner, const struct chunk
 		spe_source_scan(trace->spe, scanner, chunk);
 }
 
+uint64_t trace_earliest(const struct trace *trace, const struct chunk *chunk)
+{
+	return trace->spe ? spe_source_earliest(trace->spe, chunk) : UINT64_MAX;
+}
+
 bool trace_has_event(const struct trace *trace, const struct event *event)
 {
 	return trace && trace->spe && spe_source_has_event(trace->spe, event);

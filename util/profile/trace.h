@@ -13,6 +13,9 @@ void trace_note(struct trace *trace, const uint8_t *record, uint64_t moment);
 /* Called on a worker for each CHUNK_TRACE, after all side-band records. Uses scanner_emit(). */
 void trace_scan(struct trace *trace, struct scanner *scanner, const struct chunk *chunk);
 
+/* After all side-band records: no sample of the chunk has an earlier moment. */
+uint64_t trace_earliest(const struct trace *trace, const struct chunk *chunk);
+
 /* Whether the samples of an event come from the trace. */
 bool trace_has_event(const struct trace *trace, const struct event *event);
 

@@ -14,6 +14,7 @@ enum {
 	/* How many records of a trace say whether its contexts are this recording's tids. */
 	CONTEXT_VOTES = 64,
 	KNOWN_TASKS = 16,
+	FIRST_RECORD_REACH = 64 << 10, /* room for the driver's padding */
 	/* A trace is as large as the recorder's buffer: its pages are given back along the way. */
 	RESIDENT_BYTES = 4 << 20,
 };
@@ -364,6 +365,23 @@ void spe_source_scan(struct spe_source *source, struct scanner *scanner, const s
 		HOLD(&source->lock);
 		*keymap_at(&source->damaged, KEY(chunk->position)) = damaged;
 	}
+}
+
+/* A ring's timestamps only rise. */
+uint64_t spe_source_earliest(const struct spe_source *source, const struct chunk *chunk)
+{
+	if (!source->profile->recording->timed)
+		return chunk->position;
+	struct auxtrace_record ring;
+	struct cursor trace;
+	if (!source->clock.mult ||
+	    !auxtrace_record_decode(cursor_over(chunk->bytes, chunk->size), &ring, &trace))
+		return LAST_MOMENT;
+	struct spe_decoder decoder = { trace.at, MIN(trace.left, FIRST_RECORD_REACH) };
+	struct spe_record record = { 0 };
+	bool timed = spe_decoder_next(&decoder, &record) && spe_has(&record, SPE_TIMESTAMP);
+	chunk_park(chunk);
+	return timed ? time_conv_apply(&source->clock, record.payloads[SPE_TIMESTAMP]) : 0;
 }
 
 bool spe_source_has_event(const struct spe_source *source, const struct event *event)
