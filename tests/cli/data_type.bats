@@ -47,7 +47,7 @@ json() {
 
 @test "SPE records have types" {
 	library program aarch64-linux-gnu-gcc -O2 "$TYPES/layouts.c"
-	"$BUILD/tests/spe/spe_make" -o perf.data "$PWD/program"
+	"$TOOLS/spe_make" -n 3000 -o perf.data "$PWD/program"
 	run -0 perch report --sort typeoff
 	has "struct ledger +0x110 (count)"
 }
