@@ -1,0 +1,41 @@
+/* `mem record` and `c2c record`. */
+#include "cmd/command.h"
+#include "util/capture/mem_source.h"
+
+static struct error *record(struct invocation *call, bool for_sharing)
+{
+	AUTO_MEM_RECORD_OPTIONS struct mem_record_options options = { .for_sharing = for_sharing };
+	TRY(command_parse(call, &options));
+	struct record_result result;
+	TRY(mem_record_run(&options, call->line.argv, &result));
+	call->status = result.status;
+	return NULL;
+}
+
+static struct error *run_mem(struct invocation *call)
+{
+	return record(call, false);
+}
+
+static struct error *run_c2c(struct invocation *call)
+{
+	return record(call, true);
+}
+
+const struct command command_mem_record = {
+	.name = "mem record",
+	.summary = "sample memory accesses, with the best source that the machine has",
+	.operands = "[COMMAND...]",
+	.runs_program = true,
+	.options = mem_record_option_table,
+	.run = run_mem,
+};
+
+const struct command command_c2c_record = {
+	.name = "c2c record",
+	.summary = "sample memory accesses, to find contended cache lines",
+	.operands = "[COMMAND...]",
+	.runs_program = true,
+	.options = mem_record_option_table,
+	.run = run_c2c,
+};

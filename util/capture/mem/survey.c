@@ -1,0 +1,65 @@
+/* Which sources of memory samples this machine has. */
+#include "util/capture/mem/hardware.h"
+#include "util/capture/mem_source.h"
+
+static struct mem_offer offer_of(const struct mem_hardware *hardware, struct pmus *pmus,
+				 struct arena *arena)
+{
+	struct mem_obstacle obstacle = mem_hardware_obstacle(hardware, pmus);
+	struct mem_offer offer = { hardware, hardware->name, hardware->title,
+				   .expected = obstacle.expected };
+	if (obstacle.text) {
+		offer.obstacle = arena_strdup(arena, obstacle.text);
+		return offer;
+	}
+	AUTO_TEXT struct text events = { 0 };
+	mem_hardware_events(hardware, pmus,
+			    (struct mem_request){ MEM_KIND_BOTH, hardware->latency.usual, true },
+			    &events);
+	offer.events = arena_strdup(arena, text_string(&events));
+	return offer;
+}
+
+void mem_survey_take(struct mem_survey *ret)
+{
+	*ret = (struct mem_survey){ 0 };
+	AUTO_PMUS struct pmus pmus = { 0 };
+	pmus_load(&pmus);
+	AUTO_VEC mem_hardware_vec all = { 0 };
+	mem_hardware_list(&all);
+	vec_for_each(hardware, &all)
+		vec_push(&ret->offers, offer_of(*hardware, &pmus, &ret->arena));
+	vec_push(&ret->offers, (struct mem_offer){ .name = "timer",
+						   .title = "the timer",
+						   .expected = true,
+						   .events = "cpu-clock" });
+	for (ret->best = ret->offers.at; ret->best->obstacle; ret->best++)
+		if (ret->best->expected)
+			ret->reason = ret->best->obstacle;
+	if (ret->best->hardware)
+		ret->reason = "it gives the address, level and latency of each sampled access";
+}
+
+void mem_survey_release(struct mem_survey *survey)
+{
+	vec_release(&survey->offers);
+	arena_release(&survey->arena);
+}
+
+void mem_survey_add_text(const struct mem_survey *survey, struct text *text)
+{
+	text_printf(text, "'mem record' would use %s: %s.\n\n", survey->best->title,
+		    survey->reason);
+	vec_for_each(offer, &survey->offers) {
+		text_printf(text, "  %-7s%s: ", offer->name,
+			    offer->obstacle ? "unavailable" : "available");
+		text_add_name(text, offer->obstacle ?: offer->events);
+		text_putc(text, '\n');
+		if (offer->obstacle || !offer->hardware)
+			continue;
+		text_puts(text, "         events for -e:");
+		for (const struct mem_event *event = offer->hardware->events; event->name; event++)
+			text_printf(text, " %s", event->name);
+		text_putc(text, '\n');
+	}
+}

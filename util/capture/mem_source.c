@@ -1,0 +1,108 @@
+#include "util/capture/mem_source.h"
+
+#include <inttypes.h>
+
+#include "arch/arch.h"
+#include "util/capture/mem/hardware.h"
+
+static struct error *use_timer(struct mem_record_options *options, const char *reason)
+{
+	struct record_options *record = &options->record;
+	if (!arch_host())
+		return error_format("perch decodes the instructions of x86-64 and arm64 only");
+	TRY(event_specs_parse(&record->events, "cpu-clock"));
+	struct event_spec *spec = vec_last(&record->events);
+	spec->stagger = true;
+	spec->attr.mmap_data = 1;
+	record->user_regs |= arch_host()->sampled_regs;
+	if (record->quiet)
+		return NULL;
+	if (reason)
+		notice("sampling with the timer, which gives no cache levels or latencies: %s",
+		       reason);
+	if (options->has_latency || (options->kinds && options->kinds != MEM_KIND_BOTH))
+		notice("the timer cannot select by -t or --ldlat, and samples every access");
+	return NULL;
+}
+
+static struct error *choose_latency(const struct mem_record_options *options,
+				    const struct mem_hardware *hardware, struct pmus *pmus,
+				    uint64_t *ret)
+{
+	const struct mem_latency *latency = &hardware->latency;
+	*ret = options->has_latency ? options->latency : latency->usual;
+	if (!options->has_latency)
+		return NULL;
+	if (options->kinds == MEM_KIND_STORES)
+		return error_usage("--ldlat is for loads; leave it out, or sample loads too");
+	if (!mem_hardware_filters_latency(hardware, pmus)) {
+		if (!options->record.quiet)
+			notice("this %s cannot select by --ldlat, and samples every latency",
+			       hardware->title);
+		return NULL;
+	}
+	if (*ret > latency->most || (*ret && *ret < latency->least))
+		return error_usage("--ldlat takes %u to %u cycles with %s", latency->least,
+				   latency->most, hardware->title);
+	return NULL;
+}
+
+static struct error *use_hardware(struct mem_record_options *options,
+				  const struct mem_hardware *hardware)
+{
+	struct record_options *record = &options->record;
+	AUTO_PMUS struct pmus pmus = { 0 };
+	pmus_load(&pmus);
+	struct mem_request request = { options->kinds ?: MEM_KIND_BOTH, .privileged = true };
+	TRY(choose_latency(options, hardware, &pmus, &request.latency));
+	AUTO_TEXT struct text events = { 0 };
+	enum mem_kinds kinds = mem_hardware_events(hardware, &pmus, request, &events);
+	if (!kinds)
+		return error_format("this %s cannot sample %s; use '--source timer'",
+				    hardware->title,
+				    request.kinds == MEM_KIND_LOADS ? "loads" : "stores");
+	if (kinds & ~request.kinds && !record->quiet)
+		notice("%s cannot select by -t, and samples every kind of operation",
+		       hardware->title);
+	if (request.kinds & ~kinds && !record->quiet)
+		notice("this %s samples only %s", hardware->title,
+		       kinds == MEM_KIND_LOADS ? "loads" : "stores");
+	if (hardware->period_step)
+		record->period = roundup(record->period, hardware->period_step);
+	record->data = true;
+	record->weight |= kinds & MEM_KIND_LOADS;
+	record->phys_data |= options->for_sharing;
+	return event_specs_parse(&record->events, text_string(&events));
+}
+
+static struct error *choose_events(struct mem_record_options *options,
+				   const struct mem_survey *survey)
+{
+	const struct mem_offer *chosen = survey->best;
+	vec_for_each(offer, &survey->offers)
+		if (options->source && !strcmp(offer->name, options->source))
+			chosen = offer;
+	if (chosen->obstacle)
+		return error_format("cannot sample with %s: %s; '--source %s' works here",
+				    chosen->title, chosen->obstacle, survey->best->name);
+	options->record.sample_cpu = true;
+	if (chosen->hardware)
+		return use_hardware(options, chosen->hardware);
+	return use_timer(options, options->source ? NULL : survey->reason);
+}
+
+struct error *mem_record_run(struct mem_record_options *options, char *const *command,
+			     struct record_result *ret)
+{
+	*ret = (struct record_result){ 0 };
+	AUTO_MEM_SURVEY struct mem_survey survey;
+	mem_survey_take(&survey);
+	if (options->list) {
+		AUTO_TEXT struct text text = { 0 };
+		mem_survey_add_text(&survey, &text);
+		text_flush(&text, stdout);
+		return NULL;
+	}
+	TRY(choose_events(options, &survey));
+	return record_run(&options->record, &(struct record_job){ .command = command }, ret);
+}

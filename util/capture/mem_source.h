@@ -1,0 +1,49 @@
+/* Recording memory accesses, with the best source that the machine has. */
+#pragma once
+
+#include "arch/mem_events.h"
+#include "util/capture/record.h"
+
+/* All zeros is the default. */
+struct mem_record_options {
+	struct record_options record;
+	const char *source;   /* a hardware's name or "timer"; NULL for the best */
+	enum mem_kinds kinds; /* 0 for both */
+	bool has_latency;
+	uint64_t latency;
+	bool list;	  /* -e list: mem_record_run() prints the sources, and records nothing */
+	bool for_sharing; /* set by c2c: hardware also gives physical addresses */
+};
+
+#define AUTO_MEM_RECORD_OPTIONS AUTO(mem_record_options_release)
+
+/* Fills a struct mem_record_options. It includes record_option_table. */
+extern const struct option_spec mem_record_option_table[];
+
+void mem_record_options_release(struct mem_record_options *options);
+
+/* Chooses the source and records. `command` is as in struct record_job. */
+struct error *mem_record_run(struct mem_record_options *options, char *const *command,
+			     struct record_result *ret);
+
+/* What this machine has of one source. */
+struct mem_offer {
+	const struct mem_hardware *hardware; /* NULL for the timer */
+	const char *name, *title;
+	const char *obstacle; /* why it cannot be used, with the cure; NULL if it can */
+	bool expected;	      /* this is the kind of machine that could have it */
+	const char *events;   /* what it records by default, in the syntax of -e, or NULL */
+};
+
+struct mem_survey {
+	VEC(struct mem_offer) offers; /* the best first; the last is the timer */
+	const struct mem_offer *best;
+	const char *reason; /* why it is the best */
+	struct arena arena;
+};
+
+#define AUTO_MEM_SURVEY AUTO(mem_survey_release)
+
+void mem_survey_take(struct mem_survey *ret);
+void mem_survey_release(struct mem_survey *survey);
+void mem_survey_add_text(const struct mem_survey *survey, struct text *text);
