@@ -133,6 +133,7 @@ static struct error *admit(struct feed *feed, struct parcel *parcel)
 	feed->begun |= chunk->samples || chunk->kind == CHUNK_TRACE;
 	if (chunk->kind == CHUNK_TRACE)
 		return NULL;
+	parcel->floor = feed->settled;
 	if (some_event(feed, event_reads_counters))
 		counters_growth(recording, chunk, &feed->last_values, &parcel->growth);
 
@@ -184,6 +185,11 @@ static void wait_in_line(struct feed *feed, struct parcel parcel)
 /* With nothing more to come, the earliest go first: ordered output then holds the least. */
 static void line_up_by_time(struct feed *feed)
 {
+	for (size_t i = feed->next_waiting; feed->profile->trace && i < feed->waiting.len; i++) {
+		struct chunk *chunk = feed->waiting.at[i].chunk;
+		if (chunk->kind == CHUNK_TRACE)
+			chunk->first = trace_earliest(feed->profile->trace, chunk);
+	}
 	if (feed->next_waiting < feed->waiting.len)
 		qsort(feed->waiting.at + feed->next_waiting, feed->waiting.len - feed->next_waiting,
 		      sizeof(struct parcel), compare_parcels);

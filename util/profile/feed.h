@@ -12,6 +12,7 @@
 struct parcel {
 	struct chunk *chunk;
 	u64_vec growth; /* counters.h */
+	uint64_t floor; /* a record that claims to be earlier came late, and counts as of then */
 };
 
 typedef VEC(struct parcel) parcel_vec;

@@ -140,7 +140,8 @@ static const uint64_t *emit_counters(struct scanner *scanner, const struct sampl
 	return growth;
 }
 
-static void visit_record(struct scanner *scanner, const uint8_t *record, uint64_t position)
+static void visit_record(struct scanner *scanner, const uint8_t *record, uint64_t floor,
+			 uint64_t position)
 {
 	const struct recording *recording = scanner->profile->recording;
 	const struct scanner_state *state = scanner->state;
@@ -153,7 +154,8 @@ static void visit_record(struct scanner *scanner, const uint8_t *record, uint64_
 			       filter_has_thread(state->filter, trailer.pid, trailer.tid)))
 		return;
 	uint64_t time = trailer.time == UINT64_MAX ? 0 : trailer.time;
-	enter(scanner, trailer.pid, trailer.tid, recording->timed ? time : position, position);
+	enter(scanner, trailer.pid, trailer.tid, recording->timed ? MAX(time, floor) : position,
+	      position);
 	state->visitor->record(state->visitor->context, scanner, record);
 }
 
@@ -172,7 +174,7 @@ static void scan_records(struct scanner *scanner, const struct parcel *parcel)
 		uint64_t position = chunk->position + (record - chunk->bytes);
 		if (record_type(record) != PERF_RECORD_SAMPLE) {
 			if (scanner->state->visitor->record)
-				visit_record(scanner, record, position);
+				visit_record(scanner, record, parcel->floor, position);
 			continue;
 		}
 		const struct event *event = only ?: recording_sample_event(recording, record);
@@ -184,7 +186,7 @@ static void scan_records(struct scanner *scanner, const struct parcel *parcel)
 		}
 		if (deferred)
 			scanner->deferred = feed_deferred_chain(profile->feed, &sample);
-		uint64_t moment = timed ? sample.time : position;
+		uint64_t moment = timed ? MAX(sample.time, parcel->floor) : position;
 		if (growth && event_reads_counters(event))
 			growth = emit_counters(scanner, &sample, growth, moment, position);
 		else
