@@ -1,7 +1,7 @@
 /* `c2c report`, and `c2c -- COMMAND`, which records first. */
 #include <strings.h>
 
-#include "cmd/command.h"
+#include "cmd/record_first.h"
 #include "util/view/sharing_json.h"
 #include "util/view/sharing_text.h"
 
@@ -115,7 +115,7 @@ static struct error *report(const struct view *view, const struct profile_option
 		fflush(stdout);
 		notice("false sharing costs %.1f%%, which is above the limit of %g%%",
 		       sharing->false_cost, view->fail_above);
-		*status = STATUS_THRESHOLD;
+		*status = *status ?: STATUS_THRESHOLD;
 	}
 	return NULL;
 }
@@ -151,4 +151,40 @@ const struct command command_c2c_report = {
 	.summary = "show false and true sharing, by field, with the fix",
 	.options = report_options,
 	.run = run_report,
+};
+
+struct settings {
+	struct mem_record_options recording;
+	struct view view;
+};
+
+static const struct option_spec options[] = {
+	{ OPTION_GROUP(struct settings, recording, mem_record_option_table) },
+	{ OPTION_GROUP(struct settings, view, view_options) },
+	{ 0 },
+};
+
+static void settings_release(struct settings *settings)
+{
+	mem_record_options_release(&settings->recording);
+}
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .recording.for_sharing = true, .view.fail_above = NO_LIMIT };
+	TRY(command_parse(call, &settings));
+	TRY(check_view(&settings.view));
+	struct profile_options input = { 0 };
+	TRY(record_first(call, &settings.recording, settings.view.json, &input.input));
+	return input.input ? report(&settings.view, &input, &call->status) : NULL;
+}
+
+const struct command command_c2c = {
+	.name = "c2c",
+	.summary = "run a command, and show its false and true sharing",
+	.operands = "[COMMAND...]",
+	.runs_program = true,
+	.options = options,
+	.run = run,
 };

@@ -292,20 +292,33 @@ static bool is_hot_unresolved(const struct contention *contention, uint32_t id)
 	       LEAST_UNRESOLVED_PERCENT;
 }
 
+static void add_unresolved(struct conclusion *conclusion, struct place place, double cost)
+{
+	struct sharing *result = conclusion->contention->result;
+	struct sharing_unresolved next = { namer_data(&conclusion->namer, place),
+					   namer_code(&conclusion->namer, place), cost };
+	vec_for_each(known, &result->unresolved) {
+		if (sharing_code_id(&known->code) == sharing_code_id(&next.code) &&
+		    known->data.type_name == next.data.type_name &&
+		    known->data.offset == next.data.offset) {
+			known->cost += cost;
+			known->code.place.offset = MIN(known->code.place.offset, place.offset);
+			return;
+		}
+	}
+	vec_push(&result->unresolved, next);
+}
+
 static void list_unresolved(struct conclusion *conclusion)
 {
 	struct contention *contention = conclusion->contention;
 	uint64_t sum = 0;
 	for (uint32_t id = 0; id < contention->unresolved.len; id++) {
-		struct place place = places_get(&contention->unresolved, id);
 		uint64_t cost = *keymap_value(&contention->unresolved, id);
 		sum += cost;
 		if (is_hot_unresolved(contention, id))
-			vec_push(&contention->result->unresolved,
-				 (struct sharing_unresolved){
-					 namer_data(&conclusion->namer, place),
-					 namer_code(&conclusion->namer, place),
-					 contention_percent(contention, cost) });
+			add_unresolved(conclusion, places_get(&contention->unresolved, id),
+				       contention_percent(contention, cost));
 	}
 	contention->result->basis.unresolved = contention_percent(contention, sum);
 }

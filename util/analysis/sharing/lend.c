@@ -8,6 +8,7 @@
 
 /* The share of an instruction's addresses that must agree, for one to hold at all times. */
 #define STEADY_SHARE 0.9
+#define LEAST_TO_CLEAR 5
 
 /* The touches of one instruction by one thread: keys are times, and values spots. */
 struct lenders {
@@ -36,6 +37,16 @@ static void prepare(struct lenders *lenders, const struct spot *spots)
 		agreeing += spots[touch->value].access.address == usual;
 	lenders->steady = (double)agreeing >= STEADY_SHARE * (double)lenders->touches.len;
 	lenders->prepared = true;
+}
+
+/* A stray sample can point to a shared line, but cannot clear an instruction of suspicion. */
+static bool can_lend(const struct lenders *lenders, const struct spot *spots)
+{
+	size_t count = lenders->touches.len;
+	for (size_t i = 0; count < LEAST_TO_CLEAR && i < count; i++)
+		if (spots[lenders->touches.at[i].value].line.owner)
+			return true;
+	return count >= LEAST_TO_CLEAR;
 }
 
 static uint32_t nearest_spot(const struct lenders *lenders, uint64_t time)
@@ -68,7 +79,7 @@ void timeline_lend_addresses(struct timeline *timeline, struct contention *conte
 	vec_for_each(lost, &timeline->lost) {
 		lender_key(lost->tid, lost->place, key);
 		struct lenders *lenders = &all[keymap_find(&borrowers, key)];
-		if (!lenders->touches.len) {
+		if (!can_lend(lenders, spots)) {
 			*keymap_at(&contention->unresolved, key) += lost->period;
 			continue;
 		}

@@ -1,0 +1,13 @@
+/* The first half of `mem -- COMMAND` and `c2c -- COMMAND`. */
+#pragma once
+
+#include "cmd/command.h"
+#include "util/capture/mem_source.h"
+
+/*
+ * Records the operands' command or the options' target, and sets call->status to the command's.
+ * With `for_machines`, the command's standard output goes to standard error, to leave the report
+ * alone there. `*ret` is the recording's path, or NULL if the options asked for no recording.
+ */
+struct error *record_first(struct invocation *call, struct mem_record_options *options,
+			   bool for_machines, const char **ret);

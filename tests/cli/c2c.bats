@@ -1,0 +1,107 @@
+#!/usr/bin/env bats
+# The c2c commands on real recordings. c2c_known.bats has the known answers.
+load common
+load sharing
+
+# For a test that needs a finding in ./program.
+needs_two_cpus() {
+	(($(nproc) > 1)) || skip 'needs two CPUs'
+	build "$SOURCES/atomics.c" 2 program
+}
+
+# Checks the $output of a report.
+has_finding() {
+	[[ $output != *'was running during 0%'* ]] || skip 'the machine is too busy'
+	has 'FALSE SHARING'
+}
+
+@test "a recording with no addresses cannot answer, and says what to record" {
+	need_live
+	perch record -q -N -e cpu-clock -- "$WORKLOADS/spe_spin" >/dev/null
+	run -1 perch c2c report
+	has "cannot show sharing; record with 'perch c2c record"
+}
+
+@test "one step records and reports" {
+	need_live
+	needs_two_cpus
+	run -0 perch c2c -N --source timer -- ./program 500
+	has_finding
+	has 'alignas(64) _Atomic long int credits;'
+	run -3 perch c2c report --fail-above 1
+	run -2 perch c2c report -d peer
+	has 'only timer'
+}
+
+@test "one step keeps its JSON apart from the program's output, and passes on a failure" {
+	need_live
+	need jq
+	needs_two_cpus
+	run -7 --separate-stderr perch c2c -N --json -o other.data -- sh -c 'echo hello; ./program 100; exit 7'
+	[[ $(jq -r '.lines | type' <<<"$output") == array && -s other.data && ! -e perf.data ]]
+	# shellcheck disable=SC2154
+	[[ $stderr == *hello* ]]
+	run -2 perch c2c
+	has 'perch c2c -- COMMAND'
+}
+
+@test "perf's recording of registers, through a pipe and without CPUs" {
+	need perf
+	need_live
+	needs_two_cpus
+	run -0 bash -c 'perf record -q -N -e cpu-clock --user-regs -o - -- ./program 500 | perch c2c report'
+	has_finding
+	has credits
+}
+
+@test "a stripped program has findings without names, and a missing one has none" {
+	need_live
+	needs_two_cpus
+	strip program
+	perch c2c record -q -N --source timer -- ./program 500
+	run -0 perch c2c report
+	has_finding
+	has 'unknown type'
+	has 'bytes apart'
+	rm program
+	run perch c2c report
+	lacks SHARING
+	matches 'decode'
+}
+
+@test "accesses that lose their address are listed by field" {
+	need_live
+	cat >chase.c <<-'END'
+		#include "pair.h"
+		struct node { struct node *next; };
+		static void chase(struct node *node)
+		{
+			for (volatile long laps = 0; RUNNING; laps++)
+				node = node->next->next->next->next;
+			exit(!node);
+		}
+		int main(int argc, char **argv)
+		{
+			struct node *node = NEW_ALIGNED(struct node);
+			node->next = node;
+			RUN_PAIR(argv, chase, node, chase, node);
+		}
+	END
+	build chase.c 2 chase
+	# Without the one register that holds the pointer, nothing can give its address.
+	perch record -q -N -e cpu-clock --user-regs=sp -- ./chase 200
+	run -0 perch c2c report
+	has 'among the addresses that are known'
+	[[ $(grep -c 'struct node: next' <<<"$output") == 1 ]]
+}
+
+@test "the demo finds the bug, and measures the fix" {
+	need_live
+	(($(nproc) > 1)) || skip 'needs two CPUs'
+	mkdir build
+	ln -s "$BUILD/perch" build
+	run -0 "$ROOT/scripts/demo" build
+	has 'struct ledger: cache-line 2'
+	has_finding
+	matches 'The fixed program runs at [0-9.]+ times the speed'
+}
