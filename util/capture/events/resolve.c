@@ -368,6 +368,16 @@ struct error *event_specs_filter(struct event_specs *specs, const char *filter)
 	return applied ? NULL : error_usage("--filter must follow an -e that names a tracepoint");
 }
 
+void event_spec_restrict(struct event_spec *spec, bool user_only, bool kernel_only)
+{
+	if (spec->terms & TERM_PRIVILEGE || (!user_only && !kernel_only))
+		return;
+	spec->attr.exclude_user = kernel_only;
+	spec->attr.exclude_kernel = user_only;
+	spec->attr.exclude_hv = 1;
+	spec->terms |= TERM_PRIVILEGE;
+}
+
 void event_specs_release(struct event_specs *specs)
 {
 	vec_for_each(spec, specs)

@@ -83,16 +83,6 @@ static void set_fields(struct event_spec *spec, const struct recorder *recorder)
 	attr->clockid = options->clock;
 }
 
-static void set_privilege(struct event_spec *spec, const struct record_options *options)
-{
-	if (spec->terms & TERM_PRIVILEGE || (!options->all_user && !options->all_kernel))
-		return;
-	spec->attr.exclude_user = options->all_kernel;
-	spec->attr.exclude_kernel = options->all_user;
-	spec->attr.exclude_hv = 1;
-	spec->terms |= TERM_PRIVILEGE;
-}
-
 /* With the modifier S only the leader takes samples, and each holds the counts of the group. */
 static void set_leader_sampling(struct event_spec *spec, const struct event_spec *leader)
 {
@@ -120,7 +110,7 @@ struct error *record_attrs_apply_options(struct recorder *recorder)
 	vec_for_each(spec, specs) {
 		set_rate(spec, options, frequency);
 		set_fields(spec, recorder);
-		set_privilege(spec, options);
+		event_spec_restrict(spec, options->all_user, options->all_kernel);
 		set_leader_sampling(spec, &specs->at[spec->leader]);
 	}
 	return NULL;

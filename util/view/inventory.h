@@ -1,0 +1,14 @@
+/* The events of this machine, in the layouts of `perf list`. */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/capture/events/inventory.h"
+#include "util/capture/mem_source.h"
+
+/* With `details`, each event of a PMU also shows its terms. */
+void inventory_add_text(const struct inventory *inventory, bool details, struct text *text);
+/* Only the names that -e takes, on one line. */
+void inventory_add_names(const struct inventory *inventory, struct text *text);
+/* `survey` may be NULL. */
+void inventory_print_json(const struct inventory *inventory, const struct mem_survey *survey,
+			  FILE *out);
