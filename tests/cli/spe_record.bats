@@ -41,7 +41,7 @@ nothing_is_lost() {
 
 # The share of the samples that the workload's function has, under the workload's name.
 spin_share() {
-	"$@" report -i perf.data --stdio -q --itrace=i1i --sort comm,sym 2>/dev/null | awk '$2 == "spe_spin" && $4 == "spin" { print $1 }'
+	"$@" report -i perf.data --stdio -q --itrace=i1i --sort comm,sym 2>/dev/null | awk '/ spe_spin +\[\.\] spin *$/ { print $1 }'
 }
 
 @test "mem record uses every SPE PMU, and perf reads the result" {
