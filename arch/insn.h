@@ -196,6 +196,9 @@ struct insn_ops {
 	void (*decode)(const uint8_t *bytes, size_t size, uint64_t address, struct insn *ret);
 	/* Appends the same instruction's assembly text, in objdump's syntax. */
 	void (*format)(const uint8_t *bytes, size_t size, uint64_t address, struct text *text);
+	/* The same in Intel's syntax; NULL except for x86. */
+	void (*format_intel)(const uint8_t *bytes, size_t size, uint64_t address,
+			     struct text *text);
 	/* Whether a flags register satisfies a condition code. */
 	bool (*flags_satisfy)(uint64_t flags, uint8_t condition_code);
 	/* The register that holds these flags, and says "no carry" for a mask. */

@@ -539,7 +539,8 @@ static void decode(const uint8_t *bytes, size_t size, uint64_t address, struct i
 	decode_traits(&d, ret);
 }
 
-static void format(const uint8_t *bytes, size_t size, uint64_t address, struct text *text)
+static void format_as(ZydisFormatterStyle style, const uint8_t *bytes, size_t size,
+		      uint64_t address, struct text *text)
 {
 	static const struct {
 		ZydisFormatterProperty property;
@@ -552,7 +553,7 @@ static void format(const uint8_t *bytes, size_t size, uint64_t address, struct t
 		{ ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED },
 	};
 	ZydisFormatter formatter;
-	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+	ZydisFormatterInit(&formatter, style);
 	for (size_t i = 0; i < ARRAY_LEN(like_objdump); i++)
 		ZydisFormatterSetProperty(&formatter, like_objdump[i].property,
 					  like_objdump[i].value);
@@ -563,6 +564,16 @@ static void format(const uint8_t *bytes, size_t size, uint64_t address, struct t
 			     &formatter, &d.insn, d.operands, d.insn.operand_count_visible, line,
 			     sizeof(line), address, NULL));
 	text_puts(text, valid ? line : "(bad)");
+}
+
+static void format(const uint8_t *bytes, size_t size, uint64_t address, struct text *text)
+{
+	format_as(ZYDIS_FORMATTER_STYLE_ATT, bytes, size, address, text);
+}
+
+static void format_intel(const uint8_t *bytes, size_t size, uint64_t address, struct text *text)
+{
+	format_as(ZYDIS_FORMATTER_STYLE_INTEL, bytes, size, address, text);
 }
 
 static bool flags_satisfy(uint64_t flags, uint8_t condition_code)
@@ -583,6 +594,7 @@ static uint64_t flags_register(struct insn_flags flags, bool masks)
 const struct insn_ops x86_insn_ops = {
 	.decode = decode,
 	.format = format,
+	.format_intel = format_intel,
 	.flags_satisfy = flags_satisfy,
 	.flags_register = flags_register,
 	.abi = {

@@ -23,9 +23,10 @@ struct hot_spot {
 struct hot_function {
 	uint32_t dso;
 	const struct symbol *symbol; /* NULL if only an unwind entry gives its bounds */
-	uint64_t start, size;	     /* as offsets */
-	struct code_cost *costs;     /* for each of hot_code.events */
-	double share;		     /* its greatest percentage of any event's period */
+	uint64_t start,
+		size; /* as offsets; size 0 stands for all that cannot be read in a binary */
+	struct code_cost *costs; /* for each of hot_code.events */
+	double share;		 /* its greatest percentage of any event's period */
 	VEC(struct hot_spot) spots;
 };
 
@@ -94,15 +95,25 @@ struct annotation_line {
 	uint32_t target; /* the line that it jumps to, or ANNOTATION_NO_LINE */
 	/* Printable, or NULL: what it calls, jumps to or addresses, as "name" or "name+0x1c". */
 	const char *target_name;
+	uint64_t target_address;
+	enum insn_flow flow;
 	const struct typed_access *access; /* NULL if it touches no memory, or was not asked for */
 	const struct code_cost *costs;	   /* for each of hot_code.events; NULL if it has none */
+};
+
+struct source_cost {
+	const struct source_frame *source;
+	struct code_cost *costs; /* for each of hot_code.events */
+	double share;		 /* the greatest percentage of the function's */
 };
 
 struct annotation {
 	const struct hot_code *hot;
 	const struct hot_function *function;
 	VEC(struct annotation_line) lines;
-	uint32_t hottest; /* a line */
+	const char *file;		   /* that the function starts in, or NULL */
+	VEC(struct source_cost) by_source; /* hottest first; only with sum_by_source */
+	uint32_t hottest;		   /* a line */
 	/* Printable lines, each with its newline: missing or newer sources, and stray samples. */
 	struct text notes;
 	struct arena arena;
@@ -110,6 +121,9 @@ struct annotation {
 
 struct annotation_options {
 	bool no_source, no_types;
+	bool sum_by_source;
+	const char *prefix; /* replaces the first `prefix_strip` folders of source paths */
+	uint64_t prefix_strip;
 	bool as_sampled; /* leave the cost of a timer sample where the interrupt came, as perf does
 			  */
 	bool intel_syntax; /* for x86 */
@@ -124,6 +138,12 @@ DEFINE_DROP(annotation, annotation_destroy)
 static inline struct code_cost annotation_cost(const struct annotation_line *line, uint32_t event)
 {
 	return line->costs ? line->costs[event] : (struct code_cost){ 0 };
+}
+
+static inline void cost_add(struct code_cost *sum, struct code_cost more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
 }
 
 static inline double cost_percent(uint64_t part, uint64_t whole)

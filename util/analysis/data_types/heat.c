@@ -2,54 +2,9 @@
 
 #include <ctype.h>
 
+#include "util/analysis/access_counts.h"
 #include "util/analysis/data_types/advice.h"
 #include "util/analysis/data_types/fields.h"
-
-enum {
-	EVENT_WORD = ACCESS_WORDS,
-	KEY_WORDS,
-};
-
-enum count_word {
-	COUNT_SAMPLES,
-	COUNT_PERIOD,
-	COUNT_WORDS,
-};
-
-struct counter {
-	struct keymap counts;
-	WORKER_PADDING;
-};
-
-static void count_sample(void *context, struct scanner *scanner, const struct sample *sample)
-{
-	struct keymap *counts = &((struct counter *)context)[scanner->worker].counts;
-	uint64_t key[KEY_WORDS] = { [EVENT_WORD] = sample->event->index };
-	facet_access.take(NULL, scanner, sample, key);
-	uint32_t id = keymap_add_sized(counts, key, KEY_WORDS);
-	keymap_value(counts, id)[COUNT_SAMPLES]++;
-	keymap_value(counts, id)[COUNT_PERIOD] += sample->period;
-}
-
-static struct error *count_samples(struct profile *profile, struct keymap *counts)
-{
-	unsigned int workers = workers_count();
-	AUTO_FREE struct counter *counters = xcalloc(workers, sizeof(*counters));
-	for (unsigned int i = 0; i < workers; i++)
-		counters[i].counts = KEYMAP(KEY_WORDS, COUNT_WORDS);
-	struct error *error = profile_scan(
-		profile, &(struct visitor){ .context = counters, .sample = count_sample });
-	for (unsigned int i = 0; i < workers; i++) {
-		struct keymap *own = &counters[i].counts;
-		for (uint32_t id = 0; id < own->len; id++) {
-			uint64_t *sums = keymap_at(counts, keymap_key(own, id));
-			sums[COUNT_SAMPLES] += keymap_value(own, id)[COUNT_SAMPLES];
-			sums[COUNT_PERIOD] += keymap_value(own, id)[COUNT_PERIOD];
-		}
-		keymap_release(own);
-	}
-	return error;
-}
 
 static bool list_has(const string_vec *names, const char *name)
 {
@@ -158,10 +113,10 @@ static void fill_map(struct heat_map *map, const struct heat_options *options,
 	const struct profile *profile = map->profile;
 	vec_for_each(event, &profile->recording->events)
 		vec_push(&map->events, (struct heat_event){ .name = (*event)->name });
-	AUTO(keymap_release) struct keymap wanted = KEYMAP(KEY_WORDS, COUNT_WORDS);
+	AUTO(keymap_release) struct keymap wanted = ACCESS_COUNTS;
 	for (uint32_t id = 0; id < counts->len; id++) {
 		const uint64_t *key = keymap_key(counts, id), *sums = keymap_value(counts, id);
-		heat_add(&map->events.at[key[EVENT_WORD]].total,
+		heat_add(&map->events.at[key[ACCESS_EVENT_WORD]].total,
 			 &(struct heat){ sums[COUNT_SAMPLES], sums[COUNT_PERIOD] });
 		if (is_wanted(profile, options, place_unpack(key)))
 			memcpy(keymap_at(&wanted, key), sums, COUNT_WORDS * sizeof(*sums));
@@ -170,7 +125,7 @@ static void fill_map(struct heat_map *map, const struct heat_options *options,
 	struct builder builder = { map, KEYMAP(2, 1), KEYMAP(3, 1) };
 	for (uint32_t id = 0; id < wanted.len; id++) {
 		const uint64_t *sums = keymap_value(&wanted, id);
-		add_site(&builder, keymap_key(&wanted, id)[EVENT_WORD], &found[id],
+		add_site(&builder, keymap_key(&wanted, id)[ACCESS_EVENT_WORD], &found[id],
 			 (struct heat){ sums[COUNT_SAMPLES], sums[COUNT_PERIOD] });
 	}
 	keymap_release(&builder.types);
@@ -188,8 +143,8 @@ static void fill_map(struct heat_map *map, const struct heat_options *options,
 struct error *heat_map_create(struct profile *profile, const struct heat_options *options,
 			      struct heat_map **ret)
 {
-	AUTO(keymap_release) struct keymap counts = KEYMAP(KEY_WORDS, COUNT_WORDS);
-	TRY(count_samples(profile, &counts));
+	AUTO(keymap_release) struct keymap counts = ACCESS_COUNTS;
+	TRY(count_accesses(profile, &counts));
 	*ret = xcalloc(1, sizeof(**ret));
 	(*ret)->profile = profile;
 	fill_map(*ret, options, &counts);

@@ -33,3 +33,7 @@ void annotation_add_cost(struct text *text, const struct annotation *annotation,
 /* Appends the rest, without a newline: numbered source, or address, instruction and data type. */
 void annotation_add_line(struct text *text, const struct annotation *annotation,
 			 const struct annotation_style *style, const struct annotation_line *line);
+
+/* Appends "file.c:12". */
+void annotation_add_position(struct text *text, const struct annotation_style *style,
+			     const struct source_frame *source);

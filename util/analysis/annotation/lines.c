@@ -1,0 +1,350 @@
+/* Turns one function into lines of source and instructions. */
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "util/analysis/annotation.h"
+#include "util/analysis/annotation/source_files.h"
+#include "util/binary/files/search.h"
+
+struct builder {
+	struct annotation *annotation;
+	const struct annotation_options *options;
+	struct binary *binary;
+	const struct code *code;
+	size_t events;
+	/* For each instruction. */
+	uint64_t *offsets;
+	const struct source_frame **sources;
+	struct code_cost **costs;
+	uint32_t *lines;
+
+	struct keymap files; /* from the address of a path to its struct source_file */
+	struct text scratch;
+};
+
+static void builder_release(struct builder *builder)
+{
+	free(builder->offsets);
+	free(builder->sources);
+	free(builder->costs);
+	free(builder->lines);
+	keymap_release(&builder->files);
+	text_release(&builder->scratch);
+}
+
+static const char *keep_scratch(struct builder *builder)
+{
+	const char *kept =
+		arena_strdup(&builder->annotation->arena, text_string(&builder->scratch));
+	builder->scratch.len = 0;
+	return kept;
+}
+
+static struct code_cost *new_costs(const struct builder *builder)
+{
+	return arena_alloc(&builder->annotation->arena, builder->events * sizeof(struct code_cost));
+}
+
+static void place_costs(struct builder *builder)
+{
+	const struct code *code = builder->code;
+	const struct hot_function *function = builder->annotation->function;
+	uint64_t strays = 0;
+	vec_for_each(spot, &function->spots) {
+		uint32_t index =
+			PARTITION_POINT(code->count, i, builder->offsets[i] <= spot->offset) - 1;
+		if (builder->offsets[index] != spot->offset) {
+			strays += spot->cost.samples;
+		} else if (spot->steps_back && !builder->options->as_sampled) {
+			uint32_t blamed = code_step_back(code, index);
+			index = blamed == CODE_NO_INDEX ? index : blamed;
+		}
+		if (!builder->costs[index])
+			builder->costs[index] = new_costs(builder);
+		cost_add(&builder->costs[index][spot->event], spot->cost);
+	}
+	if (strays)
+		text_printf(&builder->annotation->notes,
+			    "%" PRIu64 " samples fall inside an instruction, and are shown on it: "
+			    "the code that ran may differ from this\n",
+			    strays);
+}
+
+static char *source_path(const struct annotation_options *options, const char *path)
+{
+	if (!options->prefix || *path != '/')
+		return xstrdup(path);
+	for (uint64_t i = 0; i < options->prefix_strip && strchr(path + 1, '/'); i++)
+		path = strchr(path + 1, '/');
+	return xasprintf("%s%s", options->prefix, path);
+}
+
+static bool is_newer_than_binary(const struct builder *builder, const struct source_file *file)
+{
+	const struct elf_file *elf = binary_main_file(builder->binary);
+	struct stat status;
+	return elf && elf->path && !stat(elf->path, &status) && file->modified > status.st_mtime;
+}
+
+static void note_source(struct builder *builder, const char *path, const char *trouble)
+{
+	AUTO_TEXT struct text note = { 0 };
+	text_puts(&note, "source '");
+	text_add_name(&note, path);
+	text_printf(&note, "' %s\n", trouble);
+	text_add_new_lines(&builder->annotation->notes, &note);
+}
+
+static const struct source_file *open_source(struct builder *builder, const char *recorded)
+{
+	uint64_t *known = keymap_at(&builder->files, KEY((uintptr_t)recorded));
+	if (*known)
+		return (const struct source_file *)(uintptr_t)*known;
+	AUTO_FREE char *path = source_path(builder->options, recorded);
+	const struct source_file *file = source_files_get(builder->annotation->hot->sources, path);
+	if (file->trouble)
+		note_source(builder, path, file->trouble);
+	else if (is_newer_than_binary(builder, file))
+		note_source(builder, path, "is newer than the binary: its lines may not match");
+	*known = (uintptr_t)file;
+	return file;
+}
+
+static bool has_line(const struct source_frame *source)
+{
+	return source && source->file && source->line;
+}
+
+static int compare_positions(const struct source_frame *a, const struct source_frame *b)
+{
+	return (a->file == b->file ? 0 : strcmp(a->file, b->file)) ?: COMPARE(a->line, b->line);
+}
+
+static void add_source_line(struct builder *builder, const struct source_frame *source)
+{
+	source_file_add_line(open_source(builder, source->file), source->line, &builder->scratch);
+	vec_push(&builder->annotation->lines, (struct annotation_line){
+						      .kind = ANNOTATION_SOURCE,
+						      .text = keep_scratch(builder),
+						      .source = source,
+						      .target = ANNOTATION_NO_LINE,
+					      });
+}
+
+/* The address that an instruction names outright, or 0. */
+static uint64_t named_address(const struct insn *insn)
+{
+	if (insn->target)
+		return insn->target;
+	if (insn->access.flags && insn->access.address.origin == ORIGIN_PC)
+		return insn->access.address.displacement;
+	/* adrp gives only a page, which is not the object that is meant. */
+	const struct insn_effect *effect = insn->effects;
+	bool is_page = insn->length == 4 && !(effect->sum.displacement & 0xfff);
+	return effect->op == OP_SUM && effect->sum.origin == ORIGIN_PC && !is_page
+		       ? effect->sum.displacement
+		       : 0;
+}
+
+static const char *name_address(struct builder *builder, uint64_t address, bool is_code)
+{
+	uint64_t at = address;
+	const struct symbol *symbol = is_code ? NULL : binary_variable(builder->binary, address);
+	if (!symbol && binary_offset(builder->binary, address, &at))
+		symbol = binary_symbol(builder->binary, at);
+	if (!symbol || at - symbol->start >= MAX(symbol->size, 1))
+		return NULL;
+	text_add_name(&builder->scratch, binary_symbol_name(builder->binary, symbol));
+	if (at != symbol->start) {
+		text_puts(&builder->scratch, "+0x");
+		text_add_hex(&builder->scratch, at - symbol->start, 0);
+	}
+	return keep_scratch(builder);
+}
+
+static const struct typed_access *find_type(const struct builder *builder, uint32_t index)
+{
+	if (builder->options->no_types || !insn_touches_memory(&builder->code->insns[index]))
+		return NULL;
+	struct typed_access *access = arena_new(&builder->annotation->arena, struct typed_access);
+	binary_typed_access(builder->binary, builder->offsets[index], access);
+	return access;
+}
+
+static void add_insn_line(struct builder *builder, uint32_t index)
+{
+	const struct code *code = builder->code;
+	const struct insn *insn = &code->insns[index];
+	const struct insn_ops *ops = code->arch->insn;
+	struct annotation_line line = {
+		.kind = ANNOTATION_INSN,
+		.source = has_line(builder->sources[index]) ? builder->sources[index] : NULL,
+		.offset = builder->offsets[index],
+		.address = insn->address,
+		.bytes = code->bytes + (insn->address - code->address),
+		.length = insn->length,
+		.is_jump_target = code->links[index].jump_here != CODE_NO_INDEX,
+		.target = ANNOTATION_NO_LINE,
+		.target_address = named_address(insn),
+		.flow = insn->flow,
+		.access = find_type(builder, index),
+		.costs = builder->costs[index],
+	};
+	bool intel = builder->options->intel_syntax && ops->format_intel;
+	(intel ? ops->format_intel : ops->format)(line.bytes, line.length, line.address,
+						  &builder->scratch);
+	line.text = keep_scratch(builder);
+	if (line.target_address)
+		line.target_name = name_address(builder, line.target_address, insn->target);
+	builder->lines[index] = builder->annotation->lines.len;
+	vec_push(&builder->annotation->lines, line);
+}
+
+static double greatest_share(const struct builder *builder, const struct code_cost *costs)
+{
+	const struct code_cost *whole = builder->annotation->function->costs;
+	double share = 0;
+	for (size_t i = 0; costs && i < builder->events; i++)
+		share = MAX(share, cost_percent(costs[i].period, whole[i].period));
+	return share;
+}
+
+static void add_lines(struct builder *builder)
+{
+	const struct code *code = builder->code;
+	struct annotation *annotation = builder->annotation;
+	const struct source_frame *shown = NULL;
+	uint32_t hottest = 0;
+	for (uint32_t i = 0; i < code->count; i++) {
+		const struct source_frame *source = builder->sources[i];
+		if (!builder->options->no_source && has_line(source) &&
+		    (!shown || compare_positions(shown, source)))
+			add_source_line(builder, shown = source);
+		add_insn_line(builder, i);
+		if (greatest_share(builder, builder->costs[i]) >
+		    greatest_share(builder, builder->costs[hottest]))
+			hottest = i;
+	}
+	annotation->hottest = builder->lines[hottest];
+	for (uint32_t i = 0; i < code->count; i++) {
+		uint32_t target = code->links[i].target;
+		if (target != CODE_NO_INDEX)
+			annotation->lines.at[builder->lines[i]].target = builder->lines[target];
+	}
+}
+
+static int compare_by_position(const void *a, const void *b)
+{
+	return compare_positions(((const struct source_cost *)a)->source,
+				 ((const struct source_cost *)b)->source);
+}
+
+static int compare_by_share(const void *a, const void *b)
+{
+	return COMPARE(((const struct source_cost *)b)->share,
+		       ((const struct source_cost *)a)->share)
+		       ?: compare_by_position(a, b);
+}
+
+static void sum_by_source(struct builder *builder)
+{
+	AUTO_VEC VEC(struct source_cost) parts = { 0 };
+	for (uint32_t i = 0; i < builder->code->count; i++) {
+		if (builder->costs[i] && has_line(builder->sources[i]))
+			vec_push(&parts,
+				 (struct source_cost){ builder->sources[i], builder->costs[i] });
+	}
+	vec_sort(&parts, compare_by_position);
+	struct source_cost *sum = NULL;
+	vec_for_each(part, &parts) {
+		if (!sum || compare_by_position(sum, part))
+			sum = vec_push(&builder->annotation->by_source,
+				       (struct source_cost){ part->source, new_costs(builder) });
+		for (size_t i = 0; i < builder->events; i++)
+			cost_add(&sum->costs[i], part->costs[i]);
+		sum->share = greatest_share(builder, sum->costs);
+	}
+	vec_sort(&builder->annotation->by_source, compare_by_share);
+}
+
+static void find_sources(struct builder *builder)
+{
+	struct annotation *annotation = builder->annotation;
+	binary_sources(builder->binary, builder->offsets, builder->code->count, false,
+		       builder->sources);
+	for (uint32_t i = 0; i < builder->code->count && !annotation->file; i++) {
+		for (const struct source_frame *at = builder->sources[i]; at; at = at->caller)
+			annotation->file = at->file;
+	}
+	if (!annotation->file)
+		text_puts(&annotation->notes,
+			  "no source or types: build with -g, or install the debug symbols\n");
+}
+
+static const char *why_unreadable(const struct dso *dso, const struct hot_function *function)
+{
+	if (function->size > CODE_MOST_BYTES)
+		return "the function is over 2 MiB";
+	if (function->size)
+		return "the file has no x86-64 or arm64 code for it";
+	switch (dso->kind) {
+	case BINARY_KERNEL:
+		return "its code was not found; give --vmlinux the kernel's ELF file";
+	case BINARY_MODULE:
+		return "a module's code is linked only as it is loaded";
+	case BINARY_ELF:
+	case BINARY_VDSO:
+		if (binary_machine(dso->binary) != EM_NONE)
+			return "no symbol or unwind entry gives the function's bounds";
+		return binary_trouble(dso->binary) ?: "the file was not found; try --symfs";
+	default:
+		return "the code is in no file";
+	}
+}
+
+struct error *annotation_create(const struct hot_code *hot, const struct hot_function *function,
+				const struct annotation_options *options, struct annotation **ret)
+{
+	const struct dso *dso = machine_dso(hot->profile->machine, function->dso);
+	const struct code *code = NULL;
+	uint64_t address;
+	if (function->size && binary_address(dso->binary, function->start, &address))
+		code = binary_code_range(dso->binary, address, function->size);
+	if (!code)
+		return error_format("cannot annotate %.2f%% of the profile, in '%s': %s",
+				    function->share, dso->name, why_unreadable(dso, function));
+
+	*ret = xcalloc(1, sizeof(**ret));
+	**ret = (struct annotation){ hot, function };
+	AUTO(builder_release)
+	struct builder builder = {
+		.annotation = *ret,
+		.options = options,
+		.binary = dso->binary,
+		.code = code,
+		.events = hot->events.len,
+		.offsets = xcalloc(code->count, sizeof(*builder.offsets)),
+		.sources = xcalloc(code->count, sizeof(*builder.sources)),
+		.costs = xcalloc(code->count, sizeof(*builder.costs)),
+		.lines = xcalloc(code->count, sizeof(*builder.lines)),
+		.files = KEYMAP(1, 1),
+	};
+	for (uint32_t i = 0; i < code->count; i++)
+		builder.offsets[i] = function->start + (code->insns[i].address - address);
+	place_costs(&builder);
+	if (!options->no_source || options->sum_by_source)
+		find_sources(&builder);
+	add_lines(&builder);
+	if (options->sum_by_source)
+		sum_by_source(&builder);
+	return NULL;
+}
+
+void annotation_destroy(struct annotation *annotation)
+{
+	vec_release(&annotation->lines);
+	vec_release(&annotation->by_source);
+	text_release(&annotation->notes);
+	arena_release(&annotation->arena);
+	free(annotation);
+}
