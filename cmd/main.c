@@ -93,6 +93,7 @@ int main(int argc, char **argv)
 {
 	/* Names are UTF-8 whatever the user's locale, and numbers are never localised. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	alloc_tune();
 	if (argc < 2) {
 		print_commands(stderr);
 		return STATUS_USAGE;

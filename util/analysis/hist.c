@@ -261,13 +261,15 @@ static void rank_cells(void *context, size_t index, unsigned int worker)
 		column->cells.at[i].rank = ranks[i];
 }
 
-/* One pass of a stable sort. `row` names each row in `key`; the most important pass is last. */
+/* One pass of a stable sort by an expression of `row`; the most important pass is last. */
 #define SORT_ROWS_BY(expression)                                                                   \
 	do {                                                                                       \
 		for (size_t at = 0; at < count; at++) {                                            \
-			const struct hist_row *row = &hist->rows.at[order[at].value];              \
-			order[at].key = (expression);                                              \
+			const struct hist_row *row = &hist->rows.at[table->rows.at[at]];           \
+			keys[at] = (expression);                                                   \
 		}                                                                                  \
+		for (size_t at = 0; at < count; at++)                                              \
+			order[at].key = keys[order[at].value];                                     \
 		sort_ranked(order, count);                                                         \
 	} while (0)
 
@@ -275,8 +277,9 @@ static void sort_table(const struct hist *hist, struct hist_table *table)
 {
 	size_t count = table->rows.len;
 	AUTO_FREE struct ranked *order = xreallocarray(NULL, count, sizeof(*order));
+	AUTO_FREE uint64_t *keys = xreallocarray(NULL, count, sizeof(*keys));
 	for (size_t i = 0; i < count; i++)
-		order[i].value = table->rows.at[i];
+		order[i].value = i;
 	for (uint32_t key = hist->keys; key--;)
 		SORT_ROWS_BY(hist_row_cell(hist, row, key)->rank);
 	for (size_t event = table->events.len; event--;)
@@ -289,7 +292,9 @@ static void sort_table(const struct hist *hist, struct hist_table *table)
 	if (hist->options.order_by_samples)
 		SORT_ROWS_BY(~row->counts->samples);
 	for (size_t i = 0; i < count; i++)
-		table->rows.at[i] = order[i].value;
+		keys[i] = table->rows.at[order[i].value];
+	for (size_t i = 0; i < count; i++)
+		table->rows.at[i] = keys[i];
 }
 
 static void finish_part(void *context, size_t part, unsigned int worker)

@@ -20,6 +20,13 @@ void out_of_memory(void)
 	_exit(1);
 }
 
+void alloc_tune(void)
+{
+	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
+	mallopt(M_TRIM_THRESHOLD, 8 * HUGE_PAGE);
+	mallopt(M_TOP_PAD, HUGE_PAGE / 2);
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)

@@ -13,4 +13,7 @@ RETURNS_MEMORY char *xstrdup(const char *string);
 RETURNS_MEMORY char *xstrndup(const char *string, size_t length);
 RETURNS_MEMORY __attribute__((format(printf, 1, 2))) char *xasprintf(const char *format, ...);
 
+/* Call once, at the start: keeps freed memory for reuse, since fresh pages are slow to get. */
+void alloc_tune(void);
+
 _Noreturn void out_of_memory(void);

@@ -27,7 +27,9 @@ static void grow(struct keymap *map)
 	size_t count = old ? 2 * old_count : FIRST_SLOTS;
 	if (count > UINT32_MAX)
 		out_of_memory();
-	map->slots = xcalloc(count, sizeof(*map->slots));
+	/* Not calloc(): a fresh page that is read before it is written faults twice. */
+	map->slots = xreallocarray(NULL, count, sizeof(*map->slots));
+	memset(map->slots, 0, count * sizeof(*map->slots));
 	map->mask = count - 1;
 	for (size_t i = 0; i < old_count; i++)
 		if (old[i])

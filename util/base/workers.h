@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "util/base/scope.h"
+
 /* Keeps what one worker writes off the cache lines of the next. */
 #define WORKER_PADDING char padding[128]
 
@@ -19,6 +21,12 @@ unsigned int workers_count(void);
  * that run at the same time have different `worker` numbers, all below workers_count().
  */
 void workers_run(size_t items, work_fn *work, void *context);
+
+/* Workers that stay between loops, for many short ones. They start when they are first needed. */
+struct crew *crew_create(void);
+void crew_run(struct crew *crew, size_t items, work_fn *work, void *context);
+void crew_destroy(struct crew *crew);
+DEFINE_DROP(crew, crew_destroy)
 
 typedef void range_fn(void *context, size_t first, size_t end, unsigned int worker);
 

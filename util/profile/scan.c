@@ -56,11 +56,12 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 	if (!visitor->batch_done)
 		progress_begin(&progress, "reading samples");
 	TRY(feed_start(feed));
+	AUTO(crew_drop) struct crew *crew = crew_create();
 	while (feed_take(feed, scan->batch_bytes, scan->workers, &scan->batch)) {
 		/* Waiting for a live pipe must not hold up what is ready. */
 		scan->reading = !feed->ended &&
 				(!scan->batch.len || recording_ready(scan->profile->recording));
-		workers_run(scan->batch.len + scan->reading, scan_item, scan);
+		crew_run(crew, scan->batch.len + scan->reading, scan_item, scan);
 		TRY(feed_settle(feed));
 
 		scan->profile->samples = 0;

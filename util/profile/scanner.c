@@ -75,11 +75,13 @@ jit_offset(const struct scanner *scanner, const struct mapping *mapping, uint64_
 struct place scanner_place(struct scanner *scanner, uint64_t address, unsigned int mode)
 {
 	const struct mapping *mapping = find_mapping(scanner, address, mode);
-	if (!mapping)
-		return (struct place){ address, DSO_UNKNOWN, mode };
-	uint64_t offset =
-		mapping->jit ? jit_offset(scanner, mapping, address) : address - mapping->bias;
-	return (struct place){ offset, mapping->dso, mode };
+	uint64_t offset = address;
+	if (mapping)
+		offset = mapping->jit ? jit_offset(scanner, mapping, address)
+				      : address - mapping->bias;
+	/* As whole words: small fields stored one by one would stall the load that returns them. */
+	return place_unpack(
+		KEY(offset, (uint64_t)mode << 32 | (mapping ? mapping->dso : DSO_UNKNOWN)));
 }
 
 static inline void enter(struct scanner *scanner, uint32_t pid, uint32_t tid, uint64_t moment,

@@ -167,12 +167,29 @@ struct writing {
 	struct text *texts; /* for each step */
 };
 
+/* Sorted rows lie all over memory. Each step of the way to a row's text is fetched some rows ahead.
+ */
+static void prefetch_rows(const struct hist *hist, const u32_vec *rows, size_t at)
+{
+	if (at + 16 >= rows->len)
+		return;
+	const uint32_t *ids = rows->at + at;
+	__builtin_prefetch(&hist->rows.at[ids[16]]);
+	__builtin_prefetch(hist->rows.at[ids[12]].cells);
+	__builtin_prefetch(hist->rows.at[ids[12]].counts);
+	for (uint32_t key = 0; key < hist->keys; key++) {
+		__builtin_prefetch(hist_row_cell(hist, &hist->rows.at[ids[8]], key));
+		__builtin_prefetch(hist_row_cell(hist, &hist->rows.at[ids[4]], key)->text);
+	}
+}
+
 static void format_rows(void *context, size_t first, size_t end, unsigned int worker)
 {
 	const struct writing *writing = context;
 	struct shown_rows *shown = writing->shown;
 	struct text text = writing->texts[first / writing->step];
 	for (size_t i = writing->first + first; i < writing->first + end; i++) {
+		prefetch_rows(writing->hist, &shown->rows, i);
 		struct calltree *tree = i < shown->trees.len ? &shown->trees.at[i] : NULL;
 		writing->format(writing->context, &writing->hist->rows.at[shown->rows.at[i]], tree,
 				&text);
