@@ -1,5 +1,5 @@
 /* `mem report`, and `mem -- COMMAND`, which records first. */
-#include "cmd/command.h"
+#include "cmd/record_first.h"
 #include "util/view/hist_json.h"
 #include "util/view/hist_text.h"
 #include "util/view/mem_summary.h"
@@ -14,10 +14,15 @@ struct view {
 	bool stdio, json;
 };
 
-static const struct option_spec view_options[] = {
-	{ OPTION_GROUP(struct view, report, report_options) },
+static const struct option_spec form_options[] = {
 	{ "stdio", 0, OPTION(struct view, stdio), NULL, "print text, also on a terminal" },
 	{ "json", 0, OPTION(struct view, json), NULL, "print JSON" },
+	{ 0 },
+};
+
+static const struct option_spec view_options[] = {
+	{ OPTION_GROUP(struct view, report, report_options) },
+	{ .kind = OPTION_KIND_GROUP, .group = form_options },
 	{ "dump-raw-samples", 'D', OPTION_ABSENT("use 'perch script -F +addr,+data_src,+weight'") },
 	{ "phys-data", 'p', OPTION_ABSENT("use --sort phys_daddr") },
 	{ "type-profile", 'T', OPTION_ABSENT("use --sort mem,snoop,tlb,type") },
@@ -96,4 +101,42 @@ const struct command command_mem_report = {
 	.summary = "show where memory accesses were served, and what they touched",
 	.options = mem_report_options,
 	.run = run_report,
+};
+
+struct settings {
+	struct mem_record_options recording;
+	struct view view;
+};
+
+/* Most letters mean one thing to the recorder and another to a table, so few of its options are
+ * here. */
+static const struct option_spec options[] = {
+	{ "sort", 's', OPTION(struct settings, view.report.sort), "KEYS",
+	  "show a table by these keys, and not the summary" },
+	{ OPTION_GROUP(struct settings, recording, mem_record_option_table) },
+	{ OPTION_GROUP(struct settings, view, form_options) },
+	{ 0 },
+};
+
+static struct error *run(struct invocation *call)
+{
+	struct settings settings = { .view = default_view() };
+	struct profile_options input = { 0 };
+	struct error *error = command_parse(call, &settings)
+				      ?: record_first(call, &settings.recording, settings.view.json,
+						      &input.input);
+	if (!error && input.input)
+		error = report(&settings.view, &input);
+	mem_record_options_release(&settings.recording);
+	report_options_release(&settings.view.report);
+	return error;
+}
+
+const struct command command_mem = {
+	.name = "mem",
+	.summary = "run a command, and show what its memory accesses touched",
+	.operands = "[COMMAND...]",
+	.runs_program = true,
+	.options = options,
+	.run = run,
 };

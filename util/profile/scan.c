@@ -57,7 +57,11 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 		progress_begin(&progress, "reading samples");
 	TRY(feed_start(feed));
 	AUTO(crew_drop) struct crew *crew = crew_create();
-	while (feed_take(feed, scan->batch_bytes, scan->workers, &scan->batch)) {
+	/* With everything read, only a visitor that takes batches needs the workers to pause often.
+	 */
+	size_t late_bytes = scan->batch_bytes * (visitor->batch_done ? 1 : 32);
+	while (feed_take(feed, feed->ended ? late_bytes : scan->batch_bytes, scan->workers,
+			 &scan->batch)) {
 		/* Waiting for a live pipe must not hold up what is ready. */
 		scan->reading = !feed->ended &&
 				(!scan->batch.len || recording_ready(scan->profile->recording));
