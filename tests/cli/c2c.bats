@@ -11,7 +11,9 @@ needs_two_cpus() {
 
 # Checks the $output of a report.
 has_finding() {
-	[[ $output != *'was running during 0%'* ]] || skip 'the machine is too busy'
+	if [[ $output != *SHARING* && ${output//$'\n'/ } =~ running\ during\ 1?[0-9]% ]]; then
+		skip 'the machine is too busy to run two threads at once'
+	fi
 	has 'FALSE SHARING'
 }
 

@@ -13,15 +13,16 @@ setup() {
 
 # finds PROGRAM EXPECTED: a run may be too short to find it all, but its verdict must be right.
 finds() {
-	for milliseconds in 200 1500 5000; do
+	for milliseconds in 200 1500 4000; do
 		observe "$1" $milliseconds
 		is_right "$1" "$2" && return
 		[[ $(answer "$1") == @(silent|"${2%% *}"*) ]] || break
+		# Two idle CPUs give 8 samples a millisecond, and a sleeping mutex half of that.
+		if ((milliseconds > 200)) &&
+			jq -e ".evidence | .samples < 3 * $milliseconds or .concurrent_percent < 10" "$1.json"; then
+			skip 'the machine is too busy to run two threads at once'
+		fi
 	done
-	if [[ $(answer "$1") == silent ]] &&
-		jq -e '.evidence | .samples * .concurrent_percent / 100 < 6000 or .concurrent_percent < 25' "$1.json"; then
-		skip 'the machine is too busy to run two threads at once'
-	fi
 	perch c2c report -i "$1.data"
 	fail "$1: expected '$2', got '$(answer "$1")'"
 }

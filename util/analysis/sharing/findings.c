@@ -243,8 +243,15 @@ static void add_finding(struct conclusion *conclusion, const struct named_line *
 			add_spot(conclusion, &draft, &conclusion->spots.at[line->first + i]);
 	}
 	keymap_release(&draft.accesses);
+	draft.finding.verdict = verdict_of(draft.false_cost, draft.true_cost);
+	/* Only hardware can know of contention without seeing both sides. */
+	if (draft.finding.verdict == VERDICT_UNKNOWN && !contention->proven) {
+		contention->result->basis.thin += count;
+		contention->result->basis.thin_cost += draft.finding.cost;
+		finding_release(&draft.finding);
+		return;
+	}
 	struct sharing_finding *finding = vec_push(&contention->result->findings, draft.finding);
-	finding->verdict = verdict_of(draft.false_cost, draft.true_cost);
 	if (finding->verdict == VERDICT_FALSE || finding->verdict == VERDICT_BOTH)
 		finding->false_cost = draft.false_cost;
 	contention->result->false_cost += finding->false_cost;

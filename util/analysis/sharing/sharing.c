@@ -160,16 +160,20 @@ struct error *sharing_find(struct profile *profile, const struct sharing_options
 	return NULL;
 }
 
+void finding_release(struct sharing_finding *finding)
+{
+	vec_for_each(access, &finding->accesses)
+		vec_release(&access->cpus);
+	vec_release(&finding->accesses);
+	vec_release(&finding->distance.cpus);
+	vec_release(&finding->distance.nodes);
+	vec_release(&finding->fix.edits);
+}
+
 void sharing_free(struct sharing *sharing)
 {
-	vec_for_each(finding, &sharing->findings) {
-		vec_for_each(access, &finding->accesses)
-			vec_release(&access->cpus);
-		vec_release(&finding->accesses);
-		vec_release(&finding->distance.cpus);
-		vec_release(&finding->distance.nodes);
-		vec_release(&finding->fix.edits);
-	}
+	vec_for_each(finding, &sharing->findings)
+		finding_release(finding);
 	vec_release(&sharing->findings);
 	vec_release(&sharing->unresolved);
 	vec_release(&sharing->events);

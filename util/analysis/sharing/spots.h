@@ -120,6 +120,8 @@ void census_finish(struct census *total, struct sharing_basis *basis);
 /* A copy of a name from the program that is safe to print. NULL stays NULL. */
 const char *printable(struct sharing *sharing, const char *name);
 
+void finding_release(struct sharing_finding *finding);
+
 /* The sources. Each fills `spots`, `lines`, `total_cost` and its part of the result's basis. */
 struct error *contention_from_timer(struct contention *contention);
 struct error *contention_from_hardware(struct contention *contention);

@@ -261,9 +261,19 @@ static void weigh_visitor(struct line_scales *scales, const struct visitor_threa
 		scales->line->cost += cost;
 	}
 	uint64_t margin = NEARBY * visitor->thread->interval;
+	if (from <= until) {
+		from -= MIN(from, margin);
+		until += MIN(margin, UINT64_MAX - until);
+	}
 	for (const struct touch *touch = visitor->touches; touch < end; touch++) {
-		scales->spots[touch->spot].from = from - MIN(from, margin);
-		scales->spots[touch->spot].until = until + MIN(margin, UINT64_MAX - until);
+		struct spot *spot = &scales->spots[touch->spot];
+		spot->from = from;
+		spot->until = until;
+		/* The store that made its neighbours count may itself have had no rival running. */
+		if (spot->access.flags & ACCESS_STORE && touch->role != TOUCH_FAR &&
+		    !spot->samples && !spot->evidence && touch->time >= from &&
+		    touch->time <= until)
+			spot->evidence = 1;
 	}
 }
 
