@@ -1,6 +1,7 @@
 #include "cmd/command.h"
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
+#include "util/view/annotation/listing.h"
 #include "util/view/data_types/heat_view.h"
 
 struct settings {
@@ -8,8 +9,24 @@ struct settings {
 	const char *data_type; /* "" for every type */
 	const char *dsos, *symbol;
 	struct heat_style style;
+	struct listing listing;
+	enum choice source, types, step_back;
 	bool stdio, json;
 };
+
+static struct error *set_syntax(void *settings, const char *name)
+{
+	bool intel = !strcasecmp(name, "intel");
+	if (!intel && strcasecmp(name, "att"))
+		return error_usage("unknown disassembler style '%s'; use att or intel", name);
+	((struct settings *)settings)->listing.options.intel_syntax = intel;
+	return NULL;
+}
+
+static struct error *set_percent_type(void *settings, const char *name)
+{
+	return percent_type_parse(name, &((struct settings *)settings)->listing.style.percent_type);
+}
 
 #define FIELD(field) OPTION(struct settings, field)
 
@@ -21,14 +38,42 @@ static const struct option_spec options[] = {
 	{ "dsos", 'd', FIELD(dsos), "NAME,...", "count only samples in these binaries" },
 	{ "symbol", 's', FIELD(symbol), "NAME", "count only samples in this function" },
 	{ "percent-limit", 0, FIELD(style.percent_limit), "PERCENT",
-	  "leave out types below this share" },
+	  "leave out functions or types below this share" },
+	{ "source", 0, FIELD(source), NULL, "show source among the instructions (the default)" },
+	{ "code-with-type", 0, FIELD(types), NULL,
+	  "show the type and field of each access (the default)" },
+	{ "step-back", 0, FIELD(step_back), NULL,
+	  "show a timer sample on the instruction that caused it (the default)" },
+	{ "print-line", 'l', FIELD(listing.style.show_lines), NULL, "sum the cost by source line" },
+	{ "full-paths", 'P', FIELD(listing.style.full_paths), NULL, "do not shorten paths" },
+	{ "show-nr-samples", 'n', FIELD(listing.style.show_samples), NULL,
+	  "show samples in place of percentages" },
+	{ "show-total-period", 0, FIELD(listing.style.show_period), NULL,
+	  "show periods in place of percentages" },
+	{ "percent-type", 0, OPTION_CALL(set_percent_type), "TYPE",
+	  "local-period (the default), local-hits, global-period or global-hits" },
+	{ "asm-raw", 0, FIELD(listing.style.show_bytes), NULL, "show each instruction's bytes" },
+	{ "disassembler-style", 'M', OPTION_CALL(set_syntax), "STYLE",
+	  "att (the default) or intel" },
+	{ "prefix", 0, FIELD(listing.options.prefix), "DIR", "look for source files under DIR" },
+	{ "prefix-strip", 0, FIELD(listing.options.prefix_strip), "N",
+	  "first take N folders off their paths" },
 	{ "skip-empty", 0, FIELD(style.skip_empty), NULL, "leave out fields that have no samples" },
 	{ "verbose", 'v', FIELD(style.show_sites), NULL,
 	  "list the instructions that touch each field, or that have no type" },
 	{ "quiet", 'q', FIELD(style.quiet), NULL, "print no headings" },
 	{ "stdio", 0, FIELD(stdio), NULL, "print text, also on a terminal" },
+	{ "stdio2", 0, FIELD(stdio) },
 	{ "json", 0, FIELD(json), NULL, "print JSON" },
 	{ "insn-stat", 0, OPTION_ABSENT("use --type-stat") },
+	{ "group", 0, OPTION_ABSENT("every event has a column already") },
+	{ "skip-missing", 0, OPTION_ABSENT("code that cannot be read is always skipped") },
+	{ "stdio-color", 0, OPTION_ABSENT("text has no colour; use the browser") },
+	{ "dump-raw-trace", 'D', OPTION_ABSENT("use 'perch report -D'") },
+	{ "modules", 'm', OPTION_ABSENT("a module's code cannot be annotated") },
+	{ "ignore-vmlinux", 0, OPTION_ABSENT("the kernel's code comes only from a vmlinux") },
+	{ "demangle-kernel", 0, OPTION_ABSENT("kernel names follow --demangle") },
+	{ "addr2line", 0, OPTION_ABSENT("perch reads line tables itself") },
 	{ "gtk", 0, OPTION_ABSENT("use --stdio, or 'perch export --format html'") },
 	{ "objdump", 0, OPTION_ABSENT("perch decodes instructions itself") },
 	{ 0 },
@@ -101,6 +146,57 @@ static struct error *annotate_types(const struct settings *settings, struct prof
 	return NULL;
 }
 
+static struct error *annotate_code(const struct settings *settings, struct profile *profile)
+{
+	AUTO(hot_code_drop) struct hot_code *hot = NULL;
+	TRY(hot_code_scan(profile, &hot));
+	AUTO_VEC hot_function_vec functions = { 0 };
+	struct hot_filter filter = { settings->dsos, settings->symbol,
+				     settings->style.percent_limit };
+	TRY(hot_code_select(hot, &filter, &functions));
+	if (!functions.len && hot->functions.len)
+		notice("no function has %g%% of the profile; lower --percent-limit",
+		       filter.percent_limit);
+
+	struct listing listing = settings->listing;
+	listing.hot = hot;
+	listing.functions = functions;
+	listing.options.no_source = settings->source == CHOICE_NO;
+	listing.options.no_types = settings->types == CHOICE_NO;
+	listing.options.as_sampled = settings->step_back == CHOICE_NO;
+	listing.options.sum_by_source = listing.style.show_lines;
+	listing.json = settings->json;
+	listing.quiet = settings->style.quiet;
+	return listing_print(&listing, stdout);
+}
+
+static bool wants_types(const struct settings *settings)
+{
+	return settings->data_type || settings->style.show_gaps;
+}
+
+static struct error *check_options(const struct settings *settings)
+{
+	const struct annotation_style *style = &settings->listing.style;
+	const struct annotation_options *code = &settings->listing.options;
+	bool styles_text = style->percent_type || style->show_samples || style->show_period ||
+			   style->show_bytes || style->show_lines || style->full_paths;
+	if (wants_types(settings) && (styles_text || settings->source || settings->types ||
+				      settings->step_back || code->intel_syntax || code->prefix))
+		return error_usage("options for source and instructions do not go with --data-type "
+				   "or --type-stat");
+	if (!wants_types(settings) && (settings->style.skip_empty || settings->style.show_sites))
+		return error_usage("--skip-empty and --verbose need --data-type or --type-stat");
+	if (settings->json && styles_text)
+		return error_usage("-l, -n, -P, --asm-raw, --percent-type and --show-total-period "
+				   "are for text, not --json");
+	if (style->show_samples && style->show_period)
+		return error_usage("give --show-nr-samples or --show-total-period, not both");
+	if (code->prefix_strip && !code->prefix)
+		return error_usage("--prefix-strip needs --prefix");
+	return NULL;
+}
+
 static struct error *run(struct invocation *call)
 {
 	struct settings settings = { 0 };
@@ -109,16 +205,15 @@ static struct error *run(struct invocation *call)
 		return error_usage("only one function can be annotated at a time");
 	if (call->line.argc)
 		settings.symbol = call->line.argv[0];
-	if (!settings.data_type && !settings.style.show_gaps)
-		return error_usage("say what to annotate: --data-type[=TYPE] or --type-stat");
+	TRY(check_options(&settings));
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(&settings.profile, &profile));
-	return annotate_types(&settings, profile);
+	return (wants_types(&settings) ? annotate_types : annotate_code)(&settings, profile);
 }
 
 const struct command command_annotate = {
 	.name = "annotate",
-	.summary = "draw the sampled data types with the cost of each field",
+	.summary = "show the cost of each instruction, source line or struct field",
 	.operands = "[SYMBOL]",
 	.options = options,
 	.run = run,

@@ -111,6 +111,7 @@ struct annotation {
 	const struct hot_code *hot;
 	const struct hot_function *function;
 	VEC(struct annotation_line) lines;
+	uint64_t address;		   /* as it was linked */
 	const char *file;		   /* that the function starts in, or NULL */
 	VEC(struct source_cost) by_source; /* hottest first; only with sum_by_source */
 	uint32_t hottest;		   /* a line */

@@ -6,6 +6,12 @@
 #include "util/analysis/annotation/source_files.h"
 #include "util/binary/files/search.h"
 
+struct source_trouble {
+	const char *path; /* of the first file that has it */
+	const char *trouble;
+	unsigned int others;
+};
+
 struct builder {
 	struct annotation *annotation;
 	const struct annotation_options *options;
@@ -18,7 +24,9 @@ struct builder {
 	struct code_cost **costs;
 	uint32_t *lines;
 
-	struct keymap files; /* from the address of a path to its struct source_file */
+	struct keymap files;  /* from the address of a path to its struct source_file */
+	struct keymap opened; /* the addresses of those */
+	VEC(struct source_trouble) troubles;
 	struct text scratch;
 };
 
@@ -29,6 +37,8 @@ static void builder_release(struct builder *builder)
 	free(builder->costs);
 	free(builder->lines);
 	keymap_release(&builder->files);
+	keymap_release(&builder->opened);
+	vec_release(&builder->troubles);
 	text_release(&builder->scratch);
 }
 
@@ -72,11 +82,12 @@ static void place_costs(struct builder *builder)
 
 static char *source_path(const struct annotation_options *options, const char *path)
 {
-	if (!options->prefix || *path != '/')
+	if (!options->prefix)
 		return xstrdup(path);
-	for (uint64_t i = 0; i < options->prefix_strip && strchr(path + 1, '/'); i++)
-		path = strchr(path + 1, '/');
-	return xasprintf("%s%s", options->prefix, path);
+	path += strspn(path, "/");
+	for (uint64_t i = 0; i < options->prefix_strip && strchr(path, '/'); i++)
+		path = strchr(path, '/') + 1;
+	return xasprintf("%s/%s", options->prefix, path);
 }
 
 static bool is_newer_than_binary(const struct builder *builder, const struct source_file *file)
@@ -88,11 +99,28 @@ static bool is_newer_than_binary(const struct builder *builder, const struct sou
 
 static void note_source(struct builder *builder, const char *path, const char *trouble)
 {
-	AUTO_TEXT struct text note = { 0 };
-	text_puts(&note, "source '");
-	text_add_name(&note, path);
-	text_printf(&note, "' %s\n", trouble);
-	text_add_new_lines(&builder->annotation->notes, &note);
+	vec_for_each(note, &builder->troubles) {
+		if (!strcmp(note->trouble, trouble)) {
+			note->others++;
+			return;
+		}
+	}
+	vec_push(&builder->troubles,
+		 (struct source_trouble){ arena_strdup(&builder->annotation->arena, path),
+					  trouble });
+}
+
+static void add_source_notes(struct builder *builder)
+{
+	struct text *notes = &builder->annotation->notes;
+	vec_for_each(note, &builder->troubles) {
+		text_puts(notes, "source '");
+		text_add_name(notes, note->path);
+		text_printf(notes, "' %s", note->trouble);
+		if (note->others)
+			text_printf(notes, " (and %u more)", note->others);
+		text_putc(notes, '\n');
+	}
 }
 
 static const struct source_file *open_source(struct builder *builder, const char *recorded)
@@ -102,11 +130,13 @@ static const struct source_file *open_source(struct builder *builder, const char
 		return (const struct source_file *)(uintptr_t)*known;
 	AUTO_FREE char *path = source_path(builder->options, recorded);
 	const struct source_file *file = source_files_get(builder->annotation->hot->sources, path);
+	*known = (uintptr_t)file;
+	if ((*keymap_at(&builder->opened, known))++)
+		return file;
 	if (file->trouble)
 		note_source(builder, path, file->trouble);
 	else if (is_newer_than_binary(builder, file))
 		note_source(builder, path, "is newer than the binary: its lines may not match");
-	*known = (uintptr_t)file;
 	return file;
 }
 
@@ -315,7 +345,7 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 				    function->share, dso->name, why_unreadable(dso, function));
 
 	*ret = xcalloc(1, sizeof(**ret));
-	**ret = (struct annotation){ hot, function };
+	**ret = (struct annotation){ hot, function, .address = address };
 	AUTO(builder_release)
 	struct builder builder = {
 		.annotation = *ret,
@@ -328,6 +358,7 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 		.costs = xcalloc(code->count, sizeof(*builder.costs)),
 		.lines = xcalloc(code->count, sizeof(*builder.lines)),
 		.files = KEYMAP(1, 1),
+		.opened = KEYMAP(1, 1),
 	};
 	for (uint32_t i = 0; i < code->count; i++)
 		builder.offsets[i] = function->start + (code->insns[i].address - address);
@@ -335,6 +366,7 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 	if (!options->no_source || options->sum_by_source)
 		find_sources(&builder);
 	add_lines(&builder);
+	add_source_notes(&builder);
 	if (options->sum_by_source)
 		sum_by_source(&builder);
 	return NULL;

@@ -9,6 +9,31 @@ enum {
 	BYTES_COLUMNS = 3 * 8,
 };
 
+static const struct {
+	const char *option, *name;
+} percent_types[] = {
+	[PERCENT_LOCAL_PERIOD] = { "local-period", "local period" },
+	[PERCENT_LOCAL_HITS] = { "local-hits", "local hits" },
+	[PERCENT_GLOBAL_PERIOD] = { "global-period", "global period" },
+	[PERCENT_GLOBAL_HITS] = { "global-hits", "global hits" },
+};
+
+const char *percent_type_name(enum percent_type type)
+{
+	return percent_types[type].name;
+}
+
+struct error *percent_type_parse(const char *name, enum percent_type *ret)
+{
+	for (*ret = 0; *ret < ARRAY_LEN(percent_types); ++*ret) {
+		if (!strcasecmp(name, percent_types[*ret].option))
+			return NULL;
+	}
+	return error_usage("unknown percent type '%s'; use local-period, local-hits, "
+			   "global-period or global-hits",
+			   name);
+}
+
 double annotation_percent(const struct annotation *annotation, const struct annotation_style *style,
 			  uint32_t event, struct code_cost cost)
 {

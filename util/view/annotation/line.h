@@ -10,6 +10,11 @@ enum percent_type {
 	PERCENT_GLOBAL_HITS,
 };
 
+/* "local period" and so on. */
+const char *percent_type_name(enum percent_type type);
+/* Reads "global-hits" and so on. */
+struct error *percent_type_parse(const char *name, enum percent_type *ret);
+
 /* All zeros is the default. */
 struct annotation_style {
 	enum percent_type percent_type;
