@@ -69,7 +69,7 @@ static struct error *find_field(const char *name, bool removing, field_set *ret)
 	};
 	struct suggestion suggestion = { name };
 
-	for (enum field field = 0; field < FIELDS; field++) {
+	for (enum script_field field = 0; field < FIELDS; field++) {
 		*ret = (field_set)1 << field;
 		if (!strcasecmp(name, field_specs[field].name))
 			return NULL;
@@ -84,7 +84,7 @@ static struct error *find_field(const char *name, bool removing, field_set *ret)
 	if (suggestion.best)
 		return error_usage("unknown field '%s'; did you mean '%s'?", name, suggestion.best);
 	AUTO_TEXT struct text names = { 0 };
-	for (enum field field = 0; field < FIELDS; field++)
+	for (enum script_field field = 0; field < FIELDS; field++)
 		text_printf(&names, "%s%s", field ? ", " : "", field_specs[field].name);
 	return error_usage("unknown field '%s'; the fields are %s", name, text_string(&names));
 }
@@ -172,7 +172,7 @@ static field_set recorded_fields(const struct recording *recording, const struct
 	const struct perf_event_attr *attr = &event->attr;
 	field_set fields = 0;
 
-	for (enum field field = 0; field < FIELDS; field++)
+	for (enum script_field field = 0; field < FIELDS; field++)
 		if (!field_specs[field].needs || attr->sample_type & field_specs[field].needs)
 			fields |= (field_set)1 << field;
 	if (attr->type != PERF_TYPE_TRACEPOINT)

@@ -5,7 +5,7 @@
 #include "util/data/recording.h"
 
 /* In the order of perf's text. */
-enum field {
+enum script_field {
 	FIELD_COMM,
 	FIELD_PID,
 	FIELD_TID,

@@ -73,7 +73,7 @@ static void render_place(const void *context, const struct place_facts *facts, u
 }
 
 static void add_field(struct printer *printer, struct scanner *scanner, const struct sample *sample,
-		      enum field field, struct text *out)
+		      enum script_field field, struct text *out)
 {
 	const struct field_spec *spec = &field_specs[field];
 	struct text *value = &printer->scratch;

@@ -207,7 +207,8 @@ static void add_id(struct text *out, uint32_t id)
 		text_add_signed(out, (int32_t)id, 0);
 }
 
-static void add_operation_value(const struct operation *op, enum field field, struct text *out)
+static void add_operation_value(const struct operation *op, enum script_field field,
+				struct text *out)
 {
 	enum latency_kind latency = field == FIELD_ISSUE_LAT ? LATENCY_ISSUE : LATENCY_TRANSLATION;
 
@@ -224,7 +225,7 @@ static void add_operation_value(const struct operation *op, enum field field, st
 }
 
 void printer_add_value(struct printer *printer, struct scanner *scanner,
-		       const struct sample *sample, enum field field, struct text *out)
+		       const struct sample *sample, enum script_field field, struct text *out)
 {
 	const struct recording *recording = printer->profile->recording;
 	const struct clock_data *clock = &recording->features.clock;

@@ -106,7 +106,7 @@ bool printer_wants(struct printer *printer, struct scanner *scanner, const struc
  * from sym to srcline come from place_text() instead, and branch stacks from branch_at().
  */
 void printer_add_value(struct printer *printer, struct scanner *scanner,
-		       const struct sample *sample, enum field field, struct text *out);
+		       const struct sample *sample, enum script_field field, struct text *out);
 /* The letters of the misc field. */
 void text_add_misc(struct text *out, uint32_t record_type, uint16_t misc);
 /* "file.c:12", for facts that have a file. */

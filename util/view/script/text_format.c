@@ -318,7 +318,7 @@ static void add_page_size(uint64_t size, struct text *out)
 
 /* A field between two strings. If it has no value, `empty` stands for all three. */
 static void add_framed(struct printer *printer, struct scanner *scanner,
-		       const struct sample *sample, enum field field, struct text *out)
+		       const struct sample *sample, enum script_field field, struct text *out)
 {
 	static const struct {
 		const char *before, *after, *empty;
@@ -350,10 +350,10 @@ static void add_tail(struct printer *printer, field_set fields, struct scanner *
 		     const struct sample *sample, struct text *out)
 {
 	for (field_set left = fields & FIELD_RANGE(IREGS, SIMD); left; left &= left - 1) {
-		enum field field = __builtin_ctzll(left);
+		enum script_field field = __builtin_ctzll(left);
 		if (field >= FIELD_BRSTACK && field <= FIELD_BRSTACKOFF) {
-			if (field ==
-			    (enum field)__builtin_ctzll(fields & FIELD_RANGE(BRSTACK, BRSTACKOFF)))
+			if (field == (enum script_field)__builtin_ctzll(
+					     fields & FIELD_RANGE(BRSTACK, BRSTACKOFF)))
 				add_branches(printer, fields, scanner, sample, out);
 		} else if (field == FIELD_PHYS_ADDR) {
 			text_add_hex(out, sample->phys_addr, ADDRESS_WIDTH);

@@ -1,0 +1,43 @@
+/* Writes a profile for another tool. A format is one file here, and one entry in export.c. */
+#pragma once
+
+#include "util/analysis/hist.h"
+
+struct export_options {
+	const char *event;  /* NULL: every event, or the first if the format holds only one */
+	bool count_samples; /* weigh stacks by their samples, and not by their period */
+	/* Gives the filters, the depth of stacks and whether they have inlined calls. */
+	struct hist_options rows;
+};
+
+/* Errors of the stream may stay with it. */
+typedef struct error *export_fn(struct profile *profile, const struct export_options *options,
+				FILE *out);
+
+struct export_format {
+	const char *name;
+	const char *suffix; /* of a file's name */
+	export_fn *write;
+	enum {
+		EXPORT_LINES,	 /* a person can read it on a terminal */
+		EXPORT_DOCUMENT, /* text for a program */
+		EXPORT_BINARY,
+	} form;
+	bool has_stacks, has_one_weight;
+};
+
+export_fn export_html, export_folded, export_pprof, export_trace_json, export_csv;
+
+/* By its name; without one, by the suffix of `path`; without either, HTML. */
+struct error *export_format_find(const char *name, const char *path,
+				 const struct export_format **ret);
+
+/* `path` is "-" for standard output. A file takes its name only once it is whole. */
+struct error *export_write(const struct export_format *format, struct profile *profile,
+			   const struct export_options *options, const char *path);
+
+/* For the formats. */
+
+bool export_wants_event(const struct export_options *options, const char *name);
+/* The names that the filter on a sort key keeps; none if there is no such filter. */
+string_vec export_filter(const struct export_options *options, const char *key);

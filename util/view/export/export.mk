@@ -1,0 +1,13 @@
+# What the exports generate: pprof's encoder, and the HTML page as bytes.
+
+EXPORT := util/view/export
+GENERATED += $(BUILD)/$(EXPORT)/pprof.pb-c.h
+LIBRARY_OBJECTS += $(BUILD)/$(EXPORT)/pprof.pb-c.o
+
+$(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto
+	@mkdir -p $(@D)
+	@echo "  GEN $<"
+	@protoc-c --c_out=$(BUILD) $<
+
+$(BUILD)/$(EXPORT)/pprof.pb-c.o: $(BUILD)/$(EXPORT)/pprof.pb-c.c | $(GENERATED)
+	@$(CC) $(PERCH_CFLAGS) -c -o $@ $<

@@ -1,0 +1,28 @@
+/* For formats that see every sample: which samples the options keep, and a printer for each. */
+#pragma once
+
+#include "util/view/export/export.h"
+#include "util/view/script/printer.h"
+
+struct selection {
+	struct profile *profile;
+	const struct export_options *options;
+	struct script_options script;
+	VEC(struct printer) printers; /* by worker */
+};
+
+/* `render` may be NULL if no place is printed. A selection cannot move. */
+void selection_init(struct selection *selection, struct profile *profile,
+		    const struct export_options *options, place_renderer *render);
+void selection_release(struct selection *selection);
+
+/* The worker's printer, or NULL if the sample is left out. */
+struct printer *selection_take(struct selection *selection, struct scanner *scanner,
+			       const struct sample *sample);
+
+typedef void entry_fn(void *context, struct printer *printer, struct scanner *scanner,
+		      const struct sample *sample, struct text *entry);
+
+/* Scans, and gives `ordered` an entry for each sample that is kept. */
+struct error *selection_stream(struct selection *selection, struct ordered *ordered,
+			       entry_fn *format, void *context);
