@@ -1,9 +1,11 @@
 /*
  * usage: measure RUNS COMMAND
  * Runs a shell command, with its output discarded, and prints the median wall time in seconds, the
- * median CPU time in seconds and the peak resident memory in KiB.
+ * median CPU time in seconds and the peak resident memory in KiB. Fails if the command does, or
+ * runs for 30 seconds.
  */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -14,7 +16,8 @@
 enum {
 	MOST_RUNS = 99,
 	/* A slow peer is not run again once it has had this long. */
-	PATIENCE_SECONDS = 8,
+	PATIENCE_SECONDS = 2,
+	LONGEST_SECONDS = 30,
 };
 
 static double now(void)
@@ -56,13 +59,19 @@ int main(int argc, char **argv)
 			int null = open("/dev/null", O_RDWR);
 			for (int fd = 0; fd < 3; fd++)
 				dup2(null, fd);
+			setpgid(0, 0);
+			alarm(LONGEST_SECONDS);
 			execl("/bin/sh", "sh", "-c", argv[2], NULL);
 			_exit(127);
 		}
 		int status;
 		struct rusage usage;
-		if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status)
+		if (child < 0 || wait4(child, &status, 0, &usage) < 0)
 			return 1;
+		if (status) {
+			kill(-child, SIGKILL);
+			return 1;
+		}
 		wall[runs] = now() - start;
 		cpu[runs] = seconds(usage.ru_utime) + seconds(usage.ru_stime);
 		peak = usage.ru_maxrss > peak ? usage.ru_maxrss : peak;
