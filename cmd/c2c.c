@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "cmd/record_first.h"
+#include "util/view/browser/browse.h"
 #include "util/view/sharing_json.h"
 #include "util/view/sharing_text.h"
 
@@ -11,7 +12,8 @@ struct view {
 	struct sharing_options sharing;
 	struct sharing_style style;
 	double fail_above;
-	bool stdio, json, stats;
+	struct display_options display;
+	bool json, stats;
 };
 
 static struct error *choose_transfers(void *settings, const char *value)
@@ -59,7 +61,7 @@ static struct error *set_percent_limit(void *settings, const char *value)
 #define FIELD(field) OPTION(struct view, field)
 
 static const struct option_spec view_options[] = {
-	{ "stdio", 0, FIELD(stdio), NULL, "print text, also on a terminal" },
+	{ OPTION_GROUP(struct view, display, display_options) },
 	{ "json", 0, FIELD(json), NULL, "print JSON" },
 	{ "fail-above", 0, OPTION_CALL(set_fail_above), "PERCENT",
 	  "give status 3 if false sharing costs more" },
@@ -95,6 +97,7 @@ static struct error *check_view(struct view *view)
 {
 	if (view->stats && view->json)
 		return error_usage("--stats prints text; the JSON has the totals under 'evidence'");
+	view->display.prefers_text |= view->fail_above != NO_LIMIT;
 	view->style.all_accesses = view->sharing.show_all;
 	view->sharing.counts_only = view->stats && view->fail_above == NO_LIMIT;
 	return NULL;
@@ -105,9 +108,17 @@ static struct error *report(const struct view *view, const struct profile_option
 {
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(input, &profile));
+	bool browsing;
+	TRY(display_choose(&view->display,
+			   view->json	 ? "--json"
+			   : view->stats ? "--stats"
+					 : NULL,
+			   profile, &browsing));
 	AUTO(sharing_drop) struct sharing *sharing = NULL;
 	TRY(sharing_find(profile, &view->sharing, &sharing));
-	if (view->json)
+	if (browsing)
+		TRY(browse_sharing(profile, sharing, &view->style));
+	else if (view->json)
 		json_print(sharing_json(sharing), stdout);
 	else
 		print_text(view, profile, sharing);
@@ -173,6 +184,7 @@ static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release)
 	struct settings settings = { .recording.for_sharing = true, .view.fail_above = NO_LIMIT };
+	settings.view.display.prefers_text = true;
 	TRY(command_parse(call, &settings));
 	TRY(check_view(&settings.view));
 	struct profile_options input = { 0 };

@@ -1,5 +1,6 @@
 /* `mem report`, and `mem -- COMMAND`, which records first. */
 #include "cmd/record_first.h"
+#include "util/view/browser/browse.h"
 #include "util/view/hist_json.h"
 #include "util/view/hist_text.h"
 #include "util/view/mem_summary.h"
@@ -11,11 +12,12 @@
 
 struct view {
 	struct report_options report;
-	bool stdio, json;
+	struct display_options display;
+	bool json;
 };
 
 static const struct option_spec form_options[] = {
-	{ "stdio", 0, OPTION(struct view, stdio), NULL, "print text, also on a terminal" },
+	{ OPTION_GROUP(struct view, display, display_options) },
 	{ "json", 0, OPTION(struct view, json), NULL, "print JSON" },
 	{ 0 },
 };
@@ -31,8 +33,12 @@ static const struct option_spec view_options[] = {
 
 static struct error *show_summary(const struct view *view, struct profile *profile)
 {
+	bool browsing;
+	TRY(display_choose(&view->display, view->json ? "--json" : NULL, profile, &browsing));
 	AUTO(mem_summary_release) struct mem_summary summary;
 	TRY(mem_summary_find(&summary, profile));
+	if (browsing)
+		return browse_memory(profile, &summary);
 	if (view->json) {
 		mem_summary_print_json(&summary, stdout);
 		return NULL;
@@ -50,6 +56,14 @@ static struct error *show_table(struct view *view, struct profile *profile)
 	report->style.weighted = true;
 	report->style.show_samples |= !report->fields.len;
 	TRY(report_options_resolve(report, PERF_SORT, profile->recording));
+	bool browsing;
+	TRY(display_choose(&view->display, view->json ? "--json" : style_needs_text(&report->style),
+			   profile, &browsing));
+	if (browsing) {
+		AUTO(browser_source_release) struct browser_source source = { 0 };
+		vec_push(&source.profiles, profile);
+		return browse_table(&source, &report->hist, &report->style);
+	}
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, profile));
 	hist_finish(hist);
@@ -121,6 +135,7 @@ static const struct option_spec options[] = {
 static struct error *run(struct invocation *call)
 {
 	struct settings settings = { .view = default_view() };
+	settings.view.display.prefers_text = true;
 	struct profile_options input = { 0 };
 	struct error *error = command_parse(call, &settings)
 				      ?: record_first(call, &settings.recording, settings.view.json,

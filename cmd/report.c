@@ -1,6 +1,7 @@
 #include "cmd/command.h"
 #include "util/analysis/operation_columns.h"
 #include "util/view/armnn/summary.h"
+#include "util/view/browser/browse.h"
 #include "util/view/dump.h"
 #include "util/view/header.h"
 #include "util/view/hist_json.h"
@@ -13,7 +14,8 @@ struct settings {
 	struct profile_options profile;
 	struct report_options report;
 	struct operation_options operations;
-	bool stdio, json, stats, header, header_only, extended, dump, armnn;
+	struct display_options display;
+	bool json, stats, header, header_only, extended, dump, armnn;
 };
 
 static void settings_release(struct settings *settings)
@@ -30,7 +32,7 @@ static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, report, report_options) },
 	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
 	{ OPTION_GROUP(struct settings, operations, operation_options) },
-	{ "stdio", 0, FIELD(stdio), NULL, "print text, also on a terminal" },
+	{ OPTION_GROUP(struct settings, display, display_options) },
 	{ "json", 0, FIELD(json), NULL, "print JSON" },
 	{ "armnn", 0, FIELD(armnn), NULL, "show Arm NN's inferences, layers and counters" },
 	{ "stats", 0, FIELD(stats), NULL, "count the records of each type" },
@@ -78,6 +80,38 @@ static struct error *show_armnn(const struct settings *settings, struct profile 
 	return NULL;
 }
 
+static void close_further_inputs(struct browser_source *source)
+{
+	AUTO_VEC typeof(source->profiles) profiles = source->profiles;
+	source->profiles.at = NULL;
+	browser_source_release(source);
+	for (size_t i = 1; i < profiles.len; i++)
+		profile_drop(&profiles.at[i]);
+}
+
+static struct error *browse(struct settings *settings, struct profile *first)
+{
+	AUTO(close_further_inputs) struct browser_source source = { 0 };
+	vec_push(&source.profiles, first);
+	for (size_t i = 1; i < settings->inputs.len; i++) {
+		TRY(profile_open(input(settings, i), vec_push(&source.profiles, NULL)));
+		profile_keep(source.profiles.at[i]);
+	}
+	return browse_table(&source, &settings->report.hist, &settings->report.style);
+}
+
+static bool wants_header(const struct settings *settings)
+{
+	return settings->header || settings->header_only || settings->extended;
+}
+
+static const char *needs_text(const struct settings *settings)
+{
+	if (settings->json)
+		return "--json";
+	return wants_header(settings) ? "--header" : style_needs_text(&settings->report.style);
+}
+
 static struct error *show_histogram(struct settings *settings, struct profile *first)
 {
 	struct report_options *report = &settings->report;
@@ -86,6 +120,10 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 				   first->recording));
 	bool usual = !report->sort.len && !report->fields.len && !report->style.separator;
 	TRY(operation_options_resolve(&settings->operations, first, usual, &report->hist));
+	bool browsing;
+	TRY(display_choose(&settings->display, needs_text(settings), first, &browsing));
+	if (browsing)
+		return browse(settings, first);
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, first));
 	for (size_t i = 1; i < settings->inputs.len; i++) {
@@ -105,11 +143,13 @@ static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release) struct settings settings = { .report = REPORT_DEFAULTS };
 	TRY(command_parse(call, &settings));
-	bool header = settings.header || settings.header_only || settings.extended;
+	bool header = wants_header(&settings);
 	if ((header || settings.stats || settings.dump) &&
 	    (settings.json || settings.inputs.len > 1))
 		return error_usage("--header, --stats and -D print text about one file; leave out "
 				   "--json and further -i");
+	if (settings.display.tui && (header || settings.stats || settings.dump || settings.armnn))
+		return error_usage("--header, --stats, --armnn and -D print text; leave out --tui");
 	if (settings.dump)
 		return dump_recording(input(&settings, 0), stdout);
 

@@ -59,6 +59,15 @@ void binary_destroy(struct binary *binary)
 	free(binary);
 }
 
+struct binary *binary_unload(struct binary *binary)
+{
+	struct binary *fresh = binary_create(binary->options, &binary->origin);
+	vec_for_each(path, &binary->jitdumps)
+		binary_add_jitdump(fresh, *path);
+	binary_destroy(binary);
+	return fresh;
+}
+
 const struct binary_origin *binary_origin(const struct binary *binary)
 {
 	return &binary->origin;

@@ -70,6 +70,8 @@ struct binary;
 struct binary *binary_create(const struct binary_options *options,
 			     const struct binary_origin *origin);
 void binary_destroy(struct binary *binary);
+/* Destroys the binary, and gives one of the same origin that has read nothing yet. */
+struct binary *binary_unload(struct binary *binary);
 const struct binary_origin *binary_origin(const struct binary *binary);
 
 /* The kernel's name for a module, to be freed: "snd_pcm" for "[snd_pcm]" or "/lib/snd-pcm.ko.xz".
@@ -78,6 +80,9 @@ char *module_name_of(const char *path);
 
 /* Adds a jit-PID.dump that the process of a BINARY_JIT mapped. Call before any look-up. */
 void binary_add_jitdump(struct binary *binary, const char *path);
+
+/* The size that the files with a BINARY_JIT's symbols have now. */
+uint64_t binary_jit_bytes(const struct binary *binary);
 
 /* Loads the symbols now, so that several binaries can load in parallel. Optional. */
 void binary_load_symbols(struct binary *binary);

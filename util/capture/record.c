@@ -238,7 +238,7 @@ struct error *record_run(struct record_options *options, const struct record_job
 	AUTO(error_drop) struct error *error = session_run(&session);
 	if (error && !(job->live && error->code == EPIPE))
 		return STEAL(error);
-	if (!options->quiet)
+	if (!options->quiet && !job->live)
 		print_closing_line(&session);
 	*ret = (struct record_result){
 		.status = command_status(&session),

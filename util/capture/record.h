@@ -27,8 +27,8 @@ struct record_result {
 };
 
 /*
- * Edits options->events to what was recorded. Unless options->quiet, prints the closing line.
- * Unless the job is live, call it on the only thread of the process.
+ * Edits options->events to what was recorded. Unless the job is live, prints the closing line
+ * if not options->quiet, and must be called on the only thread of the process.
  */
 struct error *record_run(struct record_options *options, const struct record_job *job,
 			 struct record_result *ret);

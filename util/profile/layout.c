@@ -121,3 +121,41 @@ const struct mapping *layout_find(const struct layouts *layouts, layout_id layou
 	}
 	return NULL;
 }
+
+static void mark(const struct layouts *layouts, layout_id id, uint32_t *nodes, uint32_t *mappings)
+{
+	for (; id && !nodes[id]; id = layouts->nodes.at[id].above) {
+		nodes[id] = mappings[layouts->nodes.at[id].mapping] = 1;
+		mark(layouts, layouts->nodes.at[id].below, nodes, mappings);
+	}
+}
+
+void layouts_keep_only(struct layouts *layouts, const layout_id_pointer_vec *used)
+{
+	if (!layouts->nodes.len)
+		return;
+	/* First whether each is used, then its new index. */
+	AUTO_FREE uint32_t *nodes = xcalloc(layouts->nodes.len, sizeof(*nodes));
+	AUTO_FREE uint32_t *mappings = xcalloc(layouts->mappings.len, sizeof(*mappings));
+	vec_for_each(root, used)
+		mark(layouts, **root, nodes, mappings);
+
+	size_t count = 0;
+	for (size_t i = 0; i < layouts->mappings.len; i++)
+		if (mappings[i])
+			layouts->mappings.at[mappings[i] = count++] = layouts->mappings.at[i];
+	layouts->mappings.len = count;
+	count = LAYOUT_EMPTY + 1;
+	for (size_t i = count; i < layouts->nodes.len; i++)
+		if (nodes[i])
+			layouts->nodes.at[nodes[i] = count++] = layouts->nodes.at[i];
+	layouts->nodes.len = count;
+
+	for (struct layout_node *node = layouts->nodes.at + 1; --count; node++) {
+		node->below = nodes[node->below];
+		node->above = nodes[node->above];
+		node->mapping = mappings[node->mapping];
+	}
+	vec_for_each(root, used)
+		**root = nodes[**root];
+}

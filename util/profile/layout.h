@@ -36,3 +36,8 @@ layout_id layout_with(struct layouts *layouts, layout_id layout, const struct ma
 /* NULL if nothing is mapped there. Valid until the next layout_with(). */
 const struct mapping *layout_find(const struct layouts *layouts, layout_id layout,
 				  uint64_t address);
+
+typedef VEC(layout_id *) layout_id_pointer_vec;
+
+/* Frees every layout but these, and changes their ids. */
+void layouts_keep_only(struct layouts *layouts, const layout_id_pointer_vec *used);

@@ -1,39 +1,10 @@
 #include "util/profile/machine.h"
 
 #include "util/data/sample.h"
+#include "util/profile/history.h"
 
 /* A comm with this bit is no string: the rest is the tid of a thread with no name. */
 #define UNNAMED (UINT32_C(1) << 31)
-
-/* What a tid or a pid stood for from some moment on. */
-struct version {
-	uint64_t since;
-	union {
-		struct {
-			uint32_t pid, comm, thread;
-			bool forked; /* the thread's birth was recorded */
-		};
-		struct {
-			uint32_t space;
-			layout_id layout;
-		};
-	};
-};
-
-typedef VEC(struct version) history;
-
-struct histories {
-	struct keymap ids;
-	VEC(history) by_id;
-};
-
-struct machine_state {
-	struct histories threads, processes;
-	history kernel;
-	struct strtab comms;
-	u32_vec last_comms; /* by thread */
-	uint32_t spaces;
-};
 
 static history *history_for(struct histories *histories, uint32_t number)
 {
@@ -234,7 +205,7 @@ struct machine *machine_create(const struct binary_options *options,
 {
 	struct machine *machine = xcalloc(1, sizeof(*machine));
 	machine->state = xcalloc(1, sizeof(*machine->state));
-	machine->state->threads.ids = machine->state->processes.ids = KEYMAP(1, 0);
+	machine->state->threads.ids = machine->state->processes.ids = KEYMAP(1, 1);
 	dsos_init(&machine->dsos, options, features);
 	apply_comm(machine->state, &(struct comm_record){ .comm = "swapper" }, 0);
 	return machine;

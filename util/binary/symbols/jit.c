@@ -148,6 +148,31 @@ static struct cursor open_file(struct binary *binary, struct jit *jit, const cha
 	return cursor_over(blob.bytes, blob.size);
 }
 
+static char *map_path(unsigned long pid)
+{
+	return xasprintf("/tmp/perf-%lu.map", pid);
+}
+
+static uint64_t size_now(const struct binary *binary, const char *path, const char *own_path)
+{
+	struct blob blob;
+	if (!find_file(binary, path, own_path, &blob))
+		return 0;
+	uint64_t size = blob.size;
+	blob_release(&blob);
+	return size;
+}
+
+uint64_t binary_jit_bytes(const struct binary *binary)
+{
+	uint32_t pid = binary->origin.pid;
+	AUTO_FREE char *map = map_path(pid), *own_map = map_path(own_pid(pid) ?: pid);
+	uint64_t bytes = size_now(binary, map, own_map);
+	vec_for_each(path, &binary->jitdumps)
+		bytes += size_now(binary, *path, *path);
+	return bytes;
+}
+
 static uint64_t measure_reach(struct jit *jit, size_t low, size_t high)
 {
 	if (low == high)
@@ -186,7 +211,7 @@ static void add_versions(struct jit *jit)
 		uint64_t end = symbols[i].start + symbols[i].size;
 		if (jit->nodes[i].time &&
 		    (symbols[i].start < covered || (i + 1 < count && symbols[i + 1].start < end)))
-			symbols[i].start |= (i % VERSIONS + 1) << ADDRESS_BITS;
+			symbols[i].start |= (jit->nodes[i].order % VERSIONS + 1) << ADDRESS_BITS;
 		covered = MAX(covered, end);
 	}
 }
@@ -199,8 +224,7 @@ static struct jit *load_jit(struct binary *binary)
 		read_dump(jit, open_file(binary, jit, *path, *path));
 	/* A map has no times, so beside a dump it could only blur it. */
 	uint32_t pid = binary->origin.pid;
-	AUTO_FREE char *map = xasprintf("/tmp/perf-%u.map", pid);
-	AUTO_FREE char *own_map = xasprintf("/tmp/perf-%lu.map", own_pid(pid) ?: pid);
+	AUTO_FREE char *map = map_path(pid), *own_map = map_path(own_pid(pid) ?: pid);
 	if (!jit->loads.len)
 		read_map(jit, open_file(binary, jit, map, own_map));
 	if (!jit->loads.len)
