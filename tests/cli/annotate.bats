@@ -48,7 +48,7 @@ json() {
 		need "$arch-linux-gnu-objdump"
 		build "$arch-linux-gnu-gcc"
 		sampled precise touch:1
-		"$arch-linux-gnu-objdump" -w --disassemble=touch program | grep -P '^ +[0-9a-f]+:\t' >theirs
+		"$arch-linux-gnu-objdump" -w --disassemble=touch program | grep -P '^ +[0-9a-f]+:\t' | sed 's| *//.*||' >theirs
 		perch annotate --no-source --no-code-with-type --asm-raw | grep -E '^ +[0-9.]+ :' | cut -c12- >ours
 		at_least "$(grep -c '<' theirs)" 3
 		diff <(awk '{ print $1, (/</ ? $NF : "") }' theirs) <(awk '{ print $1, (/</ ? $NF : "") }' ours)
@@ -76,12 +76,14 @@ json() {
 	need_live
 	gcc -O2 -g -o program "$SUBJECT"
 	perch record -q -e page-faults:u -c 1 -- ./program
-	for flag in --stdio --show-nr-samples --show-total-period --percent-type=global-hits; do
+	for flag in --stdio --show-nr-samples --show-total-period --percent-type=local-hits; do
 		perf annotate --stdio "$flag" touch | costs >theirs
 		perch annotate "$flag" touch | costs >ours
 		at_least "$(grep -cvE '^0(.00)? ' ours)" 2
 		diff theirs ours
 	done
+	run -0 perch annotate --percent-type global-hits touch
+	has "$(perch script -F ip | awk 'END { printf "%.2f", 100 * 100 / NR }') :"
 	run -0 perch annotate -l touch
 	matches '^ +(79|80)\.[0-9]+ subject.c:27$'
 	matches '^ +(19|20)\.[0-9]+ subject.c:21$'

@@ -97,6 +97,7 @@ struct annotation_line {
 	const char *target_name;
 	uint64_t target_address;
 	enum insn_flow flow;
+	bool is_direct;			   /* control goes to the target itself */
 	const struct typed_access *access; /* NULL if it touches no memory, or was not asked for */
 	const struct code_cost *costs;	   /* for each of hot_code.events; NULL if it has none */
 };

@@ -151,16 +151,24 @@ static struct cached_code *cache_entry(struct code_cache *cache, uint64_t addres
 	return cache->entries.at[id];
 }
 
-const struct code *binary_code_range(struct binary *binary, uint64_t address, uint64_t size)
+struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
 {
-	struct code_cache *cache = cache_of(binary);
+	const struct code_cache *cache = cache_of(binary);
 	struct cursor bytes = binary_bytes(binary, address);
 	size = MIN(size, bytes.left);
 	if (!cache || !size || size > CODE_MOST_BYTES)
 		return NULL;
+	return code_decode(cache->arch, bytes.at, size, address);
+}
+
+const struct code *binary_code_range(struct binary *binary, uint64_t address, uint64_t size)
+{
+	struct code_cache *cache = cache_of(binary);
+	if (!cache)
+		return NULL;
 	struct cached_code *entry = cache_entry(cache, address, size);
 	if (once_begin(&entry->decoded)) {
-		entry->code = code_decode(cache->arch, bytes.at, size, address);
+		entry->code = binary_decode_range(binary, address, size);
 		once_end(&entry->decoded);
 	}
 	return entry->code;

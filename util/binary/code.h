@@ -35,6 +35,9 @@ const struct code *binary_code(struct binary *binary, uint64_t offset);
 /* The same for a range that is known to start with an instruction. */
 const struct code *binary_code_range(struct binary *binary, uint64_t address, uint64_t size);
 
+/* The same, but the caller owns it and the binary does not keep it. */
+struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size);
+
 /* For bytes from elsewhere, which must outlive the result. */
 struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
 			 uint64_t address);

@@ -6,6 +6,10 @@
 #include "util/analysis/annotation/source_files.h"
 #include "util/binary/files/search.h"
 
+enum {
+	WORTH_A_THREAD = 2000, /* instructions */
+};
+
 struct source_trouble {
 	const char *path; /* of the first file that has it */
 	const char *trouble;
@@ -18,6 +22,7 @@ struct builder {
 	struct binary *binary;
 	const struct code *code;
 	size_t events;
+	bool with_types;
 	/* For each instruction. */
 	uint64_t *offsets;
 	const struct source_frame **sources;
@@ -194,7 +199,7 @@ static const char *name_address(struct builder *builder, uint64_t address, bool 
 
 static const struct typed_access *find_type(const struct builder *builder, uint32_t index)
 {
-	if (builder->options->no_types || !insn_touches_memory(&builder->code->insns[index]))
+	if (!builder->with_types || !insn_touches_memory(&builder->code->insns[index]))
 		return NULL;
 	struct typed_access *access = arena_new(&builder->annotation->arena, struct typed_access);
 	binary_typed_access(builder->binary, builder->offsets[index], access);
@@ -217,6 +222,7 @@ static void add_insn_line(struct builder *builder, uint32_t index)
 		.target = ANNOTATION_NO_LINE,
 		.target_address = named_address(insn),
 		.flow = insn->flow,
+		.is_direct = insn->target,
 		.access = find_type(builder, index),
 		.costs = builder->costs[index],
 	};
@@ -311,6 +317,28 @@ static void find_sources(struct builder *builder)
 			  "no source or types: build with -g, or install the debug symbols\n");
 }
 
+enum preparation {
+	PREPARE_TYPES,
+	PREPARE_SOURCES,
+	PREPARATIONS,
+};
+
+/* The two slow steps, side by side. The binary remembers the types. */
+static void prepare(void *context, size_t step, unsigned int worker)
+{
+	struct builder *builder = context;
+	if (step == PREPARE_SOURCES) {
+		if (!builder->options->no_source || builder->options->sum_by_source)
+			find_sources(builder);
+		return;
+	}
+	for (uint32_t i = 0; i < builder->code->count; i++) {
+		struct typed_access access;
+		if (insn_touches_memory(&builder->code->insns[i]))
+			binary_typed_access(builder->binary, builder->offsets[i], &access);
+	}
+}
+
 static const char *why_unreadable(const struct dso *dso, const struct hot_function *function)
 {
 	if (function->size > CODE_MOST_BYTES)
@@ -336,10 +364,15 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 				const struct annotation_options *options, struct annotation **ret)
 {
 	const struct dso *dso = machine_dso(hot->profile->machine, function->dso);
+	bool with_types = function->size && !options->no_types && binary_has_source(dso->binary);
+	AUTO(code_drop) struct code *own = NULL;
 	const struct code *code = NULL;
 	uint64_t address;
+	/* The binary keeps what it decodes, which pays only if type inference needs it too. */
 	if (function->size && binary_address(dso->binary, function->start, &address))
-		code = binary_code_range(dso->binary, address, function->size);
+		code = with_types
+			       ? binary_code_range(dso->binary, address, function->size)
+			       : (own = binary_decode_range(dso->binary, address, function->size));
 	if (!code)
 		return error_format("cannot annotate %.2f%% of the profile, in '%s': %s",
 				    function->share, dso->name, why_unreadable(dso, function));
@@ -353,6 +386,7 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 		.binary = dso->binary,
 		.code = code,
 		.events = hot->events.len,
+		.with_types = with_types,
 		.offsets = xcalloc(code->count, sizeof(*builder.offsets)),
 		.sources = xcalloc(code->count, sizeof(*builder.sources)),
 		.costs = xcalloc(code->count, sizeof(*builder.costs)),
@@ -363,8 +397,10 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 	for (uint32_t i = 0; i < code->count; i++)
 		builder.offsets[i] = function->start + (code->insns[i].address - address);
 	place_costs(&builder);
-	if (!options->no_source || options->sum_by_source)
-		find_sources(&builder);
+	if (with_types && code->count >= WORTH_A_THREAD)
+		workers_run(PREPARATIONS, prepare, &builder);
+	else
+		prepare(&builder, PREPARE_SOURCES, 0);
 	add_lines(&builder);
 	add_source_notes(&builder);
 	if (options->sum_by_source)

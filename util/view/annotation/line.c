@@ -114,7 +114,7 @@ static void add_assembly(struct text *text, const struct annotation_line *line)
 	text_puts(text, line->text + mnemonic);
 	if (!line->target_name)
 		return;
-	if (line->flow == FLOW_NEXT || line->access) {
+	if (!line->is_direct) {
 		text_puts(text, "  # ");
 		text_add_hex(text, line->target_address, 0);
 	}
