@@ -2,7 +2,7 @@
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
 #include "util/view/annotation/listing.h"
-#include "util/view/data_types/heat_view.h"
+#include "util/view/browser/browse.h"
 
 struct settings {
 	struct profile_options profile;
@@ -11,7 +11,8 @@ struct settings {
 	struct heat_style style;
 	struct listing listing;
 	enum choice source, types, step_back;
-	bool stdio, json;
+	struct display_options display;
+	bool json, browsing;
 };
 
 static struct error *set_syntax(void *settings, const char *name)
@@ -62,8 +63,8 @@ static const struct option_spec options[] = {
 	{ "verbose", 'v', FIELD(style.show_sites), NULL,
 	  "list the instructions that touch each field, or that have no type" },
 	{ "quiet", 'q', FIELD(style.quiet), NULL, "print no headings" },
-	{ "stdio", 0, FIELD(stdio), NULL, "print text, also on a terminal" },
-	{ "stdio2", 0, FIELD(stdio) },
+	{ OPTION_GROUP(struct settings, display, display_options) },
+	{ "stdio2", 0, FIELD(display.stdio), NULL, "the same as --stdio" },
 	{ "json", 0, FIELD(json), NULL, "print JSON" },
 	{ "insn-stat", 0, OPTION_ABSENT("use --type-stat") },
 	{ "group", 0, OPTION_ABSENT("every event has a column already") },
@@ -140,6 +141,11 @@ static struct error *annotate_types(const struct settings *settings, struct prof
 		style.type = settings->data_type;
 		TRY(check_type_is_sampled(map, style.type));
 	}
+	if (settings->browsing && has_types(map)) {
+		AUTO(browser_source_release) struct browser_source source = { .heat = STEAL(map) };
+		vec_push(&source.profiles, profile);
+		return browse_types(&source, &style);
+	}
 	if (!style.show_gaps && !has_types(map))
 		notice("no sample has a data type; --type-stat says why");
 	(settings->json ? heat_print_json : heat_print_text)(map, &style, stdout);
@@ -167,7 +173,14 @@ static struct error *annotate_code(const struct settings *settings, struct profi
 	listing.options.sum_by_source = listing.style.show_lines;
 	listing.json = settings->json;
 	listing.quiet = settings->style.quiet;
-	return listing_print(&listing, stdout);
+	if (!settings->browsing || !functions.len)
+		return listing_print(&listing, stdout);
+	AUTO(browser_source_release)
+	struct browser_source source = { .hot = STEAL(hot),
+					 .code_options = listing.options,
+					 .code_style = listing.style };
+	vec_push(&source.profiles, profile);
+	return browse_functions(&source, &functions);
 }
 
 static bool wants_types(const struct settings *settings)
@@ -197,6 +210,16 @@ static struct error *check_options(const struct settings *settings)
 	return NULL;
 }
 
+static const char *needs_text(const struct settings *settings)
+{
+	const struct heat_style *style = &settings->style;
+	if (style->show_gaps || style->show_sites || style->skip_empty)
+		return "--type-stat, --verbose or --skip-empty";
+	if (settings->listing.style.show_lines)
+		return "--print-line";
+	return settings->json ? "--json" : style->quiet ? "--quiet" : NULL;
+}
+
 static struct error *run(struct invocation *call)
 {
 	struct settings settings = { 0 };
@@ -208,6 +231,7 @@ static struct error *run(struct invocation *call)
 	TRY(check_options(&settings));
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(&settings.profile, &profile));
+	TRY(display_choose(&settings.display, needs_text(&settings), profile, &settings.browsing));
 	return (wants_types(&settings) ? annotate_types : annotate_code)(&settings, profile);
 }
 

@@ -62,7 +62,12 @@ static void add_names(struct sheet *sheet, const struct sharing_finding *finding
 		at = byte;
 		name.len = 0;
 		text_putc(&name, '^');
-		text_add_sharing_data(&name, &access->data);
+		const char *last_part =
+			access->data.field ? strrchr(access->data.field, '.') : NULL;
+		if (last_part)
+			text_puts(&name, last_part + 1);
+		else
+			text_add_sharing_data(&name, &access->data);
 	}
 	sheet_add(sheet, (struct link){ 0 }, "%s", text_string(&name));
 }

@@ -12,7 +12,7 @@ enum {
 	GAP = 2,
 	MARK_WIDTH = 2,
 	NARROWEST_NAME = 10,
-	LAST_NAME_ROOM = 32,
+	SAMPLED_ROWS = 64,
 	CALL_INDENT = 3,
 };
 
@@ -80,6 +80,12 @@ static bool is_zoomed(const struct table *table, struct hist_field field)
 	return false;
 }
 
+static bool is_ragged(const struct table *table, size_t index)
+{
+	return index + 1 == table->fields.len &&
+	       hist_field_aligned(table->hist, table->fields.at[index], 1) < 0;
+}
+
 static void choose_fields(struct table *table)
 {
 	AUTO_VEC hist_field_vec all = { 0 };
@@ -88,13 +94,13 @@ static void choose_fields(struct table *table)
 	vec_for_each(field, &all)
 		if (!is_zoomed(table, *field))
 			vec_push(&table->fields, *field);
-	vec_for_each(field, &table->fields) {
-		bool ragged = field == vec_last(&table->fields) &&
-			      hist_field_aligned(table->hist, *field, 1) < 0;
-		vec_push(&table->widths, ragged ? 0
-						: hist_field_width(table->hist, shown_table(table),
-								   &table->rows, *field));
-	}
+	/* The last field is never cut, so it is enough to know roughly what it needs. */
+	const u32_vec first_rows = { table->rows.at, MIN(table->rows.len, SAMPLED_ROWS) };
+	for (size_t i = 0; i < table->fields.len; i++)
+		vec_push(&table->widths,
+			 hist_field_width(table->hist, shown_table(table),
+					  is_ragged(table, i) ? &first_rows : &table->rows,
+					  table->fields.at[i]));
 }
 
 void table_select(struct table *table)
@@ -204,8 +210,8 @@ static void add_calls(struct table *table, struct calltree *tree, struct table_l
 		struct call_node *node = &parent->children[i];
 		struct table_line line = { node, parent, path_with(above.path, node->call->text),
 					   above.row, above.depth + 1 };
-		/* The only way on is not worth a key. */
-		if (parent->child_count == 1 && !above.node &&
+		/* The way that most of a row takes is not worth a key. */
+		if (node->period > parent->period / 2 && !above.node &&
 		    keymap_find(&table->openings, KEY(line.path)) == KEYMAP_ABSENT &&
 		    opening != OPENING_DEEP)
 			table_set_opening(table, &line, OPENING_ONE_LEVEL);
@@ -289,25 +295,28 @@ void table_print_title(const struct page *page, struct text *text)
 		text_puts(text, " | ! notes");
 }
 
-/* Names give way, the widest first, until the last has room. Scrolling shows them whole. */
+static int total_width(const struct table *table, int widest)
+{
+	int total = MARK_WIDTH - GAP;
+	for (size_t i = 0; i < table->fields.len; i++) {
+		int width = table->widths.at[i];
+		if (table->fields.at[i].kind == FIELD_KEY)
+			width = MIN(width, is_ragged(table, i) ? 2 * widest : widest);
+		total += GAP + width;
+	}
+	return total;
+}
+
+/* Names give way to fit the screen, the widest first; the last counts half. Scrolling frees them.
+ */
 static int widest_name(const struct table *table)
 {
-	int room = terminal_columns(table->page.browser->terminal) - MARK_WIDTH - LAST_NAME_ROOM;
-	int widest = 0;
-	vec_for_each(width, &table->widths)
-		widest = MAX(widest, *width);
-	for (; widest > NARROWEST_NAME && !table->page.shift; widest--) {
-		int total = 0;
-		for (size_t i = 0; i < table->fields.len; i++) {
-			int width = table->widths.at[i];
-			total += (table->fields.at[i].kind == FIELD_KEY ? MIN(width, widest)
-									: width) +
-				 (width ? GAP : 0);
-		}
-		if (total <= room)
-			break;
-	}
-	return widest;
+	if (table->page.shift)
+		return INT_MAX;
+	int room = terminal_columns(table->page.browser->terminal);
+	int fitting =
+		(int)PARTITION_POINT(room, widest, total_width(table, (int)widest + 1) <= room);
+	return MAX(fitting, NARROWEST_NAME);
 }
 
 static void add_fitted(const struct table *table, size_t index, int widest, const char *cell,
@@ -318,7 +327,7 @@ static void add_fitted(const struct table *table, size_t index, int widest, cons
 	if (field.kind == FIELD_KEY)
 		width = MIN(width, widest);
 	text_repeat(text, ' ', index ? GAP : 0);
-	if (!width) {
+	if (is_ragged(table, index)) {
 		text_puts(text, cell);
 	} else if (text_columns(cell) > width && field.kind == FIELD_KEY) {
 		text_add_fitted(text, cell, 1 - width);

@@ -125,8 +125,10 @@ static void show_fields(struct browser *browser, struct heat_type *type, uint64_
 				  LOOK_ACCENT "%*s--- cache line %" PRIu64 " ---",
 				  NUMBERS_WIDTH + 2, "", line);
 		}
-		bool wanted = offset == UINT64_MAX || offset - field->offset < field->member->size;
-		if (wanted && field->heat.samples && field->heat.period >= best) {
+		bool is_leaf = field->end == i + 1;
+		bool wanted = offset == UINT64_MAX ? is_leaf && field->heat.period > best
+						   : offset - field->offset < field->member->size;
+		if (wanted && field->heat.samples) {
 			best = field->heat.period;
 			page_go_to(&sheet->page, sheet->page.count);
 		}
