@@ -170,7 +170,7 @@ struct settings {
 };
 
 static const struct option_spec options[] = {
-	{ OPTION_GROUP(struct settings, recording, mem_record_option_table) },
+	{ OPTION_GROUP(struct settings, recording, c2c_record_option_table) },
 	{ OPTION_GROUP(struct settings, view, view_options) },
 	{ 0 },
 };

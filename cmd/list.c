@@ -1,4 +1,5 @@
 #include "cmd/command.h"
+#include "util/capture/refusal.h"
 #include "util/view/inventory.h"
 
 enum {
@@ -85,6 +86,16 @@ static void print(const struct settings *settings, const struct inventory *inven
 	text_flush(&text, stdout);
 }
 
+static void notice_refusal(void)
+{
+	const struct event_spec spec = { HARMLESS_ATTR(), "dummy" };
+	int code = refusal_of(&spec.attr, 0, -1);
+	AUTO(error_drop)
+	struct error *error = code ? refusal_explain(&spec, false, 0, -1, code) : NULL;
+	if (error)
+		notice("no event can be opened here: %s", error->message);
+}
+
 static struct error *run(struct invocation *call)
 {
 	struct settings settings = { 0 };
@@ -98,10 +109,12 @@ static struct error *run(struct invocation *call)
 	for (char **word = call->line.argv; *word; word++)
 		TRY(add_operand(&inventory, *word, &memory));
 	print(&settings, &inventory, memory);
-	if (everything && inventory.no_tracepoints && !settings.names_only) {
-		fflush(stdout);
+	if (settings.names_only)
+		return NULL;
+	fflush(stdout);
+	if (everything && inventory.no_tracepoints)
 		notice("tracepoints are left out: %s", inventory.no_tracepoints->message);
-	}
+	notice_refusal();
 	return NULL;
 }
 

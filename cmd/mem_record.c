@@ -36,6 +36,6 @@ const struct command command_c2c_record = {
 	.summary = "sample memory accesses, to find contended cache lines",
 	.operands = "[COMMAND...]",
 	.runs_program = true,
-	.options = mem_record_option_table,
+	.options = c2c_record_option_table,
 	.run = run_c2c,
 };

@@ -54,3 +54,10 @@ setup() {
 	jq -e 'any(.EventName == "context-switches" and .EventAlias == "cs")' list.json
 	jq -e 'map(select(.Chosen)) | map([.Source, .Encoding]) == [["ibs", "ibs_op/swfilt=1/"]]' list.json
 }
+
+@test "a kernel that refuses every event is named, and not the hardware" {
+	skylake
+	SYSFS_PATH=$PWD/sys run -0 "$WORKLOADS/deny_perf_events" perch list mem
+	has 'would use Intel PEBS'
+	has 'a seccomp filter blocks'
+}

@@ -69,8 +69,8 @@ opened() {
 	[[ $(events) == cpu/mem-loads,ldlat=200/P ]]
 	record mem -t ' Store,'
 	[[ $(events) == cpu/mem-stores/P ]]
-	record c2c -e ldlat-loads
-	[[ $(events) == cpu/mem-loads,ldlat=30/P ]]
+	record c2c -e ldlat-loads -l 40 -u
+	[[ $(events) == cpu/mem-loads,ldlat=40/P ]]
 	record mem --source timer
 	[[ $(events) == cpu-clock* ]]
 }

@@ -19,6 +19,8 @@ struct mem_record_options {
 
 /* Fills a struct mem_record_options. It includes record_option_table. */
 extern const struct option_spec mem_record_option_table[];
+/* The same, with the letters of 'perf c2c record'. */
+extern const struct option_spec c2c_record_option_table[];
 
 void mem_record_options_release(struct mem_record_options *options);
 

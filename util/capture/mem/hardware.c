@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "util/capture/counters.h"
+#include "util/capture/refusal.h"
 
 enum {
 	PROBE_PERIOD = 1 << 20,
@@ -123,7 +124,8 @@ static const char *refusal(const struct mem_hardware *hardware, struct pmus *pmu
 		/* P would settle for no precision, and so for samples with no address. */
 		spec->max_precision = false;
 		spec->attr.precise_ip = hardware->precise && spec->members == 1;
-		if (counters_probe(spec))
+		/* Where no event opens at all, the hardware is not to blame. */
+		if (counters_probe(spec) || refusal_of(&HARMLESS_ATTR(), 0, -1))
 			continue;
 		if (hardware->precise)
 			return "the kernel opens no precise event, as in most virtual machines";

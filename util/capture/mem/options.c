@@ -101,8 +101,21 @@ const struct option_spec mem_record_option_table[] = {
 	{ "ldlat", 0, OPTION_CALL(set_latency), "CYCLES", "sample only loads that take this long" },
 	{ "event", 'e', OPTION_CALL(add_events), "EVENT",
 	  "sample this memory event; 'list' shows them" },
+	{ NULL, 'U', OPTION_ABSENT("use --all-user") },
+	{ NULL, 'K', OPTION_ABSENT("use --all-kernel") },
 	{ "filter", 0, OPTION_ABSENT("it is for tracepoints; use 'perch record'") },
 	{ OPTION_GROUP(struct mem_record_options, record, record_option_table) },
+	{ 0 },
+};
+
+#define FIELD(name) OPTION(struct mem_record_options, record.name)
+
+const struct option_spec c2c_record_option_table[] = {
+	{ "ldlat", 'l', OPTION_CALL(set_latency), "CYCLES",
+	  "sample only loads that take this long" },
+	{ "all-user", 'u', FIELD(all_user), NULL, "sample user mode only" },
+	{ "all-kernel", 'k', FIELD(all_kernel), NULL, "sample the kernel only" },
+	{ .kind = OPTION_KIND_GROUP, .group = mem_record_option_table },
 	{ 0 },
 };
 
