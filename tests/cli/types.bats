@@ -122,3 +122,42 @@ known_answers() {
 		has read_count
 	done
 }
+
+# type_in FUNCTION: the distinct answers for its accesses off the stack.
+type_in() {
+	awk -F '\t' -v name="$1" '$2 == name && $5 != "stack" { print $7 }' accesses | sort -u
+}
+
+@test "a slot of the GOT is a pointer to its variable, and a jump table is named" {
+	for compiler in x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc; do
+		library implicit "$compiler" -O2 "$TYPES/implicit.c"
+		"$TOOLS/accesses" list implicit >accesses
+		[[ $(type_in slot_of_struct) == 'struct settings*' ]]
+		[[ $(type_in slot_of_pointer) == 'struct settings**' ]]
+		[[ $(type_in slot_of_array) == 'struct settings*' ]]
+		[[ $(type_in slot_of_hook) == 'void(**)(int)' ]]
+		[[ $(type_in dispatch) == 'jump table entry' ]]
+		[[ $(type_in from_string) == '?unnamed-global' ]]
+	done
+}
+
+@test "a literal and a slot share their rows with declared variables" {
+	library implicit x86_64-linux-gnu-gcc -O2 "$TYPES/implicit.c"
+	"$TOOLS/accesses" precise implicit perf.data double_literal:3 declared_double:2 \
+		slot_of_struct:2 declared_pointer:2 float_literal:1
+	run -0 perch report --sort type -q
+	has "50.00%  double"
+	has "40.00%  struct settings*"
+	has "10.00%  float"
+}
+
+@test "in assembly, string routines touch char, and memcpy has no type" {
+	for name in __strlen_wide __GI_strcmp stride memcpy; do
+		printf '.type %s, @function\n%s: movdqu (%%rdi), %%xmm0\nret\n.size %s, . - %s\n' \
+			"$name" "$name" "$name" "$name"
+	done >routines.s
+	library routines x86_64-linux-gnu-gcc -Wa,--gdwarf-5 routines.s
+	"$TOOLS/accesses" list routines >accesses
+	[[ $(type_in __strlen_wide) == char && $(type_in __GI_strcmp) == char ]]
+	[[ $(type_in stride) == '?assembly' && $(type_in memcpy) == '?assembly' ]]
+}

@@ -52,7 +52,8 @@ static void find_sites(struct binary *binary, const struct section *text, site_v
 
 static void print_access(struct binary *binary, const struct site *site)
 {
-	static const char *const storages[] = { "pointer", "stack", "global", "thread" };
+	static const char *const storages[] = { "pointer", "stack", "global", "thread",
+						"constant" };
 	struct typed_access access;
 	binary_typed_access(binary, site->offset, &access);
 	const struct source_frame *source = binary_source(binary, site->offset);

@@ -3,7 +3,7 @@
 
 Compares every access on a line of SOURCE that has a "// =FIELD LINK..." comment with that comment.
 A FIELD of "?" means that no answer can be known. Prints the misses, then "RIGHT WRONG UNKNOWN".
-Traffic to scalars on the stack and to the linker's tables is the compiler's own, and is not counted.
+Traffic to scalars on the stack, to literals and to the linker's tables is the compiler's own, and is not counted.
 """
 import re
 import sys
@@ -20,7 +20,7 @@ def names_field(answer, expected):
 
 
 def verdict(expected, mode, storage, type_name, field):
-    if type_name in ("?stack-operation", "?linker-table") or (storage == "stack" and not field):
+    if type_name in ("?stack-operation", "?linker-table") or storage == "constant" or (storage == "stack" and not field):
         return None
     if expected == ["?"]:
         return "right" if type_name.startswith("?") else "wrong"

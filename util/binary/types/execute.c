@@ -1,5 +1,7 @@
 #include "util/binary/types/execute.h"
 
+#include "util/binary/types/implicit.h"
+
 enum {
 	WORD = sizeof(uint64_t),
 	/* x86 keeps the stack guard this far from the thread pointer, or the per-CPU base. */
@@ -220,6 +222,25 @@ static bool got_slot_at(const struct executor *executor, struct value address, s
 {
 	return address.kind == VALUE_GLOBAL && !address.strides[0] &&
 	       linkage_slot(executor->view.linkage, address.offset, ret);
+}
+
+void executor_describe_implicit(struct executor *executor, const struct insn *insn, bool dispatches,
+				struct typed_access *ret)
+{
+	struct insn_sum sum = insn->access.address;
+	struct got_slot slot;
+	if (dispatches && sum.index != ARCH_NO_REG) {
+		/* The index counts from the first case, so with it the table seems to start early.
+		 */
+		sum.index = ARCH_NO_REG;
+		implicit_jump_table(&executor->view, evaluate(executor, &sum), ret);
+	} else if (ret->gap == GAP_UNNAMED_GLOBAL) {
+		implicit_literal(&executor->view, evaluate(executor, &sum), ret);
+	} else if (ret->gap == GAP_LINKER_TABLE &&
+		   got_slot_at(executor, evaluate(executor, &sum), &slot) &&
+		   slot.kind == SLOT_ADDRESS) {
+		implicit_slot(&executor->view, slot_target(executor, &slot), ret);
+	}
 }
 
 static struct value load_word(struct executor *executor, struct value address)

@@ -47,6 +47,9 @@ void executor_look_from(struct executor *executor, const struct insn *insn);
 void executor_declare(struct executor *executor, const struct register_fact *fact);
 void executor_describe(struct executor *executor, const struct insn *insn,
 		       struct typed_access *ret);
+/* Amends executor_describe() for undeclared data. `dispatches` is from graph_feeds_jump(). */
+void executor_describe_implicit(struct executor *executor, const struct insn *insn, bool dispatches,
+				struct typed_access *ret);
 bool executor_can_type(struct executor *executor, const struct insn *insn);
 /* Puts a fact in place of what was inferred, if that gives the instruction's access a type. */
 bool executor_try_fact(struct executor *executor, const struct insn *insn,

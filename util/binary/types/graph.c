@@ -47,6 +47,24 @@ int64_t graph_stack_step(const struct graph *graph, uint32_t at)
 	return 0;
 }
 
+bool graph_feeds_jump(const struct graph *graph, uint32_t at)
+{
+	uint32_t last = graph->blocks.at[graph->block_of[at]].end - 1;
+	const struct insn *jump = graph->insns.at[last];
+	if (jump->flow != FLOW_JUMP || jump->target)
+		return false;
+	if (jump->target_reg == ARCH_NO_REG)
+		return at == last;
+	uint64_t sources = REG_BIT(jump->target_reg);
+	for (uint32_t i = last; i > at + 1; i--) {
+		const struct insn *insn = graph->insns.at[i - 1];
+		const struct insn_effect *effect = insn->effects;
+		bool is_step = effect->op == OP_SUM && sources & REG_BIT(effect->dest);
+		sources = (sources & ~insn->writes) | (is_step ? insn_sum_regs(&effect->sum) : 0);
+	}
+	return sources & graph->insns.at[at]->writes;
+}
+
 static bool goes_on(const struct graph *graph, uint32_t at, const bool *stops)
 {
 	const struct insn *insn = graph->insns.at[at];

@@ -42,6 +42,8 @@ void graph_release(struct graph *graph);
 
 /* The constant that an instruction adds to the stack pointer. */
 int64_t graph_stack_step(const struct graph *graph, uint32_t at);
+/* Whether what an instruction loads goes into the target of the jump that ends its block. */
+bool graph_feeds_jump(const struct graph *graph, uint32_t at);
 /* The first instruction that does not start before an address. */
 uint32_t graph_first_from(const struct graph *graph, uint64_t address);
 /* The instruction that starts at an address, or CODE_NO_INDEX. */

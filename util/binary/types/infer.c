@@ -3,6 +3,7 @@
 #include "util/base/sort.h"
 #include "util/binary/types/execute.h"
 #include "util/binary/types/graph.h"
+#include "util/binary/types/implicit.h"
 #include "util/binary/types/lookup.h"
 
 enum {
@@ -241,6 +242,14 @@ static uint32_t *state_of(const struct inference *inference, uint32_t block)
 	return inference->states + (size_t)block * inference->executor.width;
 }
 
+static void describe(struct inference *inference, uint32_t at, struct typed_access *ret)
+{
+	const struct insn *insn = inference->graph.insns.at[at];
+	executor_describe(&inference->executor, insn, ret);
+	executor_describe_implicit(&inference->executor, insn,
+				   graph_feeds_jump(&inference->graph, at), ret);
+}
+
 /* With `accesses`, also describes the block's memory accesses, by instruction. */
 static void run_block(struct inference *inference, uint32_t index, struct typed_access *accesses)
 {
@@ -253,7 +262,7 @@ static void run_block(struct inference *inference, uint32_t index, struct typed_
 		apply_facts(inference, at, BEFORE);
 		try_reserves(inference, at);
 		if (accesses && insn_touches_memory(insn))
-			executor_describe(executor, insn, &accesses[at]);
+			describe(inference, at, &accesses[at]);
 		executor_step(executor, insn, at, inference->returns[at]);
 	}
 }
@@ -417,6 +426,19 @@ static void collect(struct inference *inference, inferred_access_vec *ret)
 	}
 }
 
+static void describe_assembly(struct type_reader *reader, const struct graph *graph,
+			      const char *name, inferred_access_vec *ret)
+{
+	bool takes_strings = name && is_string_routine(name);
+	vec_for_each(insn, &graph->insns) {
+		struct typed_access access = access_without_type(graph->arch, *insn, GAP_ASSEMBLY);
+		if (takes_strings && access.gap == GAP_ASSEMBLY)
+			implicit_string(reader, *insn, &access);
+		if (access.gap != GAP_NO_ACCESS)
+			vec_push(ret, (struct inferred_access){ (*insn)->address, access });
+	}
+}
+
 void infer_function(struct type_reader *reader, const struct arch *arch, uint64_t unit,
 		    Dwarf_Die *function, inferred_access_vec *accesses)
 {
@@ -429,6 +451,10 @@ void infer_function(struct type_reader *reader, const struct arch *arch, uint64_
 	if (!graph_decode(&inference.graph, reader->binary, &spans) ||
 	    graph_find(&inference.graph, entry) == CODE_NO_INDEX)
 		return;
+	if (die_unit_language(function) == DW_LANG_Mips_Assembler) {
+		describe_assembly(reader, &inference.graph, dwarf_diename(function), accesses);
+		return;
+	}
 	locals_read(&inference.locals, reader, arch, function, entry);
 	find_callees(&inference, reader, unit);
 	graph_link(&inference.graph, graph_find(&inference.graph, entry), inference.stops);

@@ -13,7 +13,7 @@ enum {
 /* Pointers are followed only on demand, which keeps most of a program's types unread. */
 struct type_node {
 	struct data_type type;
-	Dwarf_Die die;
+	Dwarf_Die die, named;
 	const struct data_type *target; /* or, for a declaration, the definition */
 };
 
@@ -373,6 +373,7 @@ static const struct data_type *type_at(struct type_reader *reader, Dwarf_Die *di
 	} else {
 		struct type_node *node = arena_new(&reader->arena, struct type_node);
 		node->die = *die;
+		node->named = *named;
 		read_type(reader, die, named, &node->type);
 		type = &node->type;
 	}
@@ -416,6 +417,47 @@ const struct data_type *type_reader_complete(struct type_reader *reader,
 				       ? type_at(reader, &definition, &definition)
 				       : type;
 	return node->target;
+}
+
+static struct type_node *made_up(struct type_reader *reader, enum type_kind kind, uint64_t size,
+				 const char *bare_name)
+{
+	struct type_node *node = arena_new(&reader->arena, struct type_node);
+	node->type = (struct data_type){
+		.id = hash_name(size, bare_name),
+		.kind = kind,
+		.size = size,
+		.alignment = natural_alignment(size),
+	};
+	return node;
+}
+
+const struct data_type *type_reader_pointer_to(struct type_reader *reader,
+					       const struct data_type *target)
+{
+	Dwarf_Die storage, *named = NULL;
+	if (target != &void_type) {
+		storage = ((const struct type_node *)target)->named;
+		named = &storage;
+	}
+	AUTO_TEXT struct text text = { 0 };
+	spell_pointer_to(&reader->speller, named, SPELL_BARE, &text);
+	struct type_node *node = made_up(reader, TYPE_POINTER, POINTER_BYTES, text_string(&text));
+	text.len = 0;
+	spell_pointer_to(&reader->speller, named, SPELL_PLAIN, &text);
+	node->type.name = keep_text(reader, &text);
+	node->type.language = target->language;
+	node->target = target;
+	return &node->type;
+}
+
+const struct data_type *type_reader_scalar(struct type_reader *reader, const char *name,
+					   uint64_t size, bool is_float)
+{
+	struct type_node *node = made_up(reader, TYPE_SCALAR, size, name);
+	node->type.name = name;
+	node->type.is_float = is_float;
+	return &node->type;
 }
 
 uint64_t type_reader_file(const struct data_type *type)

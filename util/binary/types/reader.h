@@ -34,6 +34,12 @@ const struct data_type *type_reader_target(struct type_reader *reader,
 const struct data_type *type_reader_complete(struct type_reader *reader,
 					     const struct data_type *type);
 
+/* Types that may have no entry. Each has the id that its entry would give it. */
+const struct data_type *type_reader_pointer_to(struct type_reader *reader,
+					       const struct data_type *target);
+const struct data_type *type_reader_scalar(struct type_reader *reader, const char *name,
+					   uint64_t size, bool is_float);
+
 /* die_file() for a struct that a reader made. */
 uint64_t type_reader_file(const struct data_type *type);
 

@@ -366,3 +366,13 @@ void spell_after(struct speller *speller, Dwarf_Die *type, enum spelling how, st
 {
 	add_after((struct spell){ speller, how, text }, type);
 }
+
+void spell_pointer_to(struct speller *speller, Dwarf_Die *type, enum spelling how,
+		      struct text *text)
+{
+	struct spell spell = { speller, how, text };
+	add_pointer(spell, DW_TAG_pointer_type, type);
+	if (needs_parentheses(type, how))
+		text_putc(text, ')');
+	add_after(spell, type);
+}

@@ -29,6 +29,10 @@ enum spelling {
 void spell_before(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text);
 void spell_after(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text);
 
+/* The whole name of a pointer to a type, for which there need be no entry. */
+void spell_pointer_to(struct speller *speller, Dwarf_Die *type, enum spelling how,
+		      struct text *text);
+
 /* An entry's name after those of the namespaces and classes around it. */
 void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text);
 

@@ -30,9 +30,9 @@ static const struct {
 	[GAP_UNKNOWN_INDEX] = { "(unknown)", "unknown-index",
 				"a computed offset matches no array" },
 	[GAP_UNNAMED_GLOBAL] = { "(unknown)", "unnamed-global",
-				 "a constant, a jump table or an undescribed global" },
+				 "a constant or a global that DWARF does not describe" },
 	[GAP_LINKER_TABLE] = { "(unknown)", "linker-table",
-			       "the load fetches an address that the linker stored" },
+			       "the load fetches a function's or a thread's address" },
 };
 
 const char *type_gap_label(enum type_gap gap)
@@ -60,7 +60,6 @@ const char *type_gap_reason(enum type_gap gap)
 
 struct typed_function {
 	struct once once;
-	bool is_assembly;
 	inferred_access_vec accesses;
 };
 
@@ -161,9 +160,7 @@ static const struct typed_function *function_at(struct typing *typing, struct bi
 		return NULL;
 	struct typed_function *function = function_entry(typing, unit, &die);
 	if (once_begin(&function->once)) {
-		function->is_assembly = die_unit_language(&die) == DW_LANG_Mips_Assembler;
-		if (!function->is_assembly)
-			infer_function(loan.reader, arch, unit, &die, &function->accesses);
+		infer_function(loan.reader, arch, unit, &die, &function->accesses);
 		once_end(&function->once);
 	}
 	return function;
@@ -190,7 +187,7 @@ static struct typed_access find_access(struct typing *typing, struct binary *bin
 	size_t at = PARTITION_POINT(accesses->len, i, accesses->at[i].address < address);
 	if (at < accesses->len && accesses->at[at].address == address)
 		return accesses->at[at].access;
-	return access_without_type(arch, &insn, function->is_assembly ? GAP_ASSEMBLY : GAP_NO_CODE);
+	return access_without_type(arch, &insn, GAP_NO_CODE);
 }
 
 static bool recall(struct typing *typing, uint64_t offset, struct typed_access *ret)

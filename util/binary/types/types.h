@@ -40,6 +40,7 @@ enum storage {
 	STORAGE_STACK,
 	STORAGE_GLOBAL,
 	STORAGE_THREAD,
+	STORAGE_CONSTANT, /* a literal, a jump table, or a slot of the global offset table */
 };
 
 struct typed_access {
