@@ -1,74 +1,41 @@
 #include "util/analysis/data_types/attribution.h"
 
 #include "util/base/progress.h"
-#include "util/binary/lines.h"
 #include "util/profile/access.h"
 
-enum {
-	VALUES_PER_STEP = 32,
-};
-
-static struct binary *binary_at(const struct profile *profile, struct place place)
+static struct type_query query_for(const struct profile *profile, const uint64_t *value)
 {
-	return machine_dso(profile->machine, place.dso)->binary;
+	struct place place = place_unpack(value);
+	return (struct type_query){ machine_dso(profile->machine, place.dso)->binary, place.offset,
+				    value[PLACE_WORDS] };
 }
 
-/* Finds the instruction. The gap is GAP_NONE if its type remains to be asked for. */
-static struct attribution blame(const struct profile *profile, const uint64_t *value)
+static struct attribution attribution_of(const uint64_t *value, const struct type_query *answered)
 {
-	struct blamed_insn blamed = access_blame(profile, place_unpack(value), value[PLACE_WORDS]);
-	struct attribution result = { blamed.place };
-	struct binary *binary = binary_at(profile, blamed.place);
-	if (!blamed.code)
-		result.access.gap =
-			binary && binary_has_source(binary) ? GAP_NO_CODE : GAP_NO_DEBUG_INFO;
-	else if (!blamed.insn || !insn_touches_memory(blamed.insn))
-		result.access.gap = GAP_NO_ACCESS;
+	struct attribution result = { place_unpack(value), answered->access };
+	result.place.offset = answered->blamed;
 	return result;
 }
 
 struct attribution attribute_value(const struct profile *profile, const uint64_t *value)
 {
-	struct attribution result = blame(profile, value);
-	if (!result.access.gap)
-		binary_typed_access(binary_at(profile, result.place), result.place.offset,
-				    &result.access);
-	return result;
-}
-
-struct job {
-	const struct profile *profile;
-	const struct keymap *values;
-	struct attribution *results;
-};
-
-static void blame_some(void *context, size_t step, unsigned int worker)
-{
-	const struct job *job = context;
-	size_t end = MIN((step + 1) * VALUES_PER_STEP, job->values->len);
-	for (size_t id = step * VALUES_PER_STEP; id < end; id++)
-		job->results[id] = blame(job->profile, keymap_key(job->values, id));
+	struct type_query query = query_for(profile, value);
+	binary_typed_query(&query);
+	return attribution_of(value, &query);
 }
 
 struct attribution *attribute_values(const struct profile *profile, const struct keymap *values)
 {
 	AUTO(progress_end) struct progress progress;
 	progress_begin(&progress, "finding data types");
-	struct job job = { profile, values, xcalloc(values->len, sizeof(*job.results)) };
-	workers_run(howmany(values->len, VALUES_PER_STEP), blame_some, &job);
-
-	AUTO_VEC VEC(struct type_query) queries = { 0 };
-	for (const struct attribution *at = job.results; at < job.results + values->len; at++) {
-		if (!at->access.gap)
-			vec_push(&queries, (struct type_query){ binary_at(profile, at->place),
-								at->place.offset });
-	}
-	binary_typed_accesses(queries.at, queries.len);
-	for (size_t id = 0, answered = 0; answered < queries.len; id++) {
-		if (!job.results[id].access.gap)
-			job.results[id].access = queries.at[answered++].access;
-	}
-	return job.results;
+	AUTO_FREE struct type_query *queries = xcalloc(values->len, sizeof(*queries));
+	for (uint32_t id = 0; id < values->len; id++)
+		queries[id] = query_for(profile, keymap_key(values, id));
+	binary_typed_accesses(queries, values->len);
+	struct attribution *results = xcalloc(values->len, sizeof(*results));
+	for (uint32_t id = 0; id < values->len; id++)
+		results[id] = attribution_of(keymap_key(values, id), &queries[id]);
+	return results;
 }
 
 static void take_access(const struct key_context *context, struct scanner *scanner,

@@ -123,6 +123,15 @@ bool blob_decompress(struct blob packed, enum packing method, uint64_t size, str
 	return false;
 }
 
+void blob_park(struct blob blob, uint64_t offset, uint64_t size)
+{
+	if (blob.kind != BLOB_MAPPED || offset >= blob.size)
+		return;
+	uint64_t before = offset % getpagesize();
+	madvise((void *)(blob.bytes + offset - before), before + MIN(size, blob.size - offset),
+		MADV_DONTNEED);
+}
+
 void blob_release(struct blob *blob)
 {
 	if (blob->kind == BLOB_MAPPED)

@@ -31,6 +31,8 @@ bool blob_map(int fd, struct blob *ret);
 bool blob_open(const char *path, struct blob *ret);
 /* `size` is that of the result, or 0 if it is unknown. */
 bool blob_decompress(struct blob packed, enum packing method, uint64_t size, struct blob *ret);
+/* Takes a range of a mapped file out of this process's memory until it is next read. */
+void blob_park(struct blob blob, uint64_t offset, uint64_t size);
 void blob_release(struct blob *blob);
 
 static inline struct blob blob_borrow(const void *bytes, size_t size)

@@ -152,6 +152,7 @@ static void unpack_section(const struct elf_file *file, struct elf_section *sect
 		blob_decompress(blob_borrow(c.at, c.left),
 				method == COMPRESS_ZSTD ? PACKED_ZSTD : PACKED_ZLIB, size,
 				&section->contents);
+	blob_park(file->blob, section->header.sh_offset, section->header.sh_size);
 }
 
 struct cursor elf_file_read(const struct elf_file *file, struct elf_section *section)

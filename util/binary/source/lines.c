@@ -220,6 +220,8 @@ static void answer_group(void *context, size_t item, unsigned int worker)
 	for (uint64_t address; question < end && question->key == reading.unit->offset; question++)
 		if (binary_address(batch->binary, batch->offsets[question->value], &address))
 			batch->frames[question->value] = frame_at(&reading, address);
+	if (reading.loan.dwarf)
+		binary_park_dwarf(batch->binary);
 	dwarf_loan_return(&reading.loan);
 }
 

@@ -17,7 +17,7 @@ static const struct {
 	unsigned int needs;
 } known_sections[] = {
 	{ ".debug_info", FOR_ENTRIES },	   { ".debug_loclists", FOR(TYPES) },
-	{ ".debug_loc", FOR(TYPES) },	   { ".debug_line", FOR(LINES) | FOR(TYPES) },
+	{ ".debug_loc", FOR(TYPES) },	   { ".debug_line", FOR(LINES) },
 	{ ".debug_str", FOR_ENTRIES },	   { ".debug_types", FOR(TYPES) },
 	{ ".debug_abbrev", FOR_ENTRIES },  { ".debug_rnglists", FOR_ENTRIES },
 	{ ".debug_ranges", FOR_ENTRIES },  { ".debug_str_offsets", FOR_ENTRIES },
@@ -201,6 +201,14 @@ void dwarf_loan_return(struct dwarf_loan *loan)
 		return;
 	HOLD(&loan->pool->lock);
 	vec_push(&loan->pool->idle, STEAL(loan->dwarf));
+}
+
+void binary_park_dwarf(struct binary *binary)
+{
+	/* The kernel maps more than what is read, so the whole file goes. */
+	const struct elf_file *file = binary_debug_file(binary);
+	if (file)
+		blob_park(file->blob, 0, file->blob.size);
 }
 
 bool dwarf_loan_unit(const struct dwarf_loan *loan, uint64_t unit, Dwarf_Die *ret)

@@ -20,6 +20,7 @@ static struct range_index *index_units(struct binary *binary)
 		if (type == DW_UT_compile || type == DW_UT_skeleton)
 			range_index_add_entry(index, &unit, dwarf_dieoffset(&unit));
 	range_index_finish(index);
+	binary_park_dwarf(binary);
 	return index;
 }
 

@@ -5,19 +5,31 @@ static int compare_spans(const void *left, const void *right)
 	return COMPARE(((const struct span *)left)->start, ((const struct span *)right)->start);
 }
 
-bool graph_decode(struct graph *graph, struct binary *binary, span_vec *spans)
+struct code *graph_decode_range(struct binary *binary, const struct arch *arch, uint64_t address,
+				uint64_t size)
 {
+	struct cursor bytes = binary_bytes(binary, address);
+	size = MIN(size, bytes.left);
+	return size && size <= CODE_MOST_BYTES ? code_decode(arch, bytes.at, size, address) : NULL;
+}
+
+bool graph_decode(struct graph *graph, struct binary *binary, const struct code *decoded,
+		  span_vec *spans)
+{
+	graph->arch = decoded->arch;
 	vec_sort(spans, compare_spans);
 	uint64_t end = 0, bytes = 0;
 	vec_for_each(span, spans) {
 		bytes += span->end - span->start;
 		if (span->start < end || bytes > CODE_MOST_BYTES)
 			return false;
-		const struct code *code =
-			binary_code_range(binary, span->start, span->end - span->start);
+		const struct code *code = decoded;
+		uint64_t size = span->end - span->start;
+		if (code->address != span->start || code->size != size)
+			code = *vec_push(&graph->codes, graph_decode_range(binary, graph->arch,
+									   span->start, size));
 		if (!code)
 			return false;
-		graph->arch = code->arch;
 		for (uint32_t i = 0; i < code->count; i++)
 			vec_push(&graph->insns, &code->insns[i]);
 		end = span->end;
@@ -233,6 +245,9 @@ void graph_link(struct graph *graph, uint32_t entry, const bool *stops)
 
 void graph_release(struct graph *graph)
 {
+	vec_for_each(code, &graph->codes)
+		code_free(*code);
+	vec_release(&graph->codes);
 	vec_release(&graph->insns);
 	vec_release(&graph->blocks);
 	vec_release(&graph->order);

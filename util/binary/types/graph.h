@@ -17,6 +17,7 @@ struct block {
 
 struct graph {
 	const struct arch *arch;
+	VEC(struct code *) codes;	/* those that it decoded itself */
 	VEC(const struct insn *) insns; /* by address */
 	VEC(struct block) blocks;
 	uint32_t *block_of; /* for each instruction */
@@ -34,8 +35,12 @@ struct graph {
 	u32_vec cases;
 };
 
-/* False if some of the code cannot be decoded. Sorts `spans`. */
-bool graph_decode(struct graph *graph, struct binary *binary, span_vec *spans);
+/* For code_free(). NULL if the range has no bytes, or too many. */
+struct code *graph_decode_range(struct binary *binary, const struct arch *arch, uint64_t address,
+				uint64_t size);
+/* False if some of the code cannot be decoded. Sorts `spans`. `decoded` saves work if it is one. */
+bool graph_decode(struct graph *graph, struct binary *binary, const struct code *decoded,
+		  span_vec *spans);
 /* `stops` marks, for each instruction, the calls that never return. */
 void graph_link(struct graph *graph, uint32_t entry, const bool *stops);
 void graph_release(struct graph *graph);

@@ -241,14 +241,7 @@ static struct die_index *walk_finish(struct walk *walk)
 	return walk->index;
 }
 
-struct die_index *die_index_of_unit(const struct dwarf_loan *loan, uint64_t unit)
-{
-	struct walk walk = walk_start(loan);
-	walk_unit(&walk, unit);
-	return walk_finish(&walk);
-}
-
-void die_index_free(struct die_index *index)
+static void die_index_free(struct die_index *index)
 {
 	vec_release(&index->functions);
 	vec_release(&index->structs);
@@ -256,6 +249,59 @@ void die_index_free(struct die_index *index)
 	vec_release(&index->thread_locals);
 	keymap_release(&index->names);
 	free(index);
+}
+
+struct unit_index {
+	struct once built;
+	struct die_index *index;
+};
+
+struct unit_indexes {
+	pthread_mutex_t lock;
+	struct keymap ids; /* by offset */
+	VEC(struct unit_index *) all;
+};
+
+static struct unit_indexes *create_indexes(struct binary *binary)
+{
+	struct unit_indexes *indexes = xcalloc(1, sizeof(*indexes));
+	indexes->ids = KEYMAP(1, 0);
+	return indexes;
+}
+
+static void destroy_indexes(struct unit_indexes *indexes)
+{
+	vec_for_each(unit, &indexes->all) {
+		die_index_free((*unit)->index);
+		free(*unit);
+	}
+	vec_release(&indexes->all);
+	keymap_release(&indexes->ids);
+	free(indexes);
+}
+
+DEFINE_BINARY_PART(indexes_of, struct unit_indexes, create_indexes, destroy_indexes)
+
+static struct unit_index *unit_entry(struct unit_indexes *indexes, uint64_t unit)
+{
+	HOLD(&indexes->lock);
+	uint32_t id = keymap_add(&indexes->ids, KEY(unit));
+	if (id == indexes->all.len)
+		vec_push(&indexes->all, xcalloc(1, sizeof(struct unit_index)));
+	return indexes->all.at[id];
+}
+
+const struct die_index *die_index_of_unit(struct binary *binary, const struct dwarf_loan *loan,
+					  uint64_t unit)
+{
+	struct unit_index *entry = unit_entry(indexes_of(binary), unit);
+	if (once_begin(&entry->built)) {
+		struct walk walk = walk_start(loan);
+		walk_unit(&walk, unit);
+		entry->index = walk_finish(&walk);
+		once_end(&entry->built);
+	}
+	return entry->index;
 }
 
 static struct die_index *index_binary(struct binary *binary)

@@ -30,9 +30,10 @@ struct die_index {
 	VEC(struct die_ref) structs;
 };
 
-struct die_index *die_index_of_unit(const struct dwarf_loan *loan, uint64_t unit);
-void die_index_free(struct die_index *index);
-/* Every unit's variables and type definitions. Built on first use, and shared by all threads. */
+/* Each is built on first use, and shared by all threads. */
+const struct die_index *die_index_of_unit(struct binary *binary, const struct dwarf_loan *loan,
+					  uint64_t unit);
+/* Every unit's variables and type definitions. */
 const struct die_index *die_index_of_binary(struct binary *binary);
 
 /* False if there is none, or if several different types have the name. */

@@ -2,7 +2,6 @@
 
 #include "util/base/sort.h"
 #include "util/binary/types/execute.h"
-#include "util/binary/types/graph.h"
 #include "util/binary/types/implicit.h"
 #include "util/binary/types/lookup.h"
 
@@ -439,16 +438,17 @@ static void describe_assembly(struct type_reader *reader, const struct graph *gr
 	}
 }
 
-void infer_function(struct type_reader *reader, const struct arch *arch, uint64_t unit,
-		    Dwarf_Die *function, inferred_access_vec *accesses)
+void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *function,
+		    const struct code *decoded, inferred_access_vec *accesses)
 {
+	const struct arch *arch = decoded->arch;
 	AUTO(inference_release) struct inference inference = { 0 };
 	AUTO_VEC span_vec spans = { 0 };
 	die_spans(function, &spans);
 	Dwarf_Addr entry;
 	if (dwarf_entrypc(function, &entry))
 		entry = spans.len ? spans.at[0].start : 0;
-	if (!graph_decode(&inference.graph, reader->binary, &spans) ||
+	if (!graph_decode(&inference.graph, reader->binary, decoded, &spans) ||
 	    graph_find(&inference.graph, entry) == CODE_NO_INDEX)
 		return;
 	if (die_unit_language(function) == DW_LANG_Mips_Assembler) {

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "arch/insn.h"
-#include "util/binary/types/reader.h"
+#include "util/binary/types/graph.h"
 
 struct inferred_access {
 	uint64_t address;
@@ -14,9 +13,9 @@ struct inferred_access {
 
 typedef VEC(struct inferred_access) inferred_access_vec;
 
-/* Appends them by address; none if the function's code cannot be read. */
-void infer_function(struct type_reader *reader, const struct arch *arch, uint64_t unit,
-		    Dwarf_Die *function, inferred_access_vec *accesses);
+/* Appends them by address; none if the code cannot be read. `decoded` is some part of it. */
+void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *function,
+		    const struct code *decoded, inferred_access_vec *accesses);
 
 /* What the instruction alone tells. The gap is `otherwise` for a memory access off the stack. */
 struct typed_access access_without_type(const struct arch *arch, const struct insn *insn,

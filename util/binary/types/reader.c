@@ -35,7 +35,6 @@ struct type_reader *type_reader_create(struct binary *binary)
 		.speller = SPELLER,
 		.types = KEYMAP(2, 1),
 		.declarations = KEYMAP(1, 1),
-		.units = KEYMAP(1, 1),
 		.holders = KEYMAP(1, 2),
 	};
 	return xmemdup(&reader, sizeof(reader));
@@ -43,9 +42,6 @@ struct type_reader *type_reader_create(struct binary *binary)
 
 void type_reader_destroy(struct type_reader *reader)
 {
-	for (uint32_t id = 0; id < reader->units.len; id++)
-		die_index_free((struct die_index *)*keymap_value(&reader->units, id));
-	keymap_release(&reader->units);
 	keymap_release(&reader->holders);
 	keymap_release(&reader->types);
 	keymap_release(&reader->declarations);
@@ -57,10 +53,7 @@ void type_reader_destroy(struct type_reader *reader)
 
 const struct die_index *type_reader_unit(struct type_reader *reader, uint64_t unit)
 {
-	uint64_t *index = keymap_at(&reader->units, KEY(unit));
-	if (!*index)
-		*index = (uintptr_t)die_index_of_unit(&reader->loan, unit);
-	return (const struct die_index *)*index;
+	return die_index_of_unit(reader->binary, &reader->loan, unit);
 }
 
 static const char *keep_text(struct type_reader *reader, struct text *text)

@@ -1,6 +1,6 @@
 /*
- * Turns DWARF entries into types, each on first use. A reader keeps one libdw handle for life, and
- * is for one thread at a time. What it makes lasts as long as it does.
+ * Turns DWARF entries into types, each on first use. A reader borrows one libdw handle for life,
+ * and is for one thread. What it makes lasts as long as it does.
  */
 #pragma once
 
@@ -15,7 +15,6 @@ struct type_reader {
 	struct speller speller;
 	struct keymap types;	    /* by entry and naming typedef */
 	struct keymap declarations; /* by the entry of a member's type */
-	struct keymap units;	    /* their indexes, by offset */
 	struct keymap holders; /* by unit: an array, sorted by what they hold, and its length */
 	int depth;
 };

@@ -65,10 +65,15 @@ void binary_typed_access(struct binary *binary, uint64_t offset, struct typed_ac
 struct type_query {
 	struct binary *binary; /* may be NULL: GAP_NO_DEBUG_INFO */
 	uint64_t offset;
-	struct typed_access access; /* the answer */
+	bool steps_back; /* ask about the instruction that code_step_back() blames */
+	/* The answer: */
+	uint64_t blamed; /* that instruction's offset, else `offset` */
+	struct typed_access access;
 };
 
-/* The same for many instructions, in any order, in parallel. */
+/* The same for one query. */
+void binary_typed_query(struct type_query *query);
+/* The same for many, in any order, in parallel. This remembers only the answers that it gives. */
 void binary_typed_accesses(struct type_query *queries, size_t count);
 
 struct typed_global {

@@ -1,0 +1,91 @@
+#include "util/binary/types/inquiry.h"
+
+#include "util/binary/lines.h"
+#include "util/binary/types/lookup.h"
+
+void inquiry_release(struct inquiry *inquiry)
+{
+	if (inquiry->reader)
+		type_reader_destroy(inquiry->reader);
+	code_free(inquiry->own_code);
+	vec_release(&inquiry->accesses);
+}
+
+/* binary_code() would keep every sampled function, at 30 times its size. */
+static const struct code *decode_function(struct inquiry *inquiry, uint64_t offset,
+					  uint64_t address)
+{
+	struct binary *binary = inquiry->binary;
+	const struct arch *arch = arch_by_elf_machine(binary_machine(binary));
+	code_free(STEAL(inquiry->own_code));
+	if (!arch || !arch->insn)
+		return NULL;
+	const struct symbol *symbol = binary_symbol(binary, offset);
+	if (!symbol || offset - symbol->start >= symbol->size)
+		return binary_code(binary, offset);
+	inquiry->own_code =
+		graph_decode_range(binary, arch, address - (offset - symbol->start), symbol->size);
+	return inquiry->own_code;
+}
+
+static uint32_t find_insn(struct inquiry *inquiry, uint64_t offset)
+{
+	uint64_t address;
+	if (!binary_address(inquiry->binary, offset, &address))
+		return CODE_NO_INDEX;
+	if (!inquiry->code || address - inquiry->code->address >= inquiry->code->size)
+		inquiry->code = decode_function(inquiry, offset, address);
+	return inquiry->code ? code_index(inquiry->code, address) : CODE_NO_INDEX;
+}
+
+bool inquiry_blame(struct inquiry *inquiry, struct type_query *query)
+{
+	query->blamed = query->offset;
+	query->access = (struct typed_access){ .gap = GAP_NO_ACCESS };
+	uint32_t sampled = find_insn(inquiry, query->offset);
+	if (sampled == CODE_NO_INDEX) {
+		query->access.gap =
+			binary_has_source(inquiry->binary) ? GAP_NO_CODE : GAP_NO_DEBUG_INFO;
+		return false;
+	}
+	const struct code *code = inquiry->code;
+	uint32_t blamed = query->steps_back ? code_step_back(code, sampled) : sampled;
+	if (blamed == CODE_NO_INDEX)
+		return false;
+	query->blamed += code->insns[blamed].address - code->insns[sampled].address;
+	return insn_touches_memory(&code->insns[blamed]);
+}
+
+/* False if DWARF does not describe the function. */
+static bool analyse_function(struct inquiry *inquiry, uint64_t address)
+{
+	uint64_t unit;
+	Dwarf_Die die;
+	if (!type_reader_function(inquiry->reader, address, &unit, &die))
+		return false;
+	if (inquiry->function != DIE_KEY(&die)) {
+		inquiry->function = DIE_KEY(&die);
+		inquiry->accesses.len = 0;
+		infer_function(inquiry->reader, unit, &die, inquiry->code, &inquiry->accesses);
+	}
+	return true;
+}
+
+struct typed_access inquiry_access(struct inquiry *inquiry, uint64_t offset)
+{
+	uint32_t index = find_insn(inquiry, offset);
+	const struct arch *arch = inquiry->code->arch;
+	const struct insn *insn = &inquiry->code->insns[index];
+	if (insn->access.flags & ACCESS_STACK)
+		return access_without_type(arch, insn, GAP_STACK);
+	inquiry->reader = inquiry->reader ?: type_reader_create(inquiry->binary);
+	if (!inquiry->reader)
+		return access_without_type(arch, insn, GAP_NO_DEBUG_INFO);
+	if (!analyse_function(inquiry, insn->address))
+		return access_without_type(arch, insn, GAP_NO_FUNCTION_INFO);
+	const inferred_access_vec *accesses = &inquiry->accesses;
+	size_t at = PARTITION_POINT(accesses->len, i, accesses->at[i].address < insn->address);
+	if (at < accesses->len && accesses->at[at].address == insn->address)
+		return accesses->at[at].access;
+	return access_without_type(arch, insn, GAP_NO_CODE);
+}
