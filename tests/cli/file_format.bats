@@ -19,8 +19,8 @@ by_the_page() {
 	jq -e "$1" parsed.json || fail "not '$1' in $(head -c 2000 parsed.json)"
 }
 
-# schedstat VERSION: CPUs 0, 2, 3 and 33 of 36 are online, and CPU 3 is isolated.
-schedstat() {
+# saved_text VERSION: a /proc/schedstat. CPUs 0, 2, 3 and 33 of 36 are online, and CPU 3 is isolated.
+saved_text() {
 	local counters names=('' '')
 	counters=$(seq -s ' ' $(($1 == 17 ? 45 : 36)))
 	(($1 < 17)) || names=('SMT ' 'PKG ')
@@ -53,7 +53,7 @@ record_with_domains() {
 
 @test "CPU domains: both layouts of versions 15 to 17 are as the page says" {
 	for version in 15 16 17; do
-		schedstat $version >schedstat
+		saved_text $version >schedstat
 		for count in '' --cpu-domain-count; do
 			record_with_domains $count
 			by_the_page ".NRCPUS == {available: 36, online: 4} and (.CPU_DOMAIN_INFO |
@@ -70,7 +70,7 @@ record_with_domains() {
 @test "CPU domains: the latest perf prints the default layout as perch does" {
 	need perf perf-latest
 	for version in 15 16 17; do
-		schedstat $version >schedstat
+		saved_text $version >schedstat
 		record_with_domains
 		perf-latest report --header-only -I | grep -i 'domain\|schedstat' >theirs
 		[[ $(grep -c 'Domain cpu list' theirs) == 5 ]]
@@ -82,14 +82,14 @@ record_with_domains() {
 
 @test "CPU domains: text that perf would reject the file over is left out" {
 	for damage in 's/version 17/version 14/' /^cpu3.0/d s/cpu33/cpu36/ s/0,00000005/mask/ /^cpu0/d; do
-		schedstat 17 | sed "$damage" >schedstat
+		saved_text 17 | sed "$damage" >schedstat
 		record_with_domains
 		by_the_page '.NRCPUS and .CPU_DOMAIN_INFO == null'
 	done
 }
 
 @test "a page that has drifted fails" {
-	schedstat 17 >schedstat
+	saved_text 17 >schedstat
 	record_with_domains
 	for drift in '/^| `max_domains`/s/u32/u64/' 's/version >= 17/version >= 18/' '/^| `e_flags`/d'; do
 		sed "$drift" "$ROOT/Documentation/file-format.md" >page.md
