@@ -177,3 +177,9 @@ machine_features() {
 	has 'cpu_core cpu list : 0'
 	has 'cpu_atom pmu capabilities: max_precise=2, pmu_name=alderlake_hybrid'
 }
+
+@test "an Arm CPU's id is that of the first one online" {
+	standin_files sys/devices/system/cpu online=2-3 present=0-3 cpu2/regs/identification/midr_el1=0x00000000410fd4f0
+	SYSFS_PATH=$PWD/sys perch record -q -N --per-thread -e cpu-clock:u -- true
+	perch report --header-only | grep -qx '# cpuid : 0x00000000410fd4f0'
+}

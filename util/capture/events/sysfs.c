@@ -41,3 +41,11 @@ void sysfs_ranges(const char *list, u32_vec *ret)
 	if (error)
 		vec_release(ret);
 }
+
+const char *sysfs_midr(struct arena *arena)
+{
+	AUTO_FREE char *cpus = xasprintf("%s/devices/system/cpu", sysfs_root());
+	unsigned long first = strtoul(sysfs_string(cpus, "online", arena) ?: "0", NULL, 10);
+	AUTO_FREE char *name = xasprintf("cpu%lu/regs/identification/midr_el1", first);
+	return sysfs_string(cpus, name, arena);
+}

@@ -13,3 +13,5 @@ const char *sysfs_string(const char *directory, const char *name, struct arena *
 int64_t sysfs_number(const char *directory, const char *name);
 /* Reads a list such as "0-3,8"; gives an empty one for NULL or bad text. */
 void sysfs_ranges(const char *list, u32_vec *ret);
+/* The MIDR of the first online CPU; NULL unless it is an Arm one. */
+const char *sysfs_midr(struct arena *arena);

@@ -76,11 +76,8 @@ static void collect_cpu_model(struct features *features)
 	read_cpuinfo(&arena, &cpuinfo);
 	set_string(features, FEATURE_CPUDESC, &features->cpu_description,
 		   feature_pair_find(&cpuinfo, "model name"));
-	AUTO_FREE char *id =
-		file_read_string("%s/devices/system/cpu/cpu0/regs/identification/midr_el1",
-				 sysfs_root())
-			?: x86_cpu_id(&cpuinfo);
-	set_string(features, FEATURE_CPUID, &features->cpu_id, id);
+	AUTO_FREE char *x86_id = x86_cpu_id(&cpuinfo);
+	set_string(features, FEATURE_CPUID, &features->cpu_id, sysfs_midr(&arena) ?: x86_id);
 }
 
 static void collect_caps(struct features *features, const struct pmu *pmu, const char *name)

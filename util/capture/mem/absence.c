@@ -3,12 +3,6 @@
 #include "util/capture/events/sysfs.h"
 #include "util/capture/mem/hardware.h"
 
-static bool is_arm(struct pmus *pmus)
-{
-	return sysfs_string(sysfs_root(), "devices/system/cpu/cpu0/regs/identification/midr_el1",
-			    &pmus->arena);
-}
-
 static bool firmware_describes_spe(struct pmus *pmus)
 {
 	AUTO_FREE char *directory = xasprintf("%s/bus/platform/devices", sysfs_root());
@@ -44,7 +38,7 @@ static bool is_intel(struct pmus *pmus)
 struct mem_obstacle mem_hardware_absence(const struct mem_hardware *hardware, struct pmus *pmus)
 {
 	bool for_arm = !strcmp(hardware->name, "spe"), for_intel = hardware->precise;
-	if (is_arm(pmus) != for_arm)
+	if (!!sysfs_midr(&pmus->arena) != for_arm)
 		return (struct mem_obstacle){ for_arm ? "this is not an Arm CPU"
 						      : "this is not an x86 CPU" };
 	if (for_arm)
