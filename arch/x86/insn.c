@@ -4,6 +4,7 @@
 #include <Zydis/Zydis.h>
 
 #include "arch/x86/regs.h"
+#include "arch/x86/text.h"
 
 struct decoded {
 	ZydisDecodedInstruction insn;
@@ -542,28 +543,9 @@ static void decode(const uint8_t *bytes, size_t size, uint64_t address, struct i
 static void format_as(ZydisFormatterStyle style, const uint8_t *bytes, size_t size,
 		      uint64_t address, struct text *text)
 {
-	static const struct {
-		ZydisFormatterProperty property;
-		ZyanUPointer value;
-	} like_objdump[] = {
-		{ ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE },
-		{ ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, ZYAN_TRUE },
-		{ ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED },
-		{ ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED },
-		{ ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED },
-	};
-	ZydisFormatter formatter;
-	ZydisFormatterInit(&formatter, style);
-	for (size_t i = 0; i < ARRAY_LEN(like_objdump); i++)
-		ZydisFormatterSetProperty(&formatter, like_objdump[i].property,
-					  like_objdump[i].value);
 	struct decoded d;
-	char line[256];
-	bool valid = run_zydis(bytes, size, &d) &&
-		     ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
-			     &formatter, &d.insn, d.operands, d.insn.operand_count_visible, line,
-			     sizeof(line), address, NULL));
-	text_puts(text, valid ? line : "(bad)");
+	if (!run_zydis(bytes, size, &d) || !x86_add_text(text, style, &d.insn, d.operands, address))
+		text_puts(text, "(bad)");
 }
 
 static void format(const uint8_t *bytes, size_t size, uint64_t address, struct text *text)

@@ -57,6 +57,25 @@ json() {
 	done
 }
 
+@test "x86 mnemonics are objdump's" {
+	need x86_64-linux-gnu-objdump
+	cat >subject.c <<-'END'
+		void odd(void)
+		{
+			asm("1: je 1b; jae 1b; jg 1b; seta (%rdi); cmovge %eax, %ebx; movzbl (%rdi), %eax;"
+			    "movswq %ax, %rbx; movslq (%rdi), %rax; cltq; cqto; nopl (%rax); call *%rax;"
+			    "jmp *8(%rax); movsd (%rdi), %xmm0; movq %xmm0, (%rdi); cvtsi2sdq (%rdi), %xmm0;"
+			    "lock incl (%rdi)");
+		}
+	END
+	build x86_64-linux-gnu-gcc
+	sampled precise odd:1
+	x86_64-linux-gnu-objdump --no-show-raw-insn --disassemble=odd program | grep -P '^ +[0-9a-f]+:\t' >theirs
+	perch annotate --no-source --no-code-with-type | grep -E '^ +[0-9.]+ :' | cut -c12- >ours
+	at_least "$(wc -l <ours)" 18
+	diff <(sed 's/0x//g' theirs | tr -d ' \t') <(sed 's/0x//g' ours | tr -d ' ')
+}
+
 @test "a timer's cost goes on the instruction before, on both architectures" {
 	for compiler in x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc; do
 		build "$compiler"
