@@ -66,7 +66,7 @@ static const struct place_text *render_place(struct place_texts *texts, const st
 	if (!dso)
 		return render_level(texts, &outer, style);
 
-	outer.dso_path = dso->kind == BINARY_KERNEL ? dso->name : dso->path;
+	outer.dso_path = dso_shown_path(dso);
 	outer.dso_offset = offset + !!(style & STYLE_RETURN);
 	if (style & FIELD_BIT(SYM))
 		find_symbol(&outer, offset, style);

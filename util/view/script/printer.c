@@ -24,6 +24,7 @@ void printer_init(struct printer *printer, struct profile *profile,
 		.data_sources = KEYMAP(1, 1),
 	};
 	place_texts_init(&printer->places, render, options);
+	function_texts_init(&printer->functions, &printer->places);
 }
 
 void printer_release(struct printer *printer)
@@ -38,6 +39,7 @@ void printer_release(struct printer *printer)
 		text_release(&printer->tasks[i].text);
 	vec_release(&printer->plans);
 	place_texts_release(&printer->places);
+	function_texts_release(&printer->functions);
 	stack_reader_destroy(printer->stacks);
 	tracepoints_destroy(printer->tracepoints);
 	keymap_release(&printer->instructions);
@@ -63,12 +65,7 @@ struct event_plan *printer_make_plan(struct printer *printer, const struct event
 struct shown_frame printer_frame(struct printer *printer, struct scanner *scanner,
 				 const struct sample *sample, struct frame frame, uint32_t style)
 {
-	/* perf shows a caller that it unwound itself by the last byte of the call. */
-	bool unwound = frame.mode == PERF_RECORD_MISC_USER && sample->stack.left;
-	uint64_t address = frame.address - (frame.is_return && unwound);
-
-	style |= (printer->options->inlines ? STYLE_INLINES : 0) |
-		 (frame.is_return && !unwound ? STYLE_RETURN : 0);
+	uint64_t address = printer_frame_address(printer, sample, frame, &style);
 	return (struct shown_frame){ address, place_text(&printer->places, scanner, address,
 							 frame.mode, style) };
 }

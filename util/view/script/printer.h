@@ -3,7 +3,7 @@
 
 #include "util/data/tracepoints.h"
 #include "util/profile/stack.h"
-#include "util/view/script/place_text.h"
+#include "util/view/script/function_text.h"
 #include "util/view/script/script.h"
 
 /* How one event's samples are printed. */
@@ -40,6 +40,7 @@ struct printer {
 	bool pads;			/* the writer takes MARK_COLUMN_START */
 	VEC(struct event_plan *) plans; /* by the event's index */
 	struct place_texts places;
+	struct function_texts functions;
 	struct stack_reader *stacks;
 	struct tracepoints *tracepoints;
 	struct keymap instructions; /* from a place to its bytes and their count */
@@ -93,6 +94,18 @@ struct shown_frame {
 	uint64_t address;
 	const struct place_text *text;
 };
+
+/* Gives the address to show, and adds to the style. */
+static inline uint64_t printer_frame_address(const struct printer *printer,
+					     const struct sample *sample, struct frame frame,
+					     uint32_t *style)
+{
+	/* perf shows a caller that it unwound itself by the last byte of the call. */
+	bool unwound = frame.mode == PERF_RECORD_MISC_USER && sample->stack.left;
+	*style |= (printer->options->inlines ? STYLE_INLINES : 0) |
+		  (frame.is_return && !unwound ? STYLE_RETURN : 0);
+	return frame.address - (frame.is_return && unwound);
+}
 
 struct shown_frame printer_frame(struct printer *printer, struct scanner *scanner,
 				 const struct sample *sample, struct frame frame, uint32_t style);

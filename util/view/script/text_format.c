@@ -67,20 +67,78 @@ static inline uint64_t hex_digits(uint32_t value, unsigned int blanks)
 	return x - (blank & 0x1010101010101010); /* a leading '0' becomes ' ' */
 }
 
-/* `before`, the address as %16x, and a place's text. Most of the output is made here. */
+/* Writes the address as %16x, and gives its end. */
+static inline char *put_address(char *at, uint64_t address)
+{
+	unsigned int blanks = __builtin_clzll(address | 1) / 4;
+	uint64_t high = hex_digits(address >> 32, blanks);
+	uint64_t low = hex_digits(address, blanks > 8 ? blanks - 8 : 0);
+	memcpy(at, &high, sizeof(high));
+	memcpy(at + sizeof(high), &low, sizeof(low));
+	return at + ADDRESS_WIDTH;
+}
+
+/* Writes "+0x%x", and up to 7 bytes more. */
+static inline char *put_offset(char *at, uint32_t offset)
+{
+	unsigned int blanks = __builtin_clz(offset | 1) / 4;
+	uint64_t digits = hex_digits(offset, 0) >> 8 * blanks;
+	*at++ = '+';
+	*at++ = '0';
+	*at++ = 'x';
+	memcpy(at, &digits, sizeof(digits));
+	return at + sizeof(digits) - blanks;
+}
+
+/* Faster than memcpy() for short texts. Both sides need TEXT_BLOCK bytes of slack. */
+static inline char *put_blocks(char *at, const char *bytes, size_t size)
+{
+	memcpy(at, bytes, TEXT_BLOCK);
+	for (size_t done = TEXT_BLOCK; done < size; done += TEXT_BLOCK)
+		memcpy(at + done, bytes + done, TEXT_BLOCK);
+	return at + size;
+}
+
+static inline void add_blocks(struct text *out, struct text *piece)
+{
+	vec_reserve(piece, TEXT_BLOCK);
+	vec_reserve(out, piece->len + TEXT_BLOCK);
+	out->len = put_blocks(out->at + out->len, piece->at, piece->len) - out->at;
+}
+
+/* `before`, the address, and a place's text. */
 static inline void add_located(struct text *out, char before, uint64_t address,
 			       const struct place_text *place)
 {
-	unsigned int blanks = __builtin_clzll(address | 1) / 4;
-	uint64_t digits[] = { hex_digits(address >> 32, blanks),
-			      hex_digits(address, blanks > 8 ? blanks - 8 : 0) };
-
 	vec_reserve(out, 1 + ADDRESS_WIDTH + place->size);
 	char *at = out->at + out->len;
 	*at = before;
-	memcpy(at + 1, digits, ADDRESS_WIDTH);
-	memcpy(at + 1 + ADDRESS_WIDTH, place->bytes, place->size);
+	memcpy(put_address(at + 1, address), place->bytes, place->size);
 	out->len += 1 + ADDRESS_WIDTH + place->size;
+}
+
+/* The same from its function's text, if that is enough. Most of the output is made here. */
+static inline bool add_in_function(struct printer *printer, struct scanner *scanner,
+				   uint64_t address, unsigned int mode, uint32_t fields,
+				   struct text *out)
+{
+	if (!HAS(SYM) || HAS(DSOFF) || HAS(SRCLINE))
+		return false;
+	const struct function_range *range =
+		function_range(&printer->functions, scanner, address - !!(fields & STYLE_RETURN),
+			       mode, fields & ~STYLE_RETURN);
+	const struct function_text *text = range->text;
+	if (!text)
+		return false;
+	vec_reserve(out, 1 + ADDRESS_WIDTH + text->name_size + sizeof("+0x12345678") +
+				 text->rest_size + TEXT_BLOCK);
+	char *at = out->at + out->len;
+	*at = fields & STYLE_FRAME ? '\t' : ' ';
+	at = put_blocks(put_address(at + 1, address), text->bytes, text->name_size);
+	if (HAS(SYMOFF) && text->has_offset)
+		at = put_offset(at, address - range->start + range->symbol_offset);
+	out->len = put_blocks(at, text->bytes + text->name_size, text->rest_size) - out->at;
+	return true;
 }
 
 static inline void put_three_digits(char *at, uint32_t value)
@@ -246,11 +304,19 @@ static void add_stack(struct printer *printer, const struct event_plan *plan,
 	bool may_stop = printer->options->stop_symbols.len;
 
 	text_putc(out, '\n');
+	for (uint32_t i = 0; i < stack.depth; i++)
+		function_range_prefetch(&printer->functions, scanner, stack.frames[i].address,
+					stack.frames[i].mode);
 	for (uint32_t i = 0; i < stack.depth; i++) {
-		struct shown_frame frame = printer_frame(printer, scanner, sample, stack.frames[i],
-							 plan_style(plan) | STYLE_FRAME);
-		for (const struct place_text *level = frame.text; level; level = level->caller) {
-			add_located(out, '\t', frame.address, level);
+		uint32_t style = plan_style(plan) | STYLE_FRAME;
+		uint64_t address = printer_frame_address(printer, sample, stack.frames[i], &style);
+		unsigned int mode = stack.frames[i].mode;
+		if (!may_stop && add_in_function(printer, scanner, address, mode, style, out))
+			continue;
+		for (const struct place_text *level =
+			     place_text(&printer->places, scanner, address, mode, style);
+		     level; level = level->caller) {
+			add_located(out, '\t', address, level);
 			if (may_stop && printer_stops_at(printer, level))
 				return;
 		}
@@ -371,6 +437,7 @@ static void print_sample(struct printer *printer, struct event_plan *plan, struc
 			 const struct sample *sample, struct text *out)
 {
 	field_set fields = plan->fields;
+	function_range_prefetch(&printer->functions, scanner, sample->ip, sample_mode(sample));
 	struct text *task = printer_task_text(printer, plan, scanner->task->comm, sample);
 
 	if (!task->len && fields & FIELD_RANGE(COMM, TID)) {
@@ -379,17 +446,18 @@ static void print_sample(struct printer *printer, struct event_plan *plan, struc
 			 machine_comm(printer->profile->machine, scanner->task->comm, &buffer),
 			 sample, task);
 	}
-	text_add(out, task->at, task->len);
+	add_blocks(out, task);
 	add_moment(printer, fields, scanner, sample, PERF_RECORD_SAMPLE, out);
 	if (plan->period != sample->period || !plan->period_and_name.len)
 		make_period_and_name(printer, plan, sample);
-	text_add(out, plan->period_and_name.at, plan->period_and_name.len);
+	add_blocks(out, &plan->period_and_name);
 	if (fields & FIELD_RANGE(TRACE, CGROUP))
 		add_data(printer, fields, scanner, sample, out);
 
 	if (plan->stacks) {
 		add_stack(printer, plan, scanner, sample, out);
-	} else if (HAS(IP)) {
+	} else if (HAS(IP) && !add_in_function(printer, scanner, sample->ip, sample_mode(sample),
+					       plan_style(plan), out)) {
 		add_located(out, ' ', sample->ip,
 			    place_text(&printer->places, scanner, sample->ip, sample_mode(sample),
 				       plan_style(plan)));
