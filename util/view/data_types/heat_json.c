@@ -156,7 +156,7 @@ static json_t *event_json(struct document *document, const struct heat_event *ev
 	return object;
 }
 
-void heat_print_json(const struct heat_map *map, const struct heat_style *style, FILE *out)
+json_t *heat_json(const struct heat_map *map, const struct heat_style *style)
 {
 	struct document document = { map, style };
 	json_t *root = json_object(), *events = json_array();
@@ -164,6 +164,11 @@ void heat_print_json(const struct heat_map *map, const struct heat_style *style,
 	vec_for_each(event, &map->events)
 		json_array_append_new(events, event_json(&document, event));
 	json_object_set_new(root, "events", events);
-	json_print(root, out);
 	text_release(&document.text);
+	return root;
+}
+
+void heat_print_json(const struct heat_map *map, const struct heat_style *style, FILE *out)
+{
+	json_print(heat_json(map, style), out);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/analysis/data_types/heat.h"
+#include "util/view/json.h"
 
 struct heat_style {
 	const char *type; /* only the types that answer to this name; NULL for all */
@@ -21,6 +22,8 @@ static inline bool heat_style_shows(const struct heat_style *style, const struct
 
 void heat_print_text(const struct heat_map *map, const struct heat_style *style, FILE *out);
 void heat_print_json(const struct heat_map *map, const struct heat_style *style, FILE *out);
+/* What that prints, as a new reference. */
+json_t *heat_json(const struct heat_map *map, const struct heat_style *style);
 
 /* Appends "function+0x1c", or the offset alone where there is no symbol. */
 void heat_site_add_place(struct text *text, const struct heat_map *map,

@@ -8,6 +8,7 @@
 #include "util/data/write/output.h"
 
 static const struct export_format formats[] = {
+	{ "html", ".html", export_html, EXPORT_DOCUMENT, .has_stacks = true },
 	{ "folded", ".folded", export_folded, EXPORT_LINES, .has_stacks = true,
 	  .has_one_weight = true },
 	{ "pprof", ".pb.gz", export_pprof, EXPORT_BINARY, .has_stacks = true },

@@ -11,3 +11,12 @@ $(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto
 
 $(BUILD)/$(EXPORT)/pprof.pb-c.o: $(BUILD)/$(EXPORT)/pprof.pb-c.c | $(GENERATED)
 	@$(CC) $(PERCH_CFLAGS) -c -o $@ $<
+
+PAGE := $(EXPORT)/page
+GENERATED += $(BUILD)/$(PAGE).inc
+
+$(BUILD)/$(PAGE).inc: $(PAGE)/assemble $(PAGE)/page.html $(PAGE)/page.css \
+		$(patsubst %,$(PAGE)/%.js,common flame functions types lines main)
+	@mkdir -p $(@D)
+	@echo "  GEN $(PAGE)"
+	@$^ >$@

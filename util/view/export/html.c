@@ -1,0 +1,250 @@
+/* One page that needs nothing else. page/ draws it from the JSON that is written here. */
+#include "util/base/sort.h"
+#include "util/base/version.h"
+#include "util/view/data_types/heat_view.h"
+#include "util/view/export/export.h"
+#include "util/view/export/flame.h"
+#include "util/view/sharing_json.h"
+#include "util/view/sharing_text.h"
+
+#define LEAST_FRAME_PERCENT 0.01
+#define LEAST_TYPE_PERCENT 0.1
+#define DATA_MARK "@DATA@"
+
+enum {
+	MOST_FUNCTIONS = 250,
+};
+
+static const unsigned char page[] = {
+#include "util/view/export/page.inc"
+	0
+};
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new(object, key, value);
+}
+
+static json_t *take_string(struct text *text)
+{
+	json_t *string = json_string(text_string(text));
+	text->len = 0;
+	return string;
+}
+
+static void label_frame(const struct flame_frame *frame, struct text *label)
+{
+	static const char *const kinds[] = { [FLAME_COMMAND] = "command",
+					     [FLAME_USER] = "user",
+					     [FLAME_KERNEL] = "kernel",
+					     [FLAME_INLINED] = "inlined",
+					     [FLAME_UNNAMED] = "unnamed" };
+	/* Printable text has no tabs. */
+	text_printf(label, "%s\t%s\t%s", frame->name, frame->dso, kinds[frame->kind]);
+}
+
+struct box {
+	uint32_t label;
+	uint64_t period, samples; /* of all that lies to its left */
+};
+
+/* Lays the sorted stacks side by side. A box ends where the next stack has another frame. */
+struct boxes {
+	const struct flame *flame;
+	const struct hist_event *event;
+	VEC(struct box) open;
+	uint64_t period, samples;
+	struct keymap used; /* the labels that `list` has */
+	json_t *list, *labels;
+	bool pruned;
+};
+
+static void close_boxes(struct boxes *boxes, size_t keep)
+{
+	for (; boxes->open.len > keep; boxes->open.len--) {
+		const struct box *box = vec_last(&boxes->open);
+		uint64_t period = boxes->period - box->period;
+		if (hist_share(boxes->event, period) < LEAST_FRAME_PERCENT) {
+			boxes->pruned = true;
+			continue;
+		}
+		uint32_t label = keymap_add(&boxes->used, KEY(box->label));
+		if (label == json_array_size(boxes->labels))
+			json_array_append_new(boxes->labels,
+					      json_string(boxes->flame->labels.at[box->label]));
+		json_array_append_new(boxes->list,
+				      json_pack("[iiIII]", (int)boxes->open.len, (int)label,
+						(json_int_t)box->period, (json_int_t)period,
+						(json_int_t)(boxes->samples - box->samples)));
+	}
+}
+
+static json_t *flame_json(const struct hist *hist, uint32_t table, const struct profile *profile)
+{
+	AUTO(flame_release) struct flame flame;
+	flame_init(&flame, hist, table, profile, label_frame);
+	struct boxes boxes = { &flame, hist->tables.at[table].events.at, .used = KEYMAP(1, 0),
+			       .list = json_array(), .labels = json_array() };
+	vec_for_each(stack, &flame.stacks) {
+		const uint32_t *labels = chain_items(&flame.stacks, stack);
+		size_t same = 0;
+		while (same < MIN(stack->len, boxes.open.len) &&
+		       labels[same] == boxes.open.at[same].label)
+			same++;
+		close_boxes(&boxes, same);
+		for (; same < stack->len; same++)
+			vec_push(&boxes.open,
+				 (struct box){ labels[same], boxes.period, boxes.samples });
+		boxes.period += stack->period;
+		boxes.samples += stack->samples;
+	}
+	close_boxes(&boxes, 0);
+	vec_release(&boxes.open);
+	keymap_release(&boxes.used);
+	return json_pack("{sososbsIsI}", "labels", boxes.labels, "boxes", boxes.list, "pruned",
+			 boxes.pruned, "period", (json_int_t)boxes.period, "samples",
+			 (json_int_t)boxes.samples);
+}
+
+static json_t *function_json(const struct hist *hist, const struct hist_row *row)
+{
+	const struct hist_event *event = hist->tables.at[row->table].events.at;
+	json_t *object =
+		json_pack("{sfsfsI}", "self", hist_share(event, row->counts->period), "total",
+			  hist_row_share(hist, row), "samples", (json_int_t)row->counts->samples);
+	for (uint32_t key = 0; key < hist->keys; key++) {
+		const struct hist_column *column = &hist->columns.at[key];
+		put(object, column->key->name,
+		    json_string(hist_cell_name(column, hist_row_cell(hist, row, key)->text)));
+	}
+	return object;
+}
+
+/* The rows with most cost of their own, and those that lead the table with their callees'. */
+static json_t *functions_json(const struct hist *hist, const struct hist_table *table)
+{
+	size_t count = table->rows.len;
+	AUTO_FREE struct ranked *order = xreallocarray(NULL, count, sizeof(*order));
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct ranked){ ~hist->rows.at[table->rows.at[i]].counts->period, i };
+	sort_ranked(order, count);
+	json_t *functions = json_array();
+	for (size_t i = 0; i < count; i++)
+		if (i < MOST_FUNCTIONS || order[i].value < MOST_FUNCTIONS)
+			json_array_append_new(
+				functions,
+				function_json(hist,
+					      &hist->rows.at[table->rows.at[order[i].value]]));
+	return functions;
+}
+
+static struct error *put_events(json_t *data, struct profile *profile,
+				const struct export_options *options)
+{
+	AUTO(hist_drop) struct hist *hist = hist_create(&options->rows);
+	TRY(hist_add_profile(hist, profile));
+	hist_finish(hist);
+	json_t *events = json_array();
+	for (uint32_t index = 0; index < hist->tables.len; index++) {
+		const struct hist_table *table = &hist->tables.at[index];
+		const struct hist_event *event = table->events.at;
+		if (!table->rows.len || !export_wants_event(options, event->name))
+			continue;
+		json_t *object = json_pack("{sssIsIsb}", "name", event->name, "samples",
+					   (json_int_t)event->samples, "period",
+					   (json_int_t)event->period, "is_time", event->is_time);
+		put(object, "flame", flame_json(hist, index, profile));
+		put(object, "functions", functions_json(hist, table));
+		json_array_append_new(events, object);
+	}
+	put(data, "events", events);
+	put(data, "has_stacks", json_boolean(hist->has_stacks));
+	put(data, "notes", json_lines(&hist->gaps));
+	return NULL;
+}
+
+static struct error *put_heat(json_t *data, struct profile *profile,
+			      const struct export_options *options)
+{
+	const struct heat_options filters = { export_filter(options, "dso"),
+					      export_filter(options, "symbol") };
+	AUTO(heat_map_drop) struct heat_map *map = NULL;
+	TRY(heat_map_create(profile, &filters, &map));
+	put(data, "heat",
+	    heat_json(map, &(struct heat_style){ .percent_limit = LEAST_TYPE_PERCENT,
+						 .show_types = true }));
+	return NULL;
+}
+
+/* A recording that cannot answer gives the reason, and the rest of the page stands. */
+static void put_sharing(json_t *data, struct profile *profile)
+{
+	const struct sharing_options options = { 0 };
+	AUTO(sharing_drop) struct sharing *sharing = NULL;
+	AUTO(error_drop) struct error *error = sharing_find(profile, &options, &sharing);
+	if (error)
+		return put(data, "no_sharing", json_name(error->message));
+
+	json_t *object = sharing_json(sharing);
+	AUTO_TEXT struct text text = { 0 };
+	for (size_t i = 0; i < sharing->findings.len; i++) {
+		const struct sharing_finding *finding = &sharing->findings.at[i];
+		json_t *line = json_array_get(json_object_get(object, "lines"), i);
+		text_add_sharing_subject(&text, sharing, finding);
+		put(line, "subject", take_string(&text));
+		text_add_sharing_distance(&text, &finding->distance);
+		put(line, "distance", take_string(&text));
+	}
+	sharing_add_basis(sharing, &text);
+	put(object, "basis", take_string(&text));
+	put(data, "sharing", object);
+}
+
+static json_t *about_json(const struct profile *profile, const struct export_options *options)
+{
+	const struct features *features = &profile->recording->features;
+	json_t *command = json_array(), *filters = json_object();
+	vec_for_each(word, &features->command_line)
+		json_array_append_new(command, json_name(*word));
+	vec_for_each(filter, &options->rows.filters) {
+		json_t *names = json_array();
+		vec_for_each(name, &filter->names)
+			json_array_append_new(names, json_name(*name));
+		put(filters, filter->key, names);
+	}
+	uint64_t first = features->first_sample_time, last = features->last_sample_time;
+	return json_pack("{sssosososososI}", "version", PERCH_VERSION, "file",
+			 json_name(basename(profile->recording->path)), "command", command,
+			 "filters", filters, "cpu", json_name(features->cpu_description), "kernel",
+			 json_name(features->os_release), "duration",
+			 (json_int_t)(MAX(first, last) - first));
+}
+
+/* In JSON, '<' can only be in a string. Without one, nothing can end the element that holds it. */
+static void write_page(json_t *data, FILE *out)
+{
+	AUTO_TEXT struct text json = { 0 }, text = { 0 };
+	text_add_json(&json, data);
+	const char *start = (const char *)page, *mark = strstr(start, DATA_MARK);
+	text_add(&text, start, mark - start);
+	vec_for_each(byte, &json) {
+		if (*byte == '<')
+			text_puts(&text, "\\u003c");
+		else
+			text_putc(&text, *byte);
+	}
+	text_puts(&text, mark + strlen(DATA_MARK));
+	text_flush(&text, out);
+}
+
+struct error *export_html(struct profile *profile, const struct export_options *options, FILE *out)
+{
+	profile_keep(profile);
+	json_auto_t *data = json_object();
+	TRY(put_events(data, profile, options));
+	TRY(put_heat(data, profile, options));
+	put_sharing(data, profile);
+	put(data, "about", about_json(profile, options));
+	write_page(STEAL(data), out);
+	return NULL;
+}
