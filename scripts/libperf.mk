@@ -1,7 +1,7 @@
 # libperf, compiled from the kernel's source with perch's compiler and sanitizers.
 
 LINUX_TOOLS := $(LINUX_SRC)/tools
-LINUX_ARCH := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine)),arm64,x86)
+LINUX_ARCH := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine 2>/dev/null || true)),arm64,x86)
 
 # For libperf itself, and for the one file of perch that uses its internal headers.
 LIBPERF_INTERNAL := $(addprefix -isystem $(LINUX_TOOLS)/,lib/perf/include lib lib/api include \
