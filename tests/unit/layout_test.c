@@ -51,11 +51,38 @@ static void a_mapping_costs_few_nodes(void **state)
 	assert_in_range(layouts.nodes.len, 50000, 50000 * 30);
 }
 
+static void expect_same_answers(struct layout_index *index, const struct layouts *layouts,
+				layout_id layout)
+{
+	for (uint64_t address = 0; address < 20000; address++)
+		assert_ptr_equal(layout_index_find(index, layouts, layout, address),
+				 layout_find(layouts, layout, address));
+}
+
+static void an_index_answers_as_its_layout_does(void **state)
+{
+	AUTO(layouts_release) struct layouts layouts = { 0 };
+	AUTO(layout_index_release) struct layout_index index = { 0 };
+	layout_id layout = LAYOUT_EMPTY, early = LAYOUT_EMPTY;
+	for (uint64_t i = 1; i <= 5000; i++) {
+		layout = layout_with(&layouts, layout, &(struct mapping){ 3 * i, 3 * i + 2 });
+		early = i == 10 ? layout : early;
+	}
+	expect_same_answers(&index, &layouts, early);
+	expect_same_answers(&index, &layouts, layout);
+	assert_int_equal(index.starts.len, 5000);
+
+	layout_id *kept = &layout;
+	layouts_keep_only(&layouts, &(layout_id_pointer_vec){ &kept, 1 });
+	expect_same_answers(&index, &layouts, layout);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_past_layout_stays_right),
 		cmocka_unit_test(a_mapping_costs_few_nodes),
+		cmocka_unit_test(an_index_answers_as_its_layout_does),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,11 @@
 
 #include "util/base/keymap.h"
 
+enum {
+	FIRST_FLATTENING = 256, /* searches */
+	FLATTENED_PER_SEARCH = 8,
+};
+
 struct layout_node {
 	layout_id below, above;
 	uint32_t mapping;
@@ -122,6 +127,59 @@ const struct mapping *layout_find(const struct layouts *layouts, layout_id layou
 	return NULL;
 }
 
+/* False if there are more mappings than `most`. */
+static bool flatten(struct layout_index *index, const struct layouts *layouts, layout_id id,
+		    size_t most)
+{
+	for (; id; id = layouts->nodes.at[id].above) {
+		const struct layout_node *node = &layouts->nodes.at[id];
+		if (!flatten(index, layouts, node->below, most) || index->starts.len == most)
+			return false;
+		vec_push(&index->starts, mapping_of(layouts, id)->start);
+		vec_push(&index->mappings, node->mapping);
+	}
+	return true;
+}
+
+/* The searches so far pay for each attempt, so a layout that is soon replaced costs no more. */
+static void flatten_when_due(struct layout_index *index, const struct layouts *layouts)
+{
+	uint64_t searches = ++index->searches;
+	if (searches >= FIRST_FLATTENING && powerof2(searches) &&
+	    !flatten(index, layouts, index->layout, searches * FLATTENED_PER_SEARCH))
+		index->starts.len = index->mappings.len = 0;
+}
+
+const struct mapping *layout_index_find(struct layout_index *index, const struct layouts *layouts,
+					layout_id layout, uint64_t address)
+{
+	if (index->layout != layout || index->renumberings != layouts->renumberings) {
+		index->layout = layout;
+		index->renumberings = layouts->renumberings;
+		index->searches = index->starts.len = index->mappings.len = 0;
+	}
+	if (!index->starts.len) {
+		flatten_when_due(index, layouts);
+		return layout_find(layouts, layout, address);
+	}
+	/* With no branch to mispredict, and both next steps fetched ahead. */
+	const uint64_t *start = index->starts.at;
+	for (size_t left = index->starts.len, half; (half = left / 2); left -= half) {
+		__builtin_prefetch(start + half / 2);
+		__builtin_prefetch(start + half + half / 2);
+		start += half & -(size_t)(start[half] <= address);
+	}
+	const struct mapping *mapping =
+		&layouts->mappings.at[index->mappings.at[start - index->starts.at]];
+	return address >= mapping->start && address < mapping->end ? mapping : NULL;
+}
+
+void layout_index_release(struct layout_index *index)
+{
+	vec_release(&index->starts);
+	vec_release(&index->mappings);
+}
+
 static void mark(const struct layouts *layouts, layout_id id, uint32_t *nodes, uint32_t *mappings)
 {
 	for (; id && !nodes[id]; id = layouts->nodes.at[id].above) {
@@ -134,6 +192,7 @@ void layouts_keep_only(struct layouts *layouts, const layout_id_pointer_vec *use
 {
 	if (!layouts->nodes.len)
 		return;
+	layouts->renumberings++;
 	/* First whether each is used, then its new index. */
 	AUTO_FREE uint32_t *nodes = xcalloc(layouts->nodes.len, sizeof(*nodes));
 	AUTO_FREE uint32_t *mappings = xcalloc(layouts->mappings.len, sizeof(*mappings));

@@ -28,6 +28,7 @@ enum {
 struct layouts {
 	VEC(struct mapping) mappings;
 	VEC(struct layout_node) nodes;
+	uint32_t renumberings; /* by layouts_keep_only() */
 };
 
 void layouts_release(struct layouts *layouts);
@@ -36,6 +37,20 @@ layout_id layout_with(struct layouts *layouts, layout_id layout, const struct ma
 /* NULL if nothing is mapped there. Valid until the next layout_with(). */
 const struct mapping *layout_find(const struct layouts *layouts, layout_id layout,
 				  uint64_t address);
+
+/* One thread's flat copy of the layout that it keeps searching. All zeros is an empty one. */
+struct layout_index {
+	layout_id layout;
+	uint32_t renumberings;
+	uint64_t searches;
+	u64_vec starts;
+	u32_vec mappings;
+};
+
+/* layout_find() for many addresses: in a large layout it waits far less for memory. */
+const struct mapping *layout_index_find(struct layout_index *index, const struct layouts *layouts,
+					layout_id layout, uint64_t address);
+void layout_index_release(struct layout_index *index);
 
 typedef VEC(layout_id *) layout_id_pointer_vec;
 

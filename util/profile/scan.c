@@ -105,8 +105,10 @@ struct error *profile_scan(struct profile *profile, const struct visitor *visito
 	if (scan.loading)
 		pthread_join(scan.loader, NULL);
 	profile->losses.malformed = 0;
-	for (unsigned int i = 0; i < scan.workers; i++)
+	for (unsigned int i = 0; i < scan.workers; i++) {
 		profile->losses.malformed += scan.scanners[i].malformed;
+		scanner_release(&scan.scanners[i]);
+	}
 	free(scan.scanners);
 	vec_release(&scan.batch);
 

@@ -18,6 +18,12 @@ void scanner_init(struct scanner_state *state, struct profile *profile, unsigned
 	state->filter = filter_is_empty(filter) || visitor->wants_internal ? NULL : filter;
 }
 
+void scanner_release(struct scanner_state *state)
+{
+	for (size_t i = 0; i < INDEXED_LAYOUTS; i++)
+		layout_index_release(&state->indexes[i]);
+}
+
 void scanner_forget(struct scanner_state *state)
 {
 	memset(state->tasks, 0, sizeof(state->tasks));
@@ -38,7 +44,8 @@ static inline const struct mapping *find_mapping(struct scanner *scanner, uint64
 			     1))
 		return cached->mapping;
 	const struct mapping *mapping =
-		layout_find(&scanner->profile->machine->layouts, layout, address);
+		layout_index_find(&scanner->state->indexes[layout % INDEXED_LAYOUTS],
+				  &scanner->profile->machine->layouts, layout, address);
 	if (mapping) {
 		*cached = (struct cached_mapping){ mapping->start, mapping->end - mapping->start,
 						   mapping, layout };

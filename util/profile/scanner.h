@@ -7,6 +7,7 @@
 enum {
 	CACHED_TASKS = 64,
 	CACHED_MAPPINGS = 512,
+	INDEXED_LAYOUTS = 31,
 };
 
 struct cached_task {
@@ -28,10 +29,12 @@ struct scanner_state {
 	bool saw_kernel;
 	struct cached_task tasks[CACHED_TASKS];
 	struct cached_mapping mappings[CACHED_MAPPINGS];
+	struct layout_index indexes[INDEXED_LAYOUTS];
 };
 
 void scanner_init(struct scanner_state *state, struct profile *profile, unsigned int worker,
 		  const struct visitor *visitor);
+void scanner_release(struct scanner_state *state);
 /* Call after the machine has changed. */
 void scanner_forget(struct scanner_state *state);
 void scanner_run(struct scanner_state *state, const struct parcel *parcel);
