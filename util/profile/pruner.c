@@ -1,6 +1,7 @@
 #include "util/profile/pruner.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 
 #include "util/base/clock.h"
@@ -94,6 +95,7 @@ void pruner_trim_tasks(struct pruner *pruner, struct machine *machine, uint64_t 
 
 void pruner_unload_binaries(struct pruner *pruner, struct machine *machine, uint64_t horizon)
 {
+	bool freed = false;
 	for (size_t id = 0; id < pruner->dsos.len; id++) {
 		struct dso *dso = &machine->dsos.at[id];
 		struct pruned_dso *known = &pruner->dsos.at[id];
@@ -109,8 +111,12 @@ void pruner_unload_binaries(struct pruner *pruner, struct machine *machine, uint
 		if (unload) {
 			dso->binary = binary_unload(dso->binary);
 			known->wanted_at = horizon;
+			freed = true;
 		}
 	}
+	/* What a binary held lies between blocks that live on. */
+	if (freed)
+		malloc_trim(0);
 }
 
 void pruner_release(struct pruner *pruner)
