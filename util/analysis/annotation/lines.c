@@ -22,11 +22,11 @@ struct builder {
 	struct binary *binary;
 	const struct code *code;
 	size_t events;
-	bool with_types;
 	/* For each instruction. */
 	uint64_t *offsets;
 	const struct source_frame **sources;
 	struct code_cost **costs;
+	const struct typed_access **accesses;
 	uint32_t *lines;
 
 	struct keymap files;  /* from the address of a path to its struct source_file */
@@ -40,6 +40,7 @@ static void builder_release(struct builder *builder)
 	free(builder->offsets);
 	free(builder->sources);
 	free(builder->costs);
+	free(builder->accesses);
 	free(builder->lines);
 	keymap_release(&builder->files);
 	keymap_release(&builder->opened);
@@ -197,13 +198,22 @@ static const char *name_address(struct builder *builder, uint64_t address, bool 
 	return keep_scratch(builder);
 }
 
-static const struct typed_access *find_type(const struct builder *builder, uint32_t index)
+static void find_types(struct builder *builder)
 {
-	if (!builder->with_types || !insn_touches_memory(&builder->code->insns[index]))
-		return NULL;
-	struct typed_access *access = arena_new(&builder->annotation->arena, struct typed_access);
-	binary_typed_access(builder->binary, builder->offsets[index], access);
-	return access;
+	const struct code *code = builder->code;
+	AUTO_VEC VEC(struct type_query) queries = { 0 };
+	for (uint32_t i = 0; i < code->count; i++) {
+		if (insn_touches_memory(&code->insns[i]))
+			vec_push(&queries,
+				 (struct type_query){ builder->binary, builder->offsets[i] });
+	}
+	binary_typed_accesses(queries.at, queries.len);
+	for (size_t i = 0, answered = 0; answered < queries.len; i++) {
+		if (insn_touches_memory(&code->insns[i]))
+			builder->accesses[i] = arena_copy(&builder->annotation->arena,
+							  &queries.at[answered++].access,
+							  sizeof(struct typed_access));
+	}
 }
 
 static void add_insn_line(struct builder *builder, uint32_t index)
@@ -223,7 +233,7 @@ static void add_insn_line(struct builder *builder, uint32_t index)
 		.target_address = named_address(insn),
 		.flow = insn->flow,
 		.is_direct = insn->target,
-		.access = find_type(builder, index),
+		.access = builder->accesses[index],
 		.costs = builder->costs[index],
 	};
 	bool intel = builder->options->intel_syntax && ops->format_intel;
@@ -323,20 +333,15 @@ enum preparation {
 	PREPARATIONS,
 };
 
-/* The two slow steps, side by side. The binary remembers the types. */
+/* The two slow steps, which can run side by side. */
 static void prepare(void *context, size_t step, unsigned int worker)
 {
 	struct builder *builder = context;
-	if (step == PREPARE_SOURCES) {
-		if (!builder->options->no_source || builder->options->sum_by_source)
-			find_sources(builder);
-		return;
-	}
-	for (uint32_t i = 0; i < builder->code->count; i++) {
-		struct typed_access access;
-		if (insn_touches_memory(&builder->code->insns[i]))
-			binary_typed_access(builder->binary, builder->offsets[i], &access);
-	}
+	const struct annotation_options *options = builder->options;
+	if (step == PREPARE_TYPES && !options->no_types && binary_has_source(builder->binary))
+		find_types(builder);
+	if (step == PREPARE_SOURCES && (!options->no_source || options->sum_by_source))
+		find_sources(builder);
 }
 
 static const char *why_unreadable(const struct dso *dso, const struct hot_function *function)
@@ -364,15 +369,10 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 				const struct annotation_options *options, struct annotation **ret)
 {
 	const struct dso *dso = machine_dso(hot->profile->machine, function->dso);
-	bool with_types = function->size && !options->no_types && binary_has_source(dso->binary);
-	AUTO(code_drop) struct code *own = NULL;
-	const struct code *code = NULL;
+	AUTO(code_drop) struct code *code = NULL;
 	uint64_t address;
-	/* The binary keeps what it decodes, which pays only if type inference needs it too. */
 	if (function->size && binary_address(dso->binary, function->start, &address))
-		code = with_types
-			       ? binary_code_range(dso->binary, address, function->size)
-			       : (own = binary_decode_range(dso->binary, address, function->size));
+		code = binary_decode_range(dso->binary, address, function->size);
 	if (!code)
 		return error_format("cannot annotate %.2f%% of the profile, in '%s': %s",
 				    function->share, dso->name, why_unreadable(dso, function));
@@ -386,10 +386,10 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 		.binary = dso->binary,
 		.code = code,
 		.events = hot->events.len,
-		.with_types = with_types,
 		.offsets = xcalloc(code->count, sizeof(*builder.offsets)),
 		.sources = xcalloc(code->count, sizeof(*builder.sources)),
 		.costs = xcalloc(code->count, sizeof(*builder.costs)),
+		.accesses = xcalloc(code->count, sizeof(*builder.accesses)),
 		.lines = xcalloc(code->count, sizeof(*builder.lines)),
 		.files = KEYMAP(1, 1),
 		.opened = KEYMAP(1, 1),
@@ -397,10 +397,12 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 	for (uint32_t i = 0; i < code->count; i++)
 		builder.offsets[i] = function->start + (code->insns[i].address - address);
 	place_costs(&builder);
-	if (with_types && code->count >= WORTH_A_THREAD)
+	if (code->count >= WORTH_A_THREAD) {
 		workers_run(PREPARATIONS, prepare, &builder);
-	else
+	} else {
+		prepare(&builder, PREPARE_TYPES, 0);
 		prepare(&builder, PREPARE_SOURCES, 0);
+	}
 	add_lines(&builder);
 	add_source_notes(&builder);
 	if (options->sum_by_source)
