@@ -119,11 +119,10 @@ static struct error *prepare(struct settings *settings)
 		script->fields.also_by_default = FIELD_BIT(PID) | FIELD_RANGE(ADDR, RETIRE_LAT) |
 						 FIELD_BIT(PHYS_ADDR) | FIELD_RANGE(OP, SIMD);
 	script->max_stack = MIN(script->max_stack, UINT32_MAX);
-	parse_list(settings->comms ?: "", &settings->arena, &script->comms);
-	parse_list(settings->dsos ?: "", &settings->arena, &script->dsos);
-	parse_list(settings->symbols ?: "", &settings->arena, &script->symbols);
-	parse_list(settings->stop_symbols ?: "", &settings->arena, &script->stop_symbols);
-	return NULL;
+	TRY(parse_names(settings->comms ?: "", &settings->arena, &script->comms));
+	TRY(parse_file_names(settings->dsos ?: "", &settings->arena, &script->dsos));
+	TRY(parse_names(settings->symbols ?: "", &settings->arena, &script->symbols));
+	return parse_names(settings->stop_symbols ?: "", &settings->arena, &script->stop_symbols);
 }
 
 static struct error *run(struct invocation *call)

@@ -69,6 +69,42 @@ graphs() {
 	done
 }
 
+# One field of each row, in the order of the report.
+column() {
+	"$1" report --stdio -i calls.data -q -g none "${@:3}" 2>/dev/null | awk -v n="$2" 'NF { print $n }'
+}
+
+@test "--fields and a --sort with overhead give the order" {
+	for order in '-F overhead,sym' '--sort overhead,sym -F overhead' '-F sample,sym'; do
+		# shellcheck disable=SC2086
+		column perch 1 $order | LC_ALL=C sort -crn
+	done
+	diff <(column perf 2 --no-children --sort dso,overhead,sym) <(column perch 2 --no-children --sort dso,overhead,sym)
+	column perch 1 -F time,overhead,sym | LC_ALL=C sort -cn
+	column perch 1 -F symbol_size,overhead | grep -v unknown | sort -cn
+}
+
+@test "a filter that leaves nothing says so" {
+	run -0 perch report -i calls.data --symbols lea
+	has "# Unmatched: no sample has the symbol 'lea'"
+	run -0 perch report -i calls.data --symbols lea,leaf --time 0%-100%
+	lacks "Unmatched"
+	lacks "warning"
+	for command in report script; do
+		run -0 perch "$command" -i calls.data --time 0.1,0.2
+		has "warning: no sample of 'calls.data' passes --time"
+	done
+}
+
+@test "script takes names as report does" {
+	echo leaf >"$BATS_TEST_TMPDIR/names"
+	run -0 perch script -i calls.data -G -F ip,sym -S "operator<,file://$BATS_TEST_TMPDIR/names" --dsos "$WORKLOADS/calls"
+	[[ $(awk '{ print $2 }' <<<"$output" | sort -u) == leaf ]]
+	: >"$BATS_TEST_TMPDIR/names"
+	run -2 perch report -i calls.data -S "file://$BATS_TEST_TMPDIR/names"
+	has "has no names"
+}
+
 @test "a recursive function is counted once" {
 	run -0 perch report -i calls.data --json --comms calls --percentage relative --sort sym
 	jq -e '.tables[0].rows | map({(.keys.symbol): .}) | add |

@@ -177,9 +177,29 @@ static void options_parse_as_perfs_do(void **state)
 	assert_error(parse("x,--gtk", &settings, &arena), "use --tui");
 }
 
+static void names_keep_the_commas_in_their_brackets(void **state)
+{
+	static const char *const names[] = {
+		"K::operator<",	       "two<long, int>",
+		"K::operator>",	       "operator<< <a, b>",
+		"f<fn(a, b) -> c, d>", "a)",
+		"(cut-short",	       "last",
+	};
+	AUTO(arena_release) struct arena arena = { 0 };
+	AUTO_TEXT struct text list = { 0 };
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		text_printf(&list, "%s ,", names[i]);
+	AUTO_VEC string_vec found = { 0 };
+	assert_null(parse_names(text_string(&list), &arena, &found));
+	assert_int_equal(found.len, ARRAY_LEN(names));
+	for (size_t i = 0; i < found.len; i++)
+		assert_string_equal(found.at[i], names[i]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(names_keep_the_commas_in_their_brackets),
 		cmocka_unit_test(cursor_remembers_an_overrun),
 		cmocka_unit_test(keymap_gives_dense_ids),
 		cmocka_unit_test(equal_strings_and_lists_are_one),

@@ -261,36 +261,71 @@ static void rank_cells(void *context, size_t index, unsigned int worker)
 		column->cells.at[i].rank = ranks[i];
 }
 
+struct sorting {
+	const struct hist *hist;
+	const struct hist_table *table;
+	struct ranked *order; /* the values are indexes in the table's rows */
+	uint64_t *keys;	      /* by the same index */
+};
+
 /* One pass of a stable sort by an expression of `row`; the most important pass is last. */
-#define SORT_ROWS_BY(expression)                                                                   \
+#define SORT_ROWS_BY(sorting, expression)                                                          \
 	do {                                                                                       \
-		for (size_t at = 0; at < count; at++) {                                            \
-			const struct hist_row *row = &hist->rows.at[table->rows.at[at]];           \
-			keys[at] = (expression);                                                   \
+		const u32_vec *rows = &(sorting)->table->rows;                                     \
+		for (size_t at = 0; at < rows->len; at++) {                                        \
+			const struct hist_row *row = &(sorting)->hist->rows.at[rows->at[at]];      \
+			(sorting)->keys[at] = (expression);                                        \
 		}                                                                                  \
-		for (size_t at = 0; at < count; at++)                                              \
-			order[at].key = keys[order[at].value];                                     \
-		sort_ranked(order, count);                                                         \
+		for (size_t at = 0; at < rows->len; at++)                                          \
+			(sorting)->order[at].key = (sorting)->keys[(sorting)->order[at].value];    \
+		sort_ranked((sorting)->order, rows->len);                                          \
 	} while (0)
+
+static void sort_by_key(const struct sorting *sorting, const char *name)
+{
+	const struct hist *hist = sorting->hist;
+	for (uint32_t key = 0; key < hist->keys; key++) {
+		const struct hist_column *column = &hist->columns.at[key];
+		if (strcmp(column->name, name) != 0)
+			continue;
+		SORT_ROWS_BY(sorting, hist_row_cell(hist, row, key)->rank);
+		/* These are numbers, and a shorter one is smaller. */
+		if (column->key->right_aligned)
+			SORT_ROWS_BY(sorting, strlen(hist_row_cell(hist, row, key)->text));
+	}
+}
+
+static void sort_by(const struct sorting *sorting, struct hist_order order)
+{
+	if (order.by == ORDER_BY_KEY)
+		sort_by_key(sorting, order.key);
+	for (size_t event = sorting->table->events.len; event--;) {
+		if (order.by == ORDER_BY_CHILDREN)
+			SORT_ROWS_BY(sorting, ~row->counts[event].children);
+		else if (order.by == ORDER_BY_PERIOD)
+			SORT_ROWS_BY(sorting, ~row->counts[event].period);
+		else if (order.by == ORDER_BY_SAMPLES)
+			SORT_ROWS_BY(sorting, ~row->counts[event].samples);
+	}
+}
 
 static void sort_table(const struct hist *hist, struct hist_table *table)
 {
 	size_t count = table->rows.len;
 	AUTO_FREE struct ranked *order = xreallocarray(NULL, count, sizeof(*order));
 	AUTO_FREE uint64_t *keys = xreallocarray(NULL, count, sizeof(*keys));
+	const struct sorting sorting = { hist, table, order, keys };
 	for (size_t i = 0; i < count; i++)
 		order[i].value = i;
 	for (uint32_t key = hist->keys; key--;)
-		SORT_ROWS_BY(hist_row_cell(hist, row, key)->rank);
-	for (size_t event = table->events.len; event--;)
-		SORT_ROWS_BY(~row->counts[event].period);
+		SORT_ROWS_BY(&sorting, hist_row_cell(hist, row, key)->rank);
+	sort_by(&sorting, (struct hist_order){ ORDER_BY_PERIOD });
 	if (hist_has_children(hist)) {
-		SORT_ROWS_BY(~row->depth);
-		for (size_t event = table->events.len; event--;)
-			SORT_ROWS_BY(~row->counts[event].children);
+		SORT_ROWS_BY(&sorting, ~row->depth);
+		sort_by(&sorting, (struct hist_order){ ORDER_BY_CHILDREN });
 	}
-	if (hist->options.order_by_samples)
-		SORT_ROWS_BY(~row->counts->samples);
+	for (size_t i = hist->options.order.len; i--;)
+		sort_by(&sorting, hist->options.order.at[i]);
 	for (size_t i = 0; i < count; i++)
 		keys[i] = table->rows.at[order[i].value];
 	for (size_t i = 0; i < count; i++)
@@ -306,8 +341,23 @@ static void finish_part(void *context, size_t part, unsigned int worker)
 		add_children(hist);
 }
 
+static void describe_unmatched(const struct hist_column *column, struct text *lines)
+{
+	if (!column->filter || !column->cells.len)
+		return;
+	vec_for_each(cell, &column->cells)
+		if (!cell->rejected)
+			return;
+	text_printf(lines, "Unmatched: no sample has the %s '", column->key->name);
+	text_add_name(lines, *column->filter->names.at);
+	text_printf(lines, "'%s; give whole names, as --sort %s prints them\n",
+		    column->filter->names.len > 1 ? " or the others" : "", column->key->name);
+}
+
 void hist_finish(struct hist *hist)
 {
+	vec_for_each(column, &hist->columns)
+		describe_unmatched(column, &hist->gaps);
 	workers_run(1 + hist->columns.len, finish_part, hist);
 	vec_for_each(table, &hist->tables)
 		sort_table(hist, table);

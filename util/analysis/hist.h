@@ -24,16 +24,27 @@ enum hist_grouping {
 	GROUP_MERGED, /* all events count as one */
 };
 
+/* Numbers put the largest row first, and keys go by their text. */
+struct hist_order {
+	enum {
+		ORDER_BY_KEY,
+		ORDER_BY_CHILDREN,
+		ORDER_BY_PERIOD,
+		ORDER_BY_SAMPLES,
+	} by;
+	const char *key;
+};
+
 /* What these point to must outlive the histogram. */
 struct hist_options {
 	string_vec keys;
 	VEC(struct hist_filter) filters;
+	VEC(struct hist_order) order; /* comes before the usual order, which is by cost */
 	VEC(const struct measure *) measures;
 	uint64_t (*weigh)(const struct sample *sample); /* NULL for the period */
 	enum hist_grouping grouping;
-	bool by_branch;	       /* each branch of a branch stack is a sample */
-	bool order_by_samples; /* and not by period */
-	bool relative;	       /* the totals count only what the filters keep */
+	bool by_branch; /* each branch of a branch stack is a sample */
+	bool relative;	/* the totals count only what the filters keep */
 
 	uint32_t max_stack; /* 0 for no stacks */
 	bool children;	    /* a row for every function on a stack; needs stacks */
@@ -90,7 +101,7 @@ struct hist_table {
 	const char *title; /* the event's name, or the group's with its members */
 	uint32_t input;
 	VEC(struct hist_event) events;
-	u32_vec rows; /* once finished, the largest first */
+	u32_vec rows; /* once finished, in order */
 };
 
 /*

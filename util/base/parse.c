@@ -3,6 +3,11 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "util/base/file.h"
+
+#define FILE_PREFIX "file://"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 bool parse_u64(const char *string, uint64_t *ret)
 {
 	char *end;
@@ -11,16 +16,81 @@ bool parse_u64(const char *string, uint64_t *ret)
 	return isdigit((unsigned char)*string) && !*end && !errno;
 }
 
-void parse_list(const char *list, struct arena *arena, string_vec *items)
+static size_t plain_length(const char *list)
+{
+	return strcspn(list, ",\n");
+}
+
+/* The length of an arrow or an operator's name, whose signs are not brackets; else 0. */
+static size_t operator_length(const char *at)
+{
+	size_t word = strlen("operator");
+	if (!strncmp(at, "operator", word))
+		return word + strspn(at + word, "<=>");
+	return strncmp(at, "->", 2) ? 0 : 2;
+}
+
+static size_t name_length(const char *list)
+{
+	size_t length = 0, depth = 0;
+	while (list[length] && list[length] != '\n' && (depth || list[length] != ',')) {
+		if (strchr("<(", list[length]))
+			depth++;
+		else if (depth && strchr(">)", list[length]))
+			depth--;
+		length += operator_length(list + length) ?: 1;
+	}
+	/* The kernel cuts a command's name short, and with it a closing bracket. */
+	return depth ? plain_length(list) : length;
+}
+
+static void split(const char *list, size_t (*item_length)(const char *list), struct arena *arena,
+		  string_vec *items)
 {
 	while (*(list += strspn(list, ", \t\r\n"))) {
-		size_t length = strcspn(list, ",\n");
+		size_t length = item_length(list);
 		while (length && isspace((unsigned char)list[length - 1]))
 			length--;
 		if (length)
 			vec_push(items, arena_strndup(arena, list, length));
 		list += length ?: 1;
 	}
+}
+
+void parse_list(const char *list, struct arena *arena, string_vec *items)
+{
+	split(list, plain_length, arena, items);
+}
+
+struct error *parse_names(const char *list, struct arena *arena, string_vec *names)
+{
+	AUTO_VEC string_vec items = { 0 };
+	split(list, name_length, arena, &items);
+	vec_for_each(item, &items) {
+		if (strncmp(*item, FILE_PREFIX, strlen(FILE_PREFIX)) != 0) {
+			vec_push(names, *item);
+			continue;
+		}
+		const char *path = *item + strlen(FILE_PREFIX);
+		AUTO_TEXT struct text file = { 0 };
+		TRY(file_read(path, &file));
+		const char *text = text_string(&file);
+		size_t known = names->len, mark = strlen(BYTE_ORDER_MARK);
+		split(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark), name_length, arena,
+		      names);
+		if (names->len == known)
+			return error_usage("'%s' has no names; write one on each line", path);
+	}
+	return NULL;
+}
+
+struct error *parse_file_names(const char *list, struct arena *arena, string_vec *names)
+{
+	TRY(parse_names(list, arena, names));
+	vec_for_each(name, names)
+		if (**name == '/')
+			*name = basename(*name);
+	return NULL;
 }
 
 static int compare_numbers(const void *a, const void *b)

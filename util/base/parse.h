@@ -11,6 +11,14 @@ bool parse_u64(const char *string, uint64_t *ret);
 /* Appends the items of "a, b,c", trimmed, without empty ones. They live in the arena. */
 void parse_list(const char *list, struct arena *arena, string_vec *items);
 
+/*
+ * The same for names from a program. A comma inside brackets is part of a C++ or Rust name, and as
+ * in perf an item file://PATH stands for the names in that file.
+ */
+struct error *parse_names(const char *list, struct arena *arena, string_vec *names);
+/* The same, but an absolute path stands for its last part. */
+struct error *parse_file_names(const char *list, struct arena *arena, string_vec *names);
+
 enum {
 	MOST_IN_RANGES = 1 << 22, /* as many as the kernel has process ids */
 };

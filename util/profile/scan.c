@@ -83,12 +83,16 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 	return visitor->batch_done ? visitor->batch_done(visitor->context, UINT64_MAX) : NULL;
 }
 
-static void warn_of_gaps(const struct profile *profile)
+static void warn_of_gaps(const struct profile *profile, bool passed)
 {
 	const struct recording *recording = profile->recording;
 	recording_warn_of_damage(recording);
 	if (!profile->samples)
 		notice("warning: '%s' has no samples; record for longer, or at a higher rate",
+		       recording->path);
+	else if (!passed)
+		notice("warning: no sample of '%s' passes --time, --cpu, --pid and --tid; 'perch "
+		       "script' shows the values that there are",
 		       recording->path);
 }
 
@@ -105,8 +109,10 @@ struct error *profile_scan(struct profile *profile, const struct visitor *visito
 	if (scan.loading)
 		pthread_join(scan.loader, NULL);
 	profile->losses.malformed = 0;
+	bool passed = !scan.scanners->filter;
 	for (unsigned int i = 0; i < scan.workers; i++) {
 		profile->losses.malformed += scan.scanners[i].malformed;
+		passed |= scan.scanners[i].passed;
 		scanner_release(&scan.scanners[i]);
 	}
 	free(scan.scanners);
@@ -114,7 +120,7 @@ struct error *profile_scan(struct profile *profile, const struct visitor *visito
 
 	if (!error && !visitor->wants_internal && !profile->feed->warned) {
 		profile->feed->warned = true;
-		warn_of_gaps(profile);
+		warn_of_gaps(profile, passed);
 	}
 	return error;
 }

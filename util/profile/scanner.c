@@ -122,6 +122,7 @@ static inline void emit(struct scanner *scanner, const struct sample *sample, ui
 		if (!filter_has_moment(state->filter, sample->time, sample->cpu) ||
 		    (scanner->excluded && !visitor->wants_excluded))
 			return;
+		state->passed |= !scanner->excluded;
 	}
 	visitor->sample(visitor->context, scanner, sample);
 }

@@ -27,6 +27,7 @@ struct scanner_state {
 	const struct filter *filter; /* NULL if it lets everything through */
 	uint64_t samples, malformed;
 	bool saw_kernel;
+	bool passed; /* a sample has passed the filter */
 	struct cached_task tasks[CACHED_TASKS];
 	struct cached_mapping mappings[CACHED_MAPPINGS];
 	struct layout_index indexes[INDEXED_LAYOUTS];

@@ -1,6 +1,5 @@
 #include "util/view/report_options.h"
 
-#include "util/base/file.h"
 #include "util/base/parse.h"
 
 #define DEFAULT_THRESHOLD 0.5
@@ -130,48 +129,17 @@ static struct error *resolve_graph(struct report_options *options)
 	return NULL;
 }
 
-/* A comma inside brackets is part of a C++ or Rust name. */
-static void split_names(const char *list, struct arena *arena, string_vec *names)
-{
-	while (*(list += strspn(list, ", \t\r\n"))) {
-		size_t length = 0;
-		for (int depth = 0;
-		     list[length] && list[length] != '\n' && (depth > 0 || list[length] != ',');
-		     length++)
-			depth += (strchr("<(", list[length]) != NULL) -
-				 (strchr(">)", list[length]) != NULL);
-		const char *next = list + length;
-		while (strchr(" \t\r", list[length - 1]))
-			length--;
-		vec_push(names, arena_strndup(arena, list, length));
-		list = next;
-	}
-}
-
-/* As in perf, an item file://PATH stands for the names in that file. */
 static struct error *add_filter(struct report_options *options, const char *key,
 				const string_vec *lists)
 {
-	AUTO_VEC string_vec items = { 0 };
+	AUTO_VEC string_vec names = { 0 };
 	vec_for_each(list, lists)
-		split_names(*list, &options->arena, &items);
-	if (!items.len)
-		return NULL;
-	string_vec *names = &vec_push(&options->hist.filters, (struct hist_filter){ key })->names;
-	vec_for_each(item, &items) {
-		AUTO_TEXT struct text file = { 0 };
-		if (strncmp(*item, "file://", strlen("file://")) != 0) {
-			vec_push(names, *item);
-			continue;
-		}
-		TRY(file_read(*item + strlen("file://"), &file));
-		const char *text = text_string(&file);
-		split_names(text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), &options->arena,
-			    names);
+		TRY((strcmp(key, "dso") ? parse_names : parse_file_names)(*list, &options->arena,
+									  &names));
+	if (names.len) {
+		vec_push(&options->hist.filters, (struct hist_filter){ key, names });
+		names.at = NULL;
 	}
-	vec_for_each(name, names)
-		if (**name == '/' && !strcmp(key, "dso"))
-			*name = basename(*name);
 	return NULL;
 }
 
@@ -211,6 +179,32 @@ static const char *usual_sort(const struct report_options *options,
 	return tracepoints ? "trace" : "comm,dso,symbol";
 }
 
+static void order_by(struct hist_options *hist, const char *name)
+{
+	struct hist_order order = { ORDER_BY_KEY, name };
+	enum field_kind kind;
+	if (hist_field_named(name, &kind))
+		order.by = kind == FIELD_CHILDREN  ? ORDER_BY_CHILDREN
+			   : kind == FIELD_SAMPLES ? ORDER_BY_SAMPLES
+						   : ORDER_BY_PERIOD;
+	vec_push(&hist->order, order);
+}
+
+/* As in perf, the columns give the order, and so do the sort keys if a number is among them. */
+static void resolve_order(struct report_options *options, const string_vec *sort)
+{
+	if (options->fields.len && **options->fields.at != '+')
+		vec_for_each(name, &options->style.fields)
+			order_by(&options->hist, *name);
+	size_t ordering = 0;
+	enum field_kind kind;
+	for (size_t i = 0; i < sort->len; i++)
+		if (hist_field_named(sort->at[i], &kind) && (!i || kind <= FIELD_OVERHEAD))
+			ordering = i + 1;
+	for (size_t i = 0; i < ordering; i++)
+		order_by(&options->hist, sort->at[i]);
+}
+
 static void resolve_keys(struct report_options *options, const char *default_sort)
 {
 	struct hist_style *style = &options->style;
@@ -226,6 +220,7 @@ static void resolve_keys(struct report_options *options, const char *default_sor
 		parse_list(default_sort, &options->arena, &names);
 	vec_for_each(list, &options->sort)
 		parse_list(*list + (**list == '+'), &options->arena, &names);
+	resolve_order(options, &names);
 	size_t sorted = names.len;
 	vec_append(&names, style->fields.at, style->fields.len);
 
@@ -236,7 +231,6 @@ static void resolve_keys(struct report_options *options, const char *default_sor
 		} else if (i < sorted) {
 			style->show_samples |= kind == FIELD_SAMPLES;
 			style->show_period |= kind == FIELD_PERIOD;
-			options->hist.order_by_samples |= !i && kind == FIELD_SAMPLES;
 		}
 	}
 }
@@ -297,6 +291,7 @@ void report_options_release(struct report_options *options)
 	vec_for_each(filter, &options->hist.filters)
 		vec_release(&filter->names);
 	vec_release(&options->hist.filters);
+	vec_release(&options->hist.order);
 	vec_release(&options->hist.measures);
 	arena_release(&options->arena);
 }
