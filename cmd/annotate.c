@@ -18,7 +18,7 @@ struct settings {
 static struct error *set_syntax(void *settings, const char *name)
 {
 	bool intel = !strcasecmp(name, "intel");
-	if (!intel && strcasecmp(name, "att"))
+	if (!intel && strcasecmp(name, "att") != 0)
 		return error_usage("unknown disassembler style '%s'; use att or intel", name);
 	((struct settings *)settings)->listing.options.intel_syntax = intel;
 	return NULL;

@@ -170,3 +170,25 @@ with_tracefs() {
 	matches 'unusable] prev_comm=perf prev_pid=2384 prev_prio=120'
 	has 'eventheader_flags=7 version=0'
 }
+
+# With dsoff, each address is looked up alone; without it, one text serves a range of them.
+@test "a symbol inside another, and a gap between two, get their own text" {
+	need x86_64-linux-gnu-gcc strip
+	cat >nested.s <<-'END'
+		.macro loads
+		.rept 9; mov (%rdi), %rax; .endr
+		.endm
+		.macro function name, count
+		.type \name, @function; .size \name, \count * 27; \name: loads
+		.endm
+		function all, 7; function outer, 4; function inner, 1; loads; loads; loads; function last, 1
+	END
+	x86_64-linux-gnu-gcc -g -shared -nostdlib -o nested nested.s
+	"$TOOLS/accesses" precise "$PWD/nested" perf.data all:2
+	strip -N all nested
+	run -0 perch script -F ip,sym,symoff,dso
+	has " inner+0x18 "
+	has " outer+0x36 "
+	has " [unknown] "
+	diff <(echo "$output") <(perch script -F ip,sym,symoff,dso,dsoff | sed 's/+0x[0-9a-f]*)$/)/')
+}
