@@ -4,8 +4,8 @@ Runs a browser on a pseudo-terminal of 80x24. Prints the seconds until its first
 for each KEYS, which may have Python's escapes, the seconds until the screen has stopped changing.
 """
 import os
-import pty
 import select
+import subprocess
 import sys
 import time
 
@@ -21,15 +21,14 @@ def settle(terminal, start):
     return last - start
 
 
+os.environ.update(TERM="xterm", LINES="24", COLUMNS="80")
+terminal, other_end = os.openpty()
 begun = time.monotonic()
-pid, terminal = pty.fork()
-if not pid:
-    os.environ.update(TERM="xterm", LINES="24", COLUMNS="80")
-    os.execlp("sh", "sh", "-c", "exec " + sys.argv[1])
+browser = subprocess.Popen(sys.argv[1], shell=True, stdin=other_end, stdout=other_end, stderr=other_end)
 print(f"{settle(terminal, begun):.4f}")
 for keys in sys.argv[2:]:
     begun = time.monotonic()
     os.write(terminal, keys.encode().decode("unicode_escape").encode())
     print(f"{settle(terminal, begun):.4f}")
 os.write(terminal, b"Q")
-sys.exit(os.waitpid(pid, 0)[1] != 0)
+sys.exit(browser.wait())

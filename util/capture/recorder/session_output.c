@@ -89,7 +89,9 @@ static void see_sample(struct session *session, const uint8_t *record)
 	output->first_time =
 		output->first_time ? MIN(output->first_time, sample->time) : sample->time;
 	output->last_time = MAX(output->last_time, sample->time);
-	used_binaries_see_sample(output->binaries, sample);
+	/* A live reader finds the binaries itself, and their list would grow with every process. */
+	if (!session->job->live)
+		used_binaries_see_sample(output->binaries, sample);
 }
 
 static void see_record(struct session *session, const uint8_t *record)
@@ -109,7 +111,8 @@ static void see_record(struct session *session, const uint8_t *record)
 		output->throttled++;
 		break;
 	default:
-		used_binaries_see_record(output->binaries, record);
+		if (!session->job->live)
+			used_binaries_see_record(output->binaries, record);
 	}
 }
 

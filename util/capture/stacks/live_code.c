@@ -4,6 +4,7 @@
 
 #include "util/binary/contents.h"
 #include "util/data/record.h"
+#include "util/profile/pruner.h"
 
 enum {
 	MOST_ANCESTORS = 16,
@@ -14,6 +15,7 @@ struct live_state {
 	struct utsname host;
 	struct features features;
 	struct machine *machine;
+	struct pruner pruner;
 	struct task task;
 
 	struct keymap parents;	    /* pid -> its parent's */
@@ -89,6 +91,7 @@ void live_code_destroy(struct live_code *code)
 	keymap_release(&state->lost);
 	keymap_release(&state->tried);
 	keymap_release(&state->parents);
+	pruner_release(&state->pruner);
 	machine_destroy(state->machine);
 	free(state);
 	free(code);
@@ -101,6 +104,19 @@ void live_code_apply(struct live_code *code, const uint8_t *record, uint64_t tim
 	if (record_type(record) == PERF_RECORD_FORK && task_record_decode(record, &fork) &&
 	    fork.pid != fork.ppid)
 		*keymap_at(&code->state->parents, KEY(fork.pid)) = fork.ppid;
+}
+
+void live_code_prune(struct live_code *code, uint64_t horizon)
+{
+	struct live_state *state = code->state;
+	pruner_trim_tasks(&state->pruner, state->machine, horizon);
+	keymap_clear(&state->tried);
+	AUTO(keymap_release) struct keymap old = state->parents;
+	state->parents = KEYMAP(1, 1);
+	for (uint32_t id = 0; id < old.len; id++)
+		if (machine_pid_of(state->machine, *keymap_key(&old, id), UINT64_MAX) !=
+		    SAMPLE_NO_ID)
+			*keymap_at(&state->parents, keymap_key(&old, id)) = *keymap_value(&old, id);
 }
 
 const struct task *live_code_select(struct live_code *code, const struct sample *sample)

@@ -2,9 +2,12 @@
 
 #include <sys/uio.h>
 
+#include "util/base/clock.h"
 #include "util/base/sort.h"
 #include "util/capture/stacks/live_code.h"
 #include "util/data/record_build.h"
+
+#define PRUNING_INTERVAL (5 * NANOSECONDS_PER_SECOND)
 
 struct live_unwinder {
 	const struct opened_events *events;
@@ -17,6 +20,7 @@ struct live_unwinder {
 
 	struct keymap filled; /* (address space, page) for each hole that has been filled */
 	u64_vec chain, regs;
+	uint64_t pruned_at;
 };
 
 struct live_unwinder *live_unwinder_create(const struct opened_events *events)
@@ -126,6 +130,20 @@ static bool convert_sample(struct live_unwinder *live, const struct opened_event
 	return record_add_sample(out, sample);
 }
 
+/* top can run for days. It stays an interval behind, since rounds overlap in time. */
+static void prune(struct live_unwinder *live, uint64_t horizon)
+{
+	const struct perf_event_attr *attr = &live->events->all.at->stored.attr;
+	if (!attr->use_clockid || attr->clockid != CLOCK_MONOTONIC ||
+	    horizon < live->pruned_at + PRUNING_INTERVAL)
+		return;
+	live_code_prune(live->code, live->pruned_at);
+	live->pruned_at = horizon;
+	keymap_clear(&live->filled);
+	unwinder_destroy(live->unwinder);
+	live->unwinder = unwinder_create(arch_host());
+}
+
 uint64_t live_unwinder_convert(struct live_unwinder *live, const struct text *round,
 			       struct text *out)
 {
@@ -133,6 +151,7 @@ uint64_t live_unwinder_convert(struct live_unwinder *live, const struct text *ro
 	for_each_record(record, round->at, round->len) horizon =
 		MAX(horizon, opened_events_time(live->events, record));
 	catch_up(live, horizon);
+	prune(live, horizon);
 
 	for_each_record(record, round->at, round->len)
 	{

@@ -62,7 +62,6 @@ static struct error *open_all(struct table *table, bool open)
 	TRY(needs_graphs(table));
 	keymap_clear(&table->openings);
 	table->all_open = open;
-	browser_busy(table->page.browser, "Following the calls");
 	unfold_around_cursor(table);
 	return NULL;
 }

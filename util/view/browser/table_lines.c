@@ -14,6 +14,7 @@ enum {
 	NARROWEST_NAME = 10,
 	SAMPLED_ROWS = 64,
 	CALL_INDENT = 3,
+	QUICK_PATHS = 50000,
 };
 
 static const struct hist_table *shown_table(const struct table *table)
@@ -168,6 +169,8 @@ static void plant_trees(struct table *table, const u32_vec *rows)
 {
 	if (!rows->len)
 		return;
+	if (table->hist->paths.len > QUICK_PATHS)
+		browser_busy(table->page.browser, "Following the calls");
 	AUTO_FREE struct calltree *trees = xcalloc(rows->len, sizeof(*trees));
 	calltrees_init(trees, table->hist, rows->at, rows->len, table->style.graph.order);
 	for (size_t i = 0; i < rows->len; i++)
