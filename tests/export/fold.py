@@ -12,7 +12,7 @@ for sample in filter(str.strip, sys.stdin.read().split("\n\n")):
     for line in lines:
         symbol, dso = re.fullmatch(r"\s*[0-9a-f]+ (.*) \((.*)\)", line).groups()
         if symbol == "[unknown]":
-            symbol = dso if dso.startswith("[") else f"[{os.path.basename(dso)}]"
+            symbol = dso if dso.startswith("[") else f"[{os.path.basename(dso).removesuffix('.ko')}]"
         frames.append(symbol.replace(";", ":"))
     totals[";".join([comm.strip().replace(" ", "_"), *reversed(frames)])] += int(period)
 for stack, period in totals.items():

@@ -58,6 +58,14 @@ string_vec export_filter(const struct export_options *options, const char *key)
 	return (string_vec){ 0 };
 }
 
+void text_add_unnamed(struct text *text, const char *dso)
+{
+	bool bare = *dso != '[';
+	text_repeat(text, '[', bare);
+	text_add_name(text, dso);
+	text_repeat(text, ']', bare);
+}
+
 static struct error *check_event(const struct export_options *options,
 				 const struct recording *recording)
 {

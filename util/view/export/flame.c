@@ -1,104 +1,113 @@
 #include "util/view/export/flame.h"
 
 #include "util/analysis/places.h"
+#include "util/base/progress.h"
 #include "util/base/sort.h"
+#include "util/view/export/flame_count.h"
 
-struct builder {
+struct namer {
 	struct flame *flame;
-	const struct hist *hist;
 	const struct machine *machine;
 	flame_label_fn *label;
-	const struct hist_column *code;
-	u32_vec of_command, of_code; /* by cell: its label's id plus 1, once it has one */
+	struct keymap inlining;		     /* the places that may have inlined calls */
+	const struct source_frame **sources; /* by those */
+	struct keymap known; /* from a name's address, a dso and a kind, to a label plus 1 */
 	struct text name, dso, text;
 };
 
-static void builder_release(struct builder *builder)
+static void namer_release(struct namer *namer)
 {
-	vec_release(&builder->of_command);
-	vec_release(&builder->of_code);
-	text_release(&builder->name);
-	text_release(&builder->dso);
-	text_release(&builder->text);
+	keymap_release(&namer->inlining);
+	free(namer->sources);
+	keymap_release(&namer->known);
+	text_release(&namer->name);
+	text_release(&namer->dso);
+	text_release(&namer->text);
 }
 
-static uint32_t add_label(struct builder *builder, struct flame_frame frame)
+static uint32_t add_label(struct namer *namer, const char *name, const char *dso,
+			  enum flame_kind kind)
 {
-	builder->text.len = 0;
-	builder->label(&frame, &builder->text);
-	return strtab_add(&builder->flame->strings, text_string(&builder->text));
+	namer->name.len = namer->dso.len = namer->text.len = 0;
+	if (name)
+		text_add_name(&namer->name, name);
+	else
+		text_add_unnamed(&namer->name, dso);
+	text_add_name(&namer->dso, dso);
+	namer->label(
+		&(struct flame_frame){ text_string(&namer->name), text_string(&namer->dso), kind },
+		&namer->text);
+	return strtab_add(&namer->flame->strings, text_string(&namer->text));
 }
 
-static struct flame_frame describe(struct builder *builder, uint32_t index)
+static uint32_t code_label(struct namer *namer, const char *name, uint32_t dso,
+			   enum flame_kind kind)
 {
-	const struct hist *hist = builder->hist;
-	const struct hist_cell *cell = &builder->code->cells.at[index];
-	if (hist->has_stacks && index == hist->calls.at[hist->cut_site])
-		return (struct flame_frame){ cell->text, "", FLAME_UNNAMED };
+	uint64_t *known =
+		keymap_at(&namer->known, KEY((uintptr_t)name, (uint64_t)dso << 32 | kind));
+	if (!*known)
+		*known = 1 + add_label(namer, name, machine_dso(namer->machine, dso)->name, kind);
+	return *known - 1;
+}
 
-	struct place place = place_unpack(cell->value);
-	const struct dso *dso = machine_dso(builder->machine, place.dso);
-	const char *name = cell->text + builder->code->key->name_at;
-	enum flame_kind kind = place.mode == PERF_RECORD_MISC_KERNEL ? FLAME_KERNEL : FLAME_USER;
-	builder->name.len = builder->dso.len = 0;
-	text_add_name(&builder->dso, dso->name);
-	if (place.inline_level) {
-		text_add(&builder->name, name, strlen(name) - strlen(" (inlined)"));
-		name = text_string(&builder->name);
-		kind = FLAME_INLINED;
-	} else if (!binary_symbol(dso->binary, place.offset)) {
-		name = text_string(&builder->dso);
-		if (*name != '[') {
-			text_printf(&builder->name, "[%s]", name);
-			name = text_string(&builder->name);
+static uint32_t command_label(struct namer *namer, uint32_t comm)
+{
+	uint64_t *known = keymap_at(&namer->known, KEY(comm, FLAME_COMMAND));
+	if (!*known) {
+		struct comm_buffer buffer;
+		comm = machine_comm_in_hindsight(namer->machine, comm);
+		*known = 1 + add_label(namer, machine_comm(namer->machine, comm, &buffer), "",
+				       FLAME_COMMAND);
+	}
+	return *known - 1;
+}
+
+static uint32_t inlining_id(struct namer *namer, struct flame_site site)
+{
+	uint64_t words[PLACE_WORDS];
+	place_pack((struct place){ site.offset, site.dso }, words);
+	return keymap_add(&namer->inlining, words);
+}
+
+/* Appends the labels of a site, innermost first. */
+static void name_site(struct namer *namer, struct flame_site site, u32_vec *labels)
+{
+	struct binary *binary = machine_dso(namer->machine, site.dso)->binary;
+	for (const struct source_frame *source =
+		     site.has_inlines ? namer->sources[inlining_id(namer, site)] : NULL;
+	     source && source->caller; source = source->caller)
+		vec_push(labels,
+			 code_label(namer, source->function ?: "??", site.dso, FLAME_INLINED));
+	const struct symbol *symbol =
+		site.is_named ? site.symbol : binary_symbol(binary, site.offset);
+	enum flame_kind kind = site.is_kernel ? FLAME_KERNEL : FLAME_USER;
+	vec_push(labels, code_label(namer, symbol ? binary_symbol_name(binary, symbol) : NULL,
+				    site.dso, symbol ? kind : FLAME_UNNAMED));
+}
+
+static void name_stacks(struct namer *namer, const struct flame_worker *worker)
+{
+	AUTO_VEC u32_vec labels = { 0 }, starts = { 0 };
+	for (uint32_t id = 0; id < worker->sites.len; id++) {
+		vec_push(&starts, labels.len);
+		name_site(namer, flame_site_at(worker, id), &labels);
+	}
+	vec_push(&starts, labels.len);
+
+	struct chains *stacks = &namer->flame->stacks;
+	uint32_t cut = add_label(namer, "[cut]", "", FLAME_UNNAMED);
+	for (uint32_t id = 0; id < worker->weights.len; id++) {
+		struct id_list items = id_lists_get(&worker->stacks, id);
+		vec_push(&stacks->items, items.at[FLAME_ITEM_EVENT]);
+		vec_push(&stacks->items, command_label(namer, items.at[FLAME_ITEM_COMM]));
+		if (items.at[FLAME_ITEM_CUT])
+			vec_push(&stacks->items, cut);
+		for (uint32_t i = items.len; i-- > FLAME_ITEM_SITES;) {
+			const uint32_t *range = &starts.at[items.at[i]];
+			for (uint32_t at = range[1]; at-- > range[0];)
+				vec_push(&stacks->items, labels.at[at]);
 		}
-		kind = FLAME_UNNAMED;
-	}
-	return (struct flame_frame){ name, text_string(&builder->dso), kind };
-}
-
-static void push_code(struct builder *builder, uint32_t cell)
-{
-	uint32_t *known = &builder->of_code.at[cell];
-	if (!*known)
-		*known = 1 + add_label(builder, describe(builder, cell));
-	vec_push(&builder->flame->stacks.items, *known - 1);
-}
-
-static void push_command(struct builder *builder, const struct hist_row *row)
-{
-	uint32_t *known = &builder->of_command.at[row->cells[0]];
-	const char *name = hist_row_cell(builder->hist, row, 0)->text;
-	if (!*known)
-		*known = 1 + add_label(builder, (struct flame_frame){ name, "", FLAME_COMMAND });
-	vec_push(&builder->flame->stacks.items, *known - 1);
-}
-
-static void add_paths(struct builder *builder, uint32_t table)
-{
-	const struct hist *hist = builder->hist;
-	vec_for_each(path, &hist->paths) {
-		uint32_t row = hist_find_row(hist, path->context, path->site);
-		if (row == HIST_NO_ROW || hist->rows.at[row].table != table)
-			continue;
-		push_command(builder, &hist->rows.at[row]);
-		struct id_list stack = id_lists_get(&hist->stacks, path->stack);
-		for (uint32_t i = stack.len; i--;)
-			push_code(builder, hist->calls.at[stack.at[i]]);
-		if (!stack.len || stack.at[0] == hist->cut_site)
-			push_code(builder, hist->calls.at[path->site]);
-		chains_close(&builder->flame->stacks, path->samples, path->period);
-	}
-}
-
-static void add_rows(struct builder *builder, uint32_t table)
-{
-	const struct hist *hist = builder->hist;
-	vec_for_each(id, &hist->tables.at[table].rows) {
-		const struct hist_row *row = &hist->rows.at[*id];
-		push_command(builder, row);
-		push_code(builder, row->cells[hist->keys - 1]);
-		chains_close(&builder->flame->stacks, row->counts->samples, row->counts->period);
+		chains_close(stacks, worker->weights.at[id].samples, worker->weights.at[id].period);
 	}
 }
 
@@ -110,25 +119,36 @@ static void sort_by_label(struct flame *flame)
 	vec_resize(&flame->labels, strings->len);
 	for (size_t i = 0; i < strings->len; i++)
 		flame->labels.at[ranks[i]] = strings->at[i];
-	vec_for_each(item, &flame->stacks.items)
-		*item = ranks[*item];
+	vec_for_each(stack, &flame->stacks) {
+		uint32_t *items = flame->stacks.items.at + stack->first;
+		for (uint32_t i = 1; i < stack->len; i++)
+			items[i] = ranks[items[i]];
+	}
 	chains_sort(&flame->stacks);
 }
 
-void flame_init(struct flame *flame, const struct hist *hist, uint32_t table,
-		const struct profile *profile, flame_label_fn *label)
+struct error *flame_fill(struct flame *flame, struct profile *profile,
+			 const struct export_options *options, flame_label_fn *label)
 {
-	*flame = (struct flame){ 0 };
-	AUTO(builder_release) struct builder builder = { flame, hist, profile->machine, label };
-	builder.code =
-		hist->has_stacks ? vec_last(&hist->columns) : &hist->columns.at[hist->keys - 1];
-	vec_resize(&builder.of_command, hist->columns.at->cells.len);
-	vec_resize(&builder.of_code, builder.code->cells.len);
-	if (hist->has_stacks)
-		add_paths(&builder, table);
-	else
-		add_rows(&builder, table);
+	AUTO(flame_counts_release) struct flame_counts counts;
+	TRY(flame_count(&counts, profile, options));
+
+	AUTO(progress_end) struct progress progress;
+	progress_begin(&progress, "naming samples");
+	AUTO(namer_release)
+	struct namer namer = { flame, profile->machine, label, KEYMAP(PLACE_WORDS, 0),
+			       .known = KEYMAP(2, 1) };
+	vec_for_each(worker, &counts.workers)
+		for (uint32_t id = 0; id < worker->sites.len; id++)
+			if (flame_site_at(worker, id).has_inlines)
+				inlining_id(&namer, flame_site_at(worker, id));
+	namer.sources = xcalloc(namer.inlining.len, sizeof(*namer.sources));
+	places_find_sources(profile->machine, &namer.inlining, true, namer.sources);
+	places_load_symbols(profile->machine, &namer.inlining);
+	vec_for_each(worker, &counts.workers)
+		name_stacks(&namer, worker);
 	sort_by_label(flame);
+	return NULL;
 }
 
 void flame_release(struct flame *flame)

@@ -22,56 +22,40 @@ static void label_frame(const struct flame_frame *frame, struct text *label)
 		*space = '_';
 }
 
-static void write_stacks(const struct flame *flame, bool count_samples, FILE *out)
+static void add_stack(const struct flame *flame, const struct chain *stack, uint64_t weight,
+		      struct text *text)
 {
-	AUTO_TEXT struct text text = { 0 };
-	vec_for_each(stack, &flame->stacks) {
-		const uint32_t *frames = chain_items(&flame->stacks, stack);
-		for (uint32_t i = 0; i < stack->len; i++) {
-			text_puts(&text, flame->labels.at[frames[i]]);
-			text_putc(&text, i + 1 < stack->len ? ';' : ' ');
-		}
-		text_add_decimal(&text, count_samples ? stack->samples : stack->period, 0);
-		text_putc(&text, '\n');
-		if (text.len >= WRITE_SIZE)
-			text_flush(&text, out);
+	struct id_list frames = flame_frames(flame, stack);
+	for (uint32_t i = 0; i < frames.len; i++) {
+		text_puts(text, flame->labels.at[frames.at[i]]);
+		text_putc(text, i + 1 < frames.len ? ';' : ' ');
 	}
-	text_flush(&text, out);
-}
-
-/* Weights of different events cannot be added, so there is one. NULL if none has samples. */
-static const struct hist_table *choose_table(const struct hist *hist,
-					     const struct export_options *options)
-{
-	const struct hist_table *chosen = NULL;
-	vec_for_each(table, &hist->tables) {
-		if (!table->rows.len || !export_wants_event(options, table->title))
-			continue;
-		if (chosen) {
-			notice("these stacks are of '%s'; choose another event, such as '%s', with "
-			       "-e",
-			       chosen->title, table->title);
-			break;
-		}
-		chosen = table;
-	}
-	return chosen;
+	text_add_decimal(text, weight, 0);
+	text_putc(text, '\n');
 }
 
 struct error *export_folded(struct profile *profile, const struct export_options *options,
 			    FILE *out)
 {
-	const char *keys[] = { "comm", "symbol" };
-	struct hist_options rows = options->rows;
-	rows.keys = (string_vec){ keys, ARRAY_LEN(keys) };
-	AUTO(hist_drop) struct hist *hist = hist_create(&rows);
-	TRY(hist_add_profile(hist, profile));
-	const struct hist_table *table = choose_table(hist, options);
-	if (!table)
-		return NULL;
-
-	AUTO(flame_release) struct flame flame;
-	flame_init(&flame, hist, table - hist->tables.at, profile, label_frame);
-	write_stacks(&flame, options->count_samples, out);
+	AUTO(flame_release) struct flame flame = { 0 };
+	TRY(flame_fill(&flame, profile, options, label_frame));
+	AUTO_TEXT struct text text = { 0 };
+	vec_for_each(stack, &flame.stacks) {
+		/* Weights of different events cannot be added, so there is only the first. */
+		uint32_t first = flame_event(&flame, flame.stacks.at),
+			 event = flame_event(&flame, stack);
+		if (event != first) {
+			const event_vec *events = &profile->recording->events;
+			notice("these stacks are of '%s'; choose another event, such as '%s', with "
+			       "-e",
+			       events->at[first]->name, events->at[event]->name);
+			break;
+		}
+		add_stack(&flame, stack, options->count_samples ? stack->samples : stack->period,
+			  &text);
+		if (text.len >= WRITE_SIZE)
+			text_flush(&text, out);
+	}
+	text_flush(&text, out);
 	return NULL;
 }

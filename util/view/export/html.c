@@ -79,22 +79,22 @@ static void close_boxes(struct boxes *boxes, size_t keep)
 	}
 }
 
-static json_t *flame_json(const struct hist *hist, uint32_t table, const struct profile *profile)
+static json_t *flame_json(const struct flame *flame, uint32_t index, const struct hist_event *event)
 {
-	AUTO(flame_release) struct flame flame;
-	flame_init(&flame, hist, table, profile, label_frame);
-	struct boxes boxes = { &flame, hist->tables.at[table].events.at, .used = KEYMAP(1, 0),
-			       .list = json_array(), .labels = json_array() };
-	vec_for_each(stack, &flame.stacks) {
-		const uint32_t *labels = chain_items(&flame.stacks, stack);
+	struct boxes boxes = { flame, event, .used = KEYMAP(1, 0), .list = json_array(),
+			       .labels = json_array() };
+	vec_for_each(stack, &flame->stacks) {
+		if (flame_event(flame, stack) != index)
+			continue;
+		struct id_list frames = flame_frames(flame, stack);
 		size_t same = 0;
-		while (same < MIN(stack->len, boxes.open.len) &&
-		       labels[same] == boxes.open.at[same].label)
+		while (same < MIN(frames.len, boxes.open.len) &&
+		       frames.at[same] == boxes.open.at[same].label)
 			same++;
 		close_boxes(&boxes, same);
-		for (; same < stack->len; same++)
+		for (; same < frames.len; same++)
 			vec_push(&boxes.open,
-				 (struct box){ labels[same], boxes.period, boxes.samples });
+				 (struct box){ frames.at[same], boxes.period, boxes.samples });
 		boxes.period += stack->period;
 		boxes.samples += stack->samples;
 	}
@@ -144,7 +144,10 @@ static struct error *put_events(json_t *data, struct profile *profile,
 	AUTO(hist_drop) struct hist *hist = hist_create(&options->rows);
 	TRY(hist_add_profile(hist, profile));
 	hist_finish(hist);
+	AUTO(flame_release) struct flame flame = { 0 };
+	TRY(flame_fill(&flame, profile, options, label_frame));
 	json_t *events = json_array();
+	/* Without groups, each event has the table with its index. */
 	for (uint32_t index = 0; index < hist->tables.len; index++) {
 		const struct hist_table *table = &hist->tables.at[index];
 		const struct hist_event *event = table->events.at;
@@ -153,7 +156,7 @@ static struct error *put_events(json_t *data, struct profile *profile,
 		json_t *object = json_pack("{sssIsIsb}", "name", event->name, "samples",
 					   (json_int_t)event->samples, "period",
 					   (json_int_t)event->period, "is_time", event->is_time);
-		put(object, "flame", flame_json(hist, index, profile));
+		put(object, "flame", flame_json(&flame, index, event));
 		put(object, "functions", functions_json(hist, table));
 		json_array_append_new(events, object);
 	}

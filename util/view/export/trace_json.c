@@ -55,8 +55,9 @@ static void render_frame(const void *context, const struct place_facts *facts, u
 			 struct text *out)
 {
 	const char *dso = facts->dso ? facts->dso->name : "[unknown]";
-	AUTO_FREE char *unnamed = *dso == '[' ? xstrdup(dso) : xasprintf("[%s]", dso);
-	add_member(out, "name", json_name(facts->symbol ?: unnamed));
+	AUTO_TEXT struct text unnamed = { 0 };
+	text_add_unnamed(&unnamed, dso);
+	add_member(out, "name", json_name(facts->symbol ?: text_string(&unnamed)));
 	add_member(out, "cat", json_name(dso));
 }
 

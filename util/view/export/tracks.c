@@ -106,6 +106,9 @@ void tracks_add_span(struct tracks *tracks, struct track_spot spot, uint64_t dur
 	struct track *track = track_at(tracks, spot);
 	close_stack(tracks, track, spot.time, out);
 	leave_spans(track, spot.time);
+	/* Viewers drop a span that ends after the one that it starts in. */
+	if (track->span_ends.len)
+		duration = MIN(duration, *vec_last(&track->span_ends) - spot.time);
 	vec_push(&track->span_ends, spot.time + duration);
 	begin_event(tracks, track, 'X', spot.time, out);
 	text_puts(out, ",\"dur\":");

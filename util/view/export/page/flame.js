@@ -108,6 +108,7 @@ function listenToFlame() {
 	document.addEventListener("keydown", event => {
 		if (event.key === "Escape") {
 			findInFlame("");
+			byId("search").blur();
 		} else if (event.key === "/" && event.target !== byId("search")) {
 			event.preventDefault();
 			byId("search").select();
