@@ -106,13 +106,42 @@ uint32_t code_step_back(const struct code *code, uint32_t index)
 	return before - fused;
 }
 
+struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
+{
+	const struct arch *arch = arch_by_elf_machine(binary_machine(binary));
+	struct cursor bytes = binary_bytes(binary, address);
+	size = MIN(size, bytes.left);
+	if (!arch || !arch->insn || !size || size > CODE_MOST_BYTES)
+		return NULL;
+	return code_decode(arch, bytes.at, size, address);
+}
+
+bool binary_function_bounds(struct binary *binary, uint64_t offset, uint64_t *address,
+			    uint64_t *size)
+{
+	/* The kernel's symbols are slow to load, and of no use without its bytes. */
+	if (binary_machine(binary) == EM_NONE || !binary_address(binary, offset, address))
+		return false;
+	const struct symbol *symbol = binary_symbol(binary, offset);
+	if (symbol && offset - symbol->start < symbol->size) {
+		*address -= offset - symbol->start;
+		*size = symbol->size;
+		return true;
+	}
+	struct fde fde;
+	if (!binary_fde(binary, *address, &fde))
+		return false;
+	*address = fde.start;
+	*size = fde.end - fde.start;
+	return true;
+}
+
 struct cached_code {
 	struct once decoded;
 	struct code *code;
 };
 
 struct code_cache {
-	const struct arch *arch;
 	pthread_mutex_t lock;
 	struct keymap ids; /* by address and size */
 	VEC(struct cached_code *) entries;
@@ -120,11 +149,7 @@ struct code_cache {
 
 static struct code_cache *cache_create(struct binary *binary)
 {
-	const struct arch *arch = arch_by_elf_machine(binary_machine(binary));
-	if (!arch || !arch->insn)
-		return NULL;
 	struct code_cache *cache = xcalloc(1, sizeof(*cache));
-	cache->arch = arch;
 	cache->ids = KEYMAP(2, 0);
 	return cache;
 }
@@ -151,22 +176,9 @@ static struct cached_code *cache_entry(struct code_cache *cache, uint64_t addres
 	return cache->entries.at[id];
 }
 
-struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
-{
-	const struct code_cache *cache = cache_of(binary);
-	struct cursor bytes = binary_bytes(binary, address);
-	size = MIN(size, bytes.left);
-	if (!cache || !size || size > CODE_MOST_BYTES)
-		return NULL;
-	return code_decode(cache->arch, bytes.at, size, address);
-}
-
 const struct code *binary_code_range(struct binary *binary, uint64_t address, uint64_t size)
 {
-	struct code_cache *cache = cache_of(binary);
-	if (!cache)
-		return NULL;
-	struct cached_code *entry = cache_entry(cache, address, size);
+	struct cached_code *entry = cache_entry(cache_of(binary), address, size);
 	if (once_begin(&entry->decoded)) {
 		entry->code = binary_decode_range(binary, address, size);
 		once_end(&entry->decoded);
@@ -176,17 +188,8 @@ const struct code *binary_code_range(struct binary *binary, uint64_t address, ui
 
 const struct code *binary_code(struct binary *binary, uint64_t offset)
 {
-	/* The kernel's symbols are slow to load, and of no use without its bytes. */
-	if (!cache_of(binary))
-		return NULL;
-	uint64_t address;
-	if (!binary_address(binary, offset, &address))
-		return NULL;
-	const struct symbol *symbol = binary_symbol(binary, offset);
-	if (symbol && offset - symbol->start < symbol->size)
-		return binary_code_range(binary, address - (offset - symbol->start), symbol->size);
-	struct fde fde;
-	if (!binary_fde(binary, address, &fde))
-		return NULL;
-	return binary_code_range(binary, fde.start, fde.end - fde.start);
+	uint64_t address, size;
+	return binary_function_bounds(binary, offset, &address, &size)
+		       ? binary_code_range(binary, address, size)
+		       : NULL;
 }

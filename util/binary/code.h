@@ -38,6 +38,10 @@ const struct code *binary_code_range(struct binary *binary, uint64_t address, ui
 /* The same, but the caller owns it and the binary does not keep it. */
 struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size);
 
+/* The range that binary_code() decodes. */
+bool binary_function_bounds(struct binary *binary, uint64_t offset, uint64_t *address,
+			    uint64_t *size);
+
 /* For bytes from elsewhere, which must outlive the result. */
 struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
 			 uint64_t address);

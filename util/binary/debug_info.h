@@ -29,12 +29,14 @@ void binary_prepare_dwarf(struct binary *binary, enum dwarf_need need);
 /* Write: AUTO(dwarf_loan_return) struct dwarf_loan loan = binary_borrow_dwarf(...); */
 struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need);
 void dwarf_loan_return(struct dwarf_loan *loan);
+/* Ends the handle instead: libdw keeps a kilobyte or more for each unit that it has seen. */
+void dwarf_loan_end(struct dwarf_loan *loan);
 
 /*
- * Takes the pages of DWARF that have been read out of this process's memory. They come back when
- * they are next read, so any thread may call it: do so after each unit.
+ * Takes the pages of the binary's files out of this process's memory. They come back when they are
+ * next read, so any thread may call it: do so after each unit.
  */
-void binary_park_dwarf(struct binary *binary);
+void binary_park_files(struct binary *binary);
 
 #define NO_UNIT UINT64_MAX
 

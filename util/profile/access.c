@@ -64,16 +64,6 @@ static struct place place_of(const struct site *site, uint32_t insn)
 	return place;
 }
 
-struct blamed_insn access_blame(const struct profile *profile, struct place sampled,
-				bool steps_back)
-{
-	struct site site = site_decode(profile, sampled);
-	uint32_t index = steps_back ? site.blamed : site.sampled;
-	if (!site.code || index == CODE_NO_INDEX)
-		return (struct blamed_insn){ site.code, NULL, sampled };
-	return (struct blamed_insn){ site.code, &site.code->insns[index], place_of(&site, index) };
-}
-
 struct access_reader {
 	struct keymap site_ids; /* by place */
 	VEC(struct site) sites;

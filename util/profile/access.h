@@ -37,16 +37,6 @@ static inline bool sample_steps_back(const struct sample *sample)
 	       !(sample->data_src & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE));
 }
 
-struct blamed_insn {
-	const struct code *code; /* NULL if the sampled place cannot be decoded */
-	const struct insn *insn; /* NULL then, and if no instruction can be blamed */
-	struct place place;	 /* of `insn`; without one, the sampled place */
-};
-
-/* The instruction that cost the time. Call it once for each distinct place, on any thread. */
-struct blamed_insn access_blame(const struct profile *profile, struct place sampled,
-				bool steps_back);
-
 struct access {
 	uint64_t address;   /* 0 if it is unknown */
 	struct place place; /* of the instruction */

@@ -221,7 +221,7 @@ static void answer_group(void *context, size_t item, unsigned int worker)
 		if (binary_address(batch->binary, batch->offsets[question->value], &address))
 			batch->frames[question->value] = frame_at(&reading, address);
 	if (reading.loan.dwarf)
-		binary_park_dwarf(batch->binary);
+		binary_park_files(batch->binary);
 	dwarf_loan_return(&reading.loan);
 }
 

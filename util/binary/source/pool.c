@@ -203,12 +203,26 @@ void dwarf_loan_return(struct dwarf_loan *loan)
 	vec_push(&loan->pool->idle, STEAL(loan->dwarf));
 }
 
-void binary_park_dwarf(struct binary *binary)
+void dwarf_loan_end(struct dwarf_loan *loan)
+{
+	if (!loan->dwarf)
+		return;
+	HOLD(&loan->pool->lock);
+	vec_for_each(dwarf, &loan->pool->all) {
+		if (*dwarf == loan->dwarf)
+			*dwarf = NULL;
+	}
+	dwarf_end(STEAL(loan->dwarf));
+}
+
+void binary_park_files(struct binary *binary)
 {
 	/* The kernel maps more than what is read, so the whole file goes. */
-	const struct elf_file *file = binary_debug_file(binary);
-	if (file)
-		blob_park(file->blob, 0, file->blob.size);
+	const struct elf_file *files[] = { binary_debug_file(binary), binary_main_file(binary) };
+	for (size_t i = 0; i < ARRAY_LEN(files); i++) {
+		if (files[i] && (!i || files[i] != files[0]))
+			blob_park(files[i]->blob, 0, files[i]->blob.size);
+	}
 }
 
 bool dwarf_loan_unit(const struct dwarf_loan *loan, uint64_t unit, Dwarf_Die *ret)

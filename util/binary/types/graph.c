@@ -5,14 +5,6 @@ static int compare_spans(const void *left, const void *right)
 	return COMPARE(((const struct span *)left)->start, ((const struct span *)right)->start);
 }
 
-struct code *graph_decode_range(struct binary *binary, const struct arch *arch, uint64_t address,
-				uint64_t size)
-{
-	struct cursor bytes = binary_bytes(binary, address);
-	size = MIN(size, bytes.left);
-	return size && size <= CODE_MOST_BYTES ? code_decode(arch, bytes.at, size, address) : NULL;
-}
-
 bool graph_decode(struct graph *graph, struct binary *binary, const struct code *decoded,
 		  span_vec *spans)
 {
@@ -26,8 +18,8 @@ bool graph_decode(struct graph *graph, struct binary *binary, const struct code 
 		const struct code *code = decoded;
 		uint64_t size = span->end - span->start;
 		if (code->address != span->start || code->size != size)
-			code = *vec_push(&graph->codes, graph_decode_range(binary, graph->arch,
-									   span->start, size));
+			code = *vec_push(&graph->codes,
+					 binary_decode_range(binary, span->start, size));
 		if (!code)
 			return false;
 		for (uint32_t i = 0; i < code->count; i++)

@@ -35,9 +35,6 @@ struct graph {
 	u32_vec cases;
 };
 
-/* For code_free(). NULL if the range has no bytes, or too many. */
-struct code *graph_decode_range(struct binary *binary, const struct arch *arch, uint64_t address,
-				uint64_t size);
 /* False if some of the code cannot be decoded. Sorts `spans`. `decoded` saves work if it is one. */
 bool graph_decode(struct graph *graph, struct binary *binary, const struct code *decoded,
 		  span_vec *spans);

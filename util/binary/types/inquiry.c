@@ -7,34 +7,21 @@ void inquiry_release(struct inquiry *inquiry)
 {
 	if (inquiry->reader)
 		type_reader_destroy(inquiry->reader);
-	code_free(inquiry->own_code);
+	code_free(inquiry->code);
 	vec_release(&inquiry->accesses);
-}
-
-/* binary_code() would keep every sampled function, at 30 times its size. */
-static const struct code *decode_function(struct inquiry *inquiry, uint64_t offset,
-					  uint64_t address)
-{
-	struct binary *binary = inquiry->binary;
-	const struct arch *arch = arch_by_elf_machine(binary_machine(binary));
-	code_free(STEAL(inquiry->own_code));
-	if (!arch || !arch->insn)
-		return NULL;
-	const struct symbol *symbol = binary_symbol(binary, offset);
-	if (!symbol || offset - symbol->start >= symbol->size)
-		return binary_code(binary, offset);
-	inquiry->own_code =
-		graph_decode_range(binary, arch, address - (offset - symbol->start), symbol->size);
-	return inquiry->own_code;
 }
 
 static uint32_t find_insn(struct inquiry *inquiry, uint64_t offset)
 {
-	uint64_t address;
+	uint64_t address, start, size;
 	if (!binary_address(inquiry->binary, offset, &address))
 		return CODE_NO_INDEX;
-	if (!inquiry->code || address - inquiry->code->address >= inquiry->code->size)
-		inquiry->code = decode_function(inquiry, offset, address);
+	if (!inquiry->code || address - inquiry->code->address >= inquiry->code->size) {
+		/* binary_code() would keep every sampled function, at 30 times its size. */
+		code_free(STEAL(inquiry->code));
+		if (binary_function_bounds(inquiry->binary, offset, &start, &size))
+			inquiry->code = binary_decode_range(inquiry->binary, start, size);
+	}
 	return inquiry->code ? code_index(inquiry->code, address) : CODE_NO_INDEX;
 }
 

@@ -11,9 +11,8 @@ struct inquiry {
 	struct binary *binary;
 	struct type_reader *reader; /* made on first use */
 	/* Of the function that was last asked about: */
-	const struct code *code;
-	struct code *own_code; /* the same, unless it is the binary's */
-	uint64_t function;     /* its DIE_KEY() */
+	struct code *code;
+	uint64_t function; /* its DIE_KEY() */
 	inferred_access_vec accesses;
 };
 

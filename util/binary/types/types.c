@@ -164,8 +164,7 @@ static void answer_group(void *context, size_t group, unsigned int worker)
 	AUTO(keymap_release) struct keymap copies = TYPE_COPIES;
 	for (size_t i = batch->starts.at[group]; i < batch->starts.at[group + 1]; i++)
 		answer(&inquiry, &copies, query_at(batch, i));
-	if (inquiry.reader)
-		binary_park_dwarf(binary);
+	binary_park_files(binary);
 }
 
 void binary_typed_accesses(struct type_query *queries, size_t count)
