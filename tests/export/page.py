@@ -87,7 +87,7 @@ with Browser() as browser:
 
     browser.open("contended.html")
     assert browser.each("#lines .badge") == ["False sharing"]
-    assert browser.each("#lines .strip:not(.ruler) > span", "e.style.left") == ["0%", "12.5%"]
+    assert browser.each("#lines .strip:not(.ruler)", "e.lastChild.style.left") == ["0%", "12.5%"]
     assert "perch record -g" in browser.text("#flame") and "Build the program with -g" in browser.text("#types")
     assert not browser.troubles(), browser.troubles()
 
