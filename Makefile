@@ -36,10 +36,6 @@ $(BUILD)/perch: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LD $@"
 	@$(LINK) -o $@ $^ $(PERCH_LIBS)
 
-$(BUILD)/libperch.a: $(LIBRARY_OBJECTS)
-	@rm -f $@
-	@$(AR) qcsT $@ $^
-
 $(BUILD)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "  CC $<"

@@ -24,8 +24,7 @@ struct error *command_parse(struct invocation *call, void *settings);
 /* Every command, then NULL. */
 extern const struct command *const commands[];
 
-#define COMMAND extern const __attribute__((weak)) struct command
-COMMAND command_annotate, command_archive, command_c2c, command_c2c_record, command_c2c_report,
-	command_completion, command_diff, command_export, command_list, command_mem,
-	command_mem_record, command_mem_report, command_record, command_report, command_script,
-	command_stat, command_top;
+extern const struct command command_annotate, command_archive, command_c2c, command_c2c_record,
+	command_c2c_report, command_completion, command_diff, command_export, command_list,
+	command_mem, command_mem_record, command_mem_report, command_record, command_report,
+	command_script, command_stat, command_top;

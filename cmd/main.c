@@ -15,10 +15,6 @@ const struct command *const commands[] = {
 	&command_export,     &command_stat,	  &command_list,
 	&command_archive,    &command_completion, NULL,
 };
-#define for_each_command(command)                                                                  \
-	for (const struct command *const *command = commands;                                      \
-	     command < commands + ARRAY_LEN(commands); command++)                                  \
-		if (*command)
 
 static const char *const absent_commands[] = {
 	"bench",  "buildid-cache", "buildid-list", "check",  "config",	 "daemon",    "data",
@@ -29,7 +25,7 @@ static const char *const absent_commands[] = {
 static void print_commands(FILE *stream)
 {
 	fputs("usage: perch COMMAND [OPTIONS]\n\n", stream);
-	for_each_command(command)
+	for (const struct command *const *command = commands; *command; command++)
 		fprintf(stream, "  %-12s %s\n", (*command)->name, (*command)->summary);
 	fputs("\n'perch COMMAND -h' lists a command's options.\n", stream);
 }
@@ -53,7 +49,8 @@ static struct error *unknown_command(const char *word)
 					   "reads perch's files",
 					   word, word);
 	struct suggestion suggestion = { .typed = word };
-	for_each_command(command) suggestion_offer(&suggestion, (*command)->name);
+	for (const struct command *const *command = commands; *command; command++)
+		suggestion_offer(&suggestion, (*command)->name);
 	if (suggestion.best)
 		return error_usage("unknown command '%s'; did you mean '%s'?", word,
 				   suggestion.best);
@@ -76,8 +73,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		puts("perch version " PERCH_VERSION);
 		return NULL;
 	}
-	for_each_command(command)
-	{
+	for (const struct command *const *command = commands; *command; command++) {
 		int words = words_of(*command, argv);
 		if (!words)
 			continue;

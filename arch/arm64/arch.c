@@ -2,11 +2,8 @@
 
 #include <elf.h>
 
+#include "arch/arm64/parts.h"
 #include "arch/arm64/regs.h"
-
-extern const __attribute__((weak)) struct insn_ops arm64_insn_ops;
-extern const __attribute__((weak)) struct frame_ops arm64_frame_ops;
-extern const __attribute__((weak)) struct mem_event_ops arm64_mem_event_ops;
 
 static uint8_t reg_from_dwarf(unsigned int number)
 {

@@ -2,11 +2,8 @@
 
 #include <elf.h>
 
+#include "arch/x86/parts.h"
 #include "arch/x86/regs.h"
-
-extern const __attribute__((weak)) struct insn_ops x86_insn_ops;
-extern const __attribute__((weak)) struct frame_ops x86_frame_ops;
-extern const __attribute__((weak)) struct mem_event_ops x86_mem_event_ops;
 
 static uint8_t reg_from_dwarf(unsigned int number)
 {

@@ -18,8 +18,8 @@ static const struct sort_key *first_key(const struct profile *profile, const cha
 					bool (*fits)(const struct profile *,
 						     const struct sort_key *, const char *))
 {
-	for (size_t i = 0; i < ARRAY_LEN(sort_key_tables); i++)
-		for (const struct sort_key *key = sort_key_tables[i]; key && key->name; key++)
+	for (size_t i = 0; sort_key_tables[i]; i++)
+		for (const struct sort_key *key = sort_key_tables[i]; key->name; key++)
 			if (fits(profile, key, name))
 				return key;
 	return NULL;
@@ -50,8 +50,8 @@ static struct error *unknown_key(const char *name)
 				name);
 	struct suggestion suggestion = { .typed = name };
 	AUTO_TEXT struct text names = { 0 };
-	for (size_t i = 0; i < ARRAY_LEN(sort_key_tables); i++) {
-		for (const struct sort_key *key = sort_key_tables[i]; key && key->name; key++) {
+	for (size_t i = 0; sort_key_tables[i]; i++) {
+		for (const struct sort_key *key = sort_key_tables[i]; key->name; key++) {
 			suggestion_offer(&suggestion, key->name);
 			suggestion_offer(&suggestion, key->alias ?: key->name);
 			text_printf(&names, "%s%s", names.len ? ", " : "", key->name);

@@ -113,6 +113,5 @@ struct error *sort_key_find(const struct profile *profile, const char *name,
 			    const struct sort_key **ret);
 
 /* Each file of keys has one table, which ends with an empty entry. */
-#define KEYS extern const __attribute__((weak)) struct sort_key
-KEYS task_keys[], branch_keys[], code_keys[], source_keys[], type_keys[], memory_keys[],
-	data_keys[], operation_keys[], tracepoint_keys[], layer_keys[];
+extern const struct sort_key task_keys[], branch_keys[], code_keys[], source_keys[], type_keys[],
+	memory_keys[], data_keys[], operation_keys[], tracepoint_keys[], layer_keys[];
