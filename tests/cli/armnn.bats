@@ -1,6 +1,7 @@
 # The socket has a fixed name, so every test has a network namespace of its own.
 # shellcheck disable=SC2016
 load common
+load standin
 
 setup_file() {
 	NETWORK=$BATS_FILE_TMPDIR/network
@@ -122,6 +123,30 @@ share_in() {
 	run -0 perch report --armnn
 	has '</script>\x1b[2J'
 	matches 'Clock: (.* )?CLOCK_MONOTONIC($| )'
+}
+
+@test "made-up client: mem record on the SPE stand-in, whose clock must be probed" {
+	standin_tree
+	standin_spe 0 "0-$(($(getconf _NPROCESSORS_ONLN) - 1))"
+	standin unshare -n perch mem record -q -N --source spe --armnn -- "$TOOLS/armnn_client" swapped
+	at_least "$(share_in heavy heavy_work)" 95
+}
+
+@test "with -t, the process of that thread is the target" {
+	need python3
+	cat >client.py <<-'END'
+		import os, socket, threading, time
+		def run():
+		    print(threading.get_native_id(), flush=True)
+		    while not os.path.exists('perf.data'):
+		        time.sleep(0.01)
+		    with socket.socket(socket.AF_UNIX) as client:
+		        client.connect(b'\0gatord_namespace'.ljust(108, b'\0'))
+		threading.Thread(target=run).start()
+	END
+	run -0 script 'timeout 30 python3 client.py >tid & until_seen . tid; perch record -N --armnn -t "$(<tid)"'
+	has "1 Arm NN runtime"
+	lacks "outside the target"
 }
 
 @test "made-up client: one that dies, and one that garbles its stream" {

@@ -186,7 +186,8 @@ static int check_aux(const struct standin_event *event, size_t size, int prot, u
 EXPORTED void *mmap(void *address, size_t size, int prot, int flags, int fd, off_t offset)
 {
 	struct standin_event *event = event_at(fd);
-	if (!event)
+	/* A copy is filled only on poll(), and the ring that reads perf's clock is never polled. */
+	if (!event || (!event->model && event->attr.comm && !event->attr.mmap))
 		return NEXT(mmap)(address, size, prot, flags, fd, offset);
 	LOCKED;
 	int code = !(flags & MAP_SHARED) ? EINVAL

@@ -5,7 +5,6 @@
 #include "util/armnn/receiver.h"
 #include "util/base/clock.h"
 #include "util/base/keymap.h"
-#include "util/base/parse.h"
 #include "util/base/workers.h"
 #include "util/capture/armnn/clock_probe.h"
 #include "util/capture/procfs.h"
@@ -27,7 +26,8 @@ struct armnn_part {
 	const struct event *event;
 
 	pthread_mutex_t lock;
-	struct keymap children; /* pids that were seen to be forked, whoever their parent is now */
+	/* The target's processes, and those seen to be forked, whoever their parent is now. */
+	struct keymap family;
 
 	struct clock_probe *probe;
 	uint64_t probed_at;
@@ -43,16 +43,14 @@ static struct armnn_part *of_listener(struct armnn_listener *listener)
 static bool is_target(struct armnn_listener *listener, pid_t pid)
 {
 	struct armnn_part *self = of_listener(listener);
-	const struct target *target = self->recorder->target;
-	if (target->kind == TARGET_CPUS)
+	if (self->recorder->target->kind == TARGET_CPUS)
 		return pid > 0;
 	HOLD(&self->lock);
-	if (keymap_find(&self->children, KEY(pid)) != KEYMAP_ABSENT)
-		return true;
-	for (struct task_status status; pid > 0 && procfs_status(pid, &status); pid = status.parent)
-		if (ranges_contain(&target->tasks, pid))
-			return true;
-	return false;
+	for (struct task_status status; keymap_find(&self->family, KEY(pid)) == KEYMAP_ABSENT;
+	     pid = status.parent)
+		if (pid <= 0 || !procfs_status(pid, &status))
+			return false;
+	return true;
 }
 
 static bool sample_clock(struct armnn_listener *listener, int64_t *offset)
@@ -139,7 +137,10 @@ static struct error *prepare(struct recorder_part *part, struct recorder *record
 
 static struct error *start(struct recorder_part *part, struct recorder *recorder)
 {
-	return armnn_receiver_start(((struct armnn_part *)part)->receiver);
+	struct armnn_part *self = (struct armnn_part *)part;
+	vec_for_each(thread, &recorder->counters->threads)
+		keymap_add(&self->family, KEY(thread->pid));
+	return armnn_receiver_start(self->receiver);
 }
 
 static void inspect(struct recorder_part *part, const struct ring *ring, const uint8_t *record)
@@ -149,7 +150,7 @@ static void inspect(struct recorder_part *part, const struct ring *ring, const u
 	if (record_type(record) != PERF_RECORD_FORK || !task_record_decode(record, &fork))
 		return;
 	HOLD(&self->lock);
-	keymap_add(&self->children, KEY(fork.pid));
+	keymap_add(&self->family, KEY(fork.pid));
 }
 
 static struct error *finish(struct recorder_part *part, struct recorder *recorder)
@@ -181,7 +182,7 @@ static void destroy(struct recorder_part *part)
 		armnn_receiver_close(self->receiver);
 	if (self->probe)
 		clock_probe_close(self->probe);
-	keymap_release(&self->children);
+	keymap_release(&self->family);
 	free(self);
 }
 
@@ -200,7 +201,7 @@ struct recorder_part *armnn_part_create(const struct record_options *options)
 	*self = (struct armnn_part){
 		.part = { &hooks },
 		.listener = { options->armnn == ARMNN_TIMELINE, is_target, sample_clock, store },
-		.children = KEYMAP(1, 0),
+		.family = KEYMAP(1, 0),
 	};
 	return &self->part;
 }
