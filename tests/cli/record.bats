@@ -250,6 +250,7 @@ attrs() {
 	refuses "is not online" -C 100000
 	refuses "the list is empty" -p ''
 	refuses "--per-thread needs a command" -a --per-thread
+	refuses "cannot follow new threads" --per-thread --inherit
 	refuses "not a number above zero" -F 0
 	refuses "not a number of pages" -m 12Q
 	refuses "did you mean 'monotonic'" -k monotonik

@@ -24,6 +24,21 @@ killed() {
 	perf_agrees spin
 }
 
+memory_killed() {
+	start_target tasks crowd 0
+	background perch mem record -q --source timer -p "$TARGET"
+	eventually has_samples_in spin 100
+	stop_started
+	perf_agrees spin
+	run -0 perch c2c report
+	matches '^From [0-9]+ timer samples'
+	lacks 'not be decoded, most of it in tasks'
+}
+
+@test "kill -9 leaves mem record's file, with addresses" {
+	as_each_user memory_killed
+}
+
 @test "kill -9 leaves a file with its tracepoint formats" {
 	need_namespaces
 	need perf perf-latest
@@ -206,6 +221,16 @@ file_size_limit() {
 	pid=$(perch script -F pid,ip,sym | awk '$NF == "generated_loop" { print $1; exit }')
 	[[ $(stat -c %a "/tmp/perf-$pid.map") == 600 ]]
 	rm "/tmp/perf-$pid.map"
+}
+
+@test "a container's JIT map that is a symlink is not followed" {
+	need_namespaces
+	perch record -q -e cpu-clock:u -- unshare -mpf sh -c \
+		'exec 5<"$PLACE/tasks"; mount -t tmpfs none /tmp; cat <&5 >/tmp/app; chmod +x /tmp/app
+		ln -s /tmp/other /tmp/perf-1.map; exec /tmp/app jit'
+	run -0 perch script -F comm,ip,sym
+	has app
+	lacks generated_loop
 }
 
 @test "an ordinary user samples user mode only, and is told so" {

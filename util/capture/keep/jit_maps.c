@@ -19,12 +19,16 @@ static char *map_path(pid_t pid)
 	return xasprintf("/tmp/perf-%d.map", pid);
 }
 
-/* The container's symlinks must not lead out of it. */
+/*
+ * The container's symlinks must not lead out of it. Nor may the map be one: its root may be the
+ * host's, where perch can read more than the process can.
+ */
 static int open_in_root(pid_t tid, const char *path)
 {
 	AUTO_FREE char *root_path = xasprintf("/proc/%d/root", tid);
 	AUTO_CLOSE int root = open(root_path, O_PATH | O_CLOEXEC);
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	struct open_how how = { .flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT };
 	AUTO_CLOSE int place = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
 	return mapped_file_reopen(place);
 }

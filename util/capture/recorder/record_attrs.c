@@ -104,6 +104,9 @@ struct error *record_attrs_apply_options(struct recorder *recorder)
 	if (options->all_user && options->all_kernel)
 		return error_usage(
 			"--all-user and --all-kernel exclude each other; give one of them");
+	if (options->target.per_thread && options->target.inherit)
+		return error_usage(
+			"--per-thread cannot follow new threads; leave it or --inherit out");
 	if (!specs->len)
 		TRY(add_default_event(specs));
 	uint64_t frequency = allowed_frequency(options);
