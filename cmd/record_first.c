@@ -10,6 +10,16 @@ static bool has_target(const struct invocation *call, const struct mem_record_op
 	       target->all_cpus;
 }
 
+/* perf takes `mem -t load record` and `c2c rep`. Here those words would be run as programs. */
+static const char *subcommand_meant(const char *word)
+{
+	static const char *const names[] = { "record", "report" };
+	for (size_t i = 0; word && i < ARRAY_LEN(names); i++)
+		if (strlen(word) >= strlen("rec") && !strncmp(word, names[i], strlen(word)))
+			return names[i];
+	return NULL;
+}
+
 struct error *record_first(struct invocation *call, struct mem_record_options *options,
 			   bool for_machines, const char **ret)
 {
@@ -18,6 +28,11 @@ struct error *record_first(struct invocation *call, struct mem_record_options *o
 		return error_usage("nothing to profile; use 'perch %s -- COMMAND', or 'perch %s "
 				   "record' and then 'perch %s report'",
 				   name, name, name);
+	const char *meant = subcommand_meant(call->line.argv[0]);
+	if (meant)
+		return error_usage("write 'perch %s %s' in full, before any option; for a program "
+				   "called '%s', give its path",
+				   name, meant, call->line.argv[0]);
 	if (!strcmp(path, "-"))
 		return error_usage(
 			"the report needs a file; for a pipe, use 'perch %s record -o -'", name);

@@ -50,6 +50,35 @@ rows() {
 	(($(wc -l <<<"$table") <= 22 && $(wc -L <<<"$table") <= 80))
 }
 
+@test "what a filter or a key leaves out is said" {
+	run -0 perch mem report -i known.data --tid 102
+	has '# Filtered'
+	lacks '(heap)'
+	run -0 perch mem report -i known.data --sort phys_daddr
+	has '# Not measured: physical addresses'
+	echo '5 100 101 0 0x10000008 l1 4 7008' | "$TOOLS/sharing_make" pebs physical.data
+	run -0 perch mem report -i physical.data --sort phys_daddr
+	lacks 'Not measured'
+}
+
+@test "perf's order of words is not taken for a program" {
+	run -2 perch mem -t load record true
+	has "write 'perch mem record' in full"
+	run -2 perch c2c rep
+	has "write 'perch c2c report' in full"
+}
+
+@test "a long type is cut, and its field is not" {
+	cd "$BATS_TEST_TMPDIR"
+	local type
+	type=struct\ $(printf 'long_%.0s' {1..20})
+	echo "$type { long first, second; }; void touch($type *p) { p->second = 1; } int main() {}" >long.c
+	cc -O1 -g -o long long.c
+	"$TOOLS/accesses" timer long perf.data touch:10
+	run -0 perch mem report
+	matches '^ .{10}struct (long_)+l?o?n?g?\.\.\. \+0x8 \(second\)$'
+}
+
 @test "a line is named by its first byte" {
 	run -0 perch mem report -i known.data --sort dcacheline --cacheline-size 128 -q
 	matches '60.00% +30 +\[.\] 0x0000000010000000'

@@ -62,6 +62,9 @@ struct error *mem_summary_find(struct mem_summary *summary, struct profile *prof
 	}
 	summary->samples =
 		hist_table_total(mem_section_table(summary->sections[MEM_FUNCTIONS])).samples;
+	if (profile->options.pids || profile->options.tids)
+		text_puts(&summary->gaps, "Filtered: only the chosen threads' accesses count, as "
+					  "shares of all the samples\n");
 	if (source == ADDRESSES_NONE)
 		text_puts(&summary->gaps, "No objects: the recording has no data addresses; record "
 					  "with 'perch mem record'\n");

@@ -62,9 +62,24 @@ DEFINE_PART(blocked, DATA_SRC_BLOCKED)
 DEFINE_FACET(weight, sample->weight);
 DEFINE_FACET(insn_latency, sample->insn_latency);
 DEFINE_FACET(retire_latency, sample->retire_latency);
-DEFINE_FACET(physical, sample->phys_addr);
 DEFINE_FACET(data_page, sample->data_page_size);
 DEFINE_FACET(code_page, sample->code_page_size);
+
+static void take_physical(const struct key_context *context, struct scanner *scanner,
+			  const struct sample *sample, uint64_t *value)
+{
+	*value = sample->phys_addr;
+}
+
+static void describe_physical(const struct key_context *context, const struct keymap *values,
+			      const uint64_t *periods, struct text *lines)
+{
+	if (values->len == 1 && !*keymap_key(values, 0))
+		text_puts(lines, "Not measured: physical addresses need --phys-data, and a source "
+				 "other than the timer\n");
+}
+
+static const struct facet facet_physical = { 1, take_physical, .describe_gaps = describe_physical };
 
 static void print_number(const struct key_context *context, const uint64_t *value,
 			 struct text *text)

@@ -18,11 +18,19 @@ static const char *name_of(const struct hist *hist, const struct hist_row *row)
 	return hist_cell_name(hist->columns.at, hist_row_cell(hist, row, 0)->text);
 }
 
+/* A long type gives way to the offset and the field that follow it. */
 static void add_name(struct text *text, const char *name, int columns)
 {
-	bool cut = text_columns(name) > columns;
-	text_add_fitted(text, name, cut ? 3 - columns : -text_columns(name));
-	text_puts(text, cut ? "...\n" : "\n");
+	static const char dots[] = "...";
+	if (text_columns(name) <= columns) {
+		text_printf(text, "%s\n", name);
+		return;
+	}
+	const char *field = strstr(name, " +0");
+	if (!field || text_columns(field) > columns * 3 / 4)
+		field = "";
+	text_add_fitted(text, name, text_columns(dots) + text_columns(field) - columns);
+	text_printf(text, "%s%s\n", dots, field);
 }
 
 static void add_levels(struct text *text, const struct hist *hist)

@@ -7,7 +7,6 @@
 /* Below this, a line or an instruction is not worth reading debug information for. */
 #define LEAST_NAMED_PERCENT 0.1
 #define LEAST_UNRESOLVED_PERCENT 1.0
-#define FEW_SAMPLES 50
 /* The least part of the cost that the lesser kind of sharing has in a verdict of "both". */
 #define LEAST_SHARE_FOR_BOTH 0.25
 

@@ -117,6 +117,9 @@ static struct error *check_basis(const struct contention *contention)
 				    path);
 	if (basis->addressed)
 		return NULL;
+	if (basis->samples < FEW_SAMPLES)
+		return error_format("'%s' has too few samples to show sharing; record a longer run",
+				    path);
 	if (basis->undecodable > 50)
 		return error_format("no sample of '%s' gives an address, since there is no code to "
 				    "decode for %s; use --symfs, 'perch archive' or --vmlinux",

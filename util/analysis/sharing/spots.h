@@ -7,6 +7,8 @@
 #include "util/analysis/sharing/sharing.h"
 #include "util/profile/access.h"
 
+#define FEW_SAMPLES 50
+
 struct spot {
 	struct memory_id line; /* zeros if it is of no interest, except as a lender's */
 	struct access access;
