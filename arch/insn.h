@@ -203,6 +203,8 @@ struct insn_ops {
 	bool (*flags_satisfy)(uint64_t flags, uint8_t condition_code);
 	/* The register that holds these flags, and says "no carry" for a mask. */
 	uint64_t (*flags_register)(struct insn_flags flags, bool masks);
+	/* Optional: whether a function is a compiler's stand-in for one atomic, and its access. */
+	bool (*helper_access)(const char *symbol, struct insn_access *ret);
 	struct insn_abi abi;
 };
 

@@ -380,7 +380,34 @@ static uint64_t flags_register(struct insn_flags flags, bool masks)
 	       flags.overflow << 28;
 }
 
+/* Outline atomics, such as __aarch64_ldadd8_relax. The pointer comes after the values. */
+static bool helper_access(const char *symbol, struct insn_access *ret)
+{
+	static const char prefix[] = "__aarch64_";
+	static const char *const operations[] = {
+		"cas", "swp", "ldadd", "ldclr", "ldeor", "ldset"
+	};
+	if (strncmp(symbol, prefix, strlen(prefix)) != 0)
+		return false;
+	symbol += strlen(prefix);
+	for (size_t i = 0; i < ARRAY_LEN(operations); i++) {
+		size_t length = strlen(operations[i]);
+		unsigned long size = strncmp(symbol, operations[i], length)
+					     ? 0
+					     : strtoul(symbol + length, NULL, 10);
+		if (!size || size > 16)
+			continue;
+		bool compares = i == 0;
+		ret->address = sum_of((1 + compares) * (size == 16 ? 2 : 1), 0);
+		ret->flags = ACCESS_LOAD | ACCESS_STORE | ACCESS_ATOMIC;
+		ret->size = size;
+		return true;
+	}
+	return false;
+}
+
 const struct insn_ops arm64_insn_ops = {
+	.helper_access = helper_access,
 	.flags_satisfy = flags_satisfy,
 	.flags_register = flags_register,
 	.decode = decode,

@@ -24,6 +24,14 @@ has_finding() {
 	has "cannot show sharing; record with 'perch c2c record"
 }
 
+@test "a run too short for any address says so" {
+	need_live
+	perch c2c record -q -N --source timer --all-kernel -F 200 -- timeout 0.1 cat /dev/zero >/dev/null || true
+	[[ -e perf.data ]] || skip 'needs the right to sample the kernel'
+	run -1 perch c2c report
+	has 'record a longer run'
+}
+
 @test "one step records and reports" {
 	need_live
 	needs_two_cpus
@@ -106,4 +114,28 @@ has_finding() {
 	has 'struct ledger: cache-line 2'
 	has_finding
 	matches 'The fixed program runs at [0-9.]+ times the speed'
+}
+
+@test "arm64's outline atomics are named by their callers, on made-up timer samples" {
+	need aarch64-linux-gnu-gcc aarch64-linux-gnu-objdump jq
+	cat >outline.c <<-'END'
+		struct ledger { char name[136]; _Atomic long debits; _Atomic int credits; };
+		void debit(struct ledger *ledger) { for (;;) ledger->debits++; }
+		void credit(struct ledger *ledger) { for (int old = 0;;) __atomic_compare_exchange_n(&ledger->credits, &old, 1, 0, 5, 5); }
+		int main(void) {}
+	END
+	# after FUNCTION PATTERN: the address that follows the first such instruction.
+	after() {
+		aarch64-linux-gnu-objdump --disassemble="$1" outline |
+			awk -F '[ :]+' "found { print \$2; exit } /\\t$2/ { found = 1 }"
+	}
+	for level in 0 2; do
+		aarch64-linux-gnu-gcc -O$level -g -no-pie -moutline-atomics -o outline outline.c
+		"$TOOLS/timer_make" outline perf.data \
+			"$(after __aarch64_ldadd8_acq_rel ldadd),1=10000088,30=$(after debit 'bl\t')" \
+			"$(after __aarch64_cas4_acq_rel cas),2=10000090,30=$(after credit 'bl\t')"
+		run -0 jq -c '.lines[] | [.verdict, .fix.edits[].name, (.accesses[] | .field, .function, .line)]' \
+			<(perch c2c report --json)
+		has '["false-sharing","credits","debits","debit",2,"credits","credit",3]'
+	done
 }

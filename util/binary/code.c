@@ -106,6 +106,27 @@ uint32_t code_step_back(const struct code *code, uint32_t index)
 	return before - fused;
 }
 
+static bool helper_access(struct binary *binary, const struct arch *arch, uint64_t offset,
+			  struct insn_access *ret)
+{
+	const struct symbol *symbol =
+		arch->insn->helper_access ? binary_symbol(binary, offset) : NULL;
+	return symbol && arch->insn->helper_access(symbol->name, ret);
+}
+
+bool binary_is_helper(struct binary *binary, const struct arch *arch, uint64_t offset)
+{
+	return helper_access(binary, arch, offset, &(struct insn_access){ 0 });
+}
+
+static void adopt_helper(struct binary *binary, const struct arch *arch, struct insn *insn)
+{
+	uint64_t offset;
+	if (insn->flow == FLOW_CALL && insn->target && arch->insn->helper_access &&
+	    binary_offset(binary, insn->target, &offset))
+		helper_access(binary, arch, offset, &insn->access);
+}
+
 struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
 {
 	const struct arch *arch = arch_by_elf_machine(binary_machine(binary));
@@ -113,7 +134,10 @@ struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64
 	size = MIN(size, bytes.left);
 	if (!arch || !arch->insn || !size || size > CODE_MOST_BYTES)
 		return NULL;
-	return code_decode(arch, bytes.at, size, address);
+	struct code *code = code_decode(arch, bytes.at, size, address);
+	for (uint32_t i = 0; i < code->count; i++)
+		adopt_helper(binary, arch, &code->insns[i]);
+	return code;
 }
 
 bool binary_function_bounds(struct binary *binary, uint64_t offset, uint64_t *address,

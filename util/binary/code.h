@@ -42,6 +42,12 @@ struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64
 bool binary_function_bounds(struct binary *binary, uint64_t offset, uint64_t *address,
 			    uint64_t *size);
 
+/*
+ * Whether the function at an offset stands for one atomic instruction, as outline atomics do. In a
+ * binary's code, a call of such a function has the access that it makes.
+ */
+bool binary_is_helper(struct binary *binary, const struct arch *arch, uint64_t offset);
+
 /* For bytes from elsewhere, which must outlive the result. */
 struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
 			 uint64_t address);

@@ -36,6 +36,7 @@ struct site {
 	const struct code *code; /* NULL if it does not */
 	struct place place;
 	uint32_t sampled, blamed;
+	bool in_helper; /* which stands for one atomic of its caller's */
 	bool has_recipes;
 	uint8_t recipe_count;
 	uint32_t first_recipe;
@@ -52,6 +53,7 @@ static struct site site_decode(const struct profile *profile, struct place place
 	site.sampled = code_index(code, address);
 	if (site.sampled != CODE_NO_INDEX) {
 		site.code = code;
+		site.in_helper = binary_is_helper(binary, code->arch, place.offset);
 		site.blamed = code_step_back(code, site.sampled);
 	}
 	return site;
@@ -191,12 +193,27 @@ static enum access_outcome stay_put(const struct site *site, const struct sample
 	return insn || sample->operation ? ACCESS_ABSENT : ACCESS_UNDECODABLE;
 }
 
+/* Only the call knows the type and the source line. A helper is a leaf, so the link leads there. */
+static void move_to_caller(const struct site *site, struct scanner *scanner,
+			   const struct sample *sample, struct access *access)
+{
+	uint64_t link;
+	if (site->in_helper && access->flags & ACCESS_ATOMIC &&
+	    sample_mode(sample) == PERF_RECORD_MISC_USER &&
+	    sample_reg(&sample->user_regs, site->code->arch->lr, &link))
+		access->place = scanner_place(scanner, link - site->code->insns->length,
+					      PERF_RECORD_MISC_USER);
+}
+
 enum access_outcome access_read(struct access_reader *reader, struct scanner *scanner,
 				const struct sample *sample, struct access *ret)
 {
 	struct site *site = site_of(reader, scanner, sample);
-	return sample_steps_back(sample) ? step_back(reader, site, sample, ret)
-					 : stay_put(site, sample, ret);
+	enum access_outcome outcome = sample_steps_back(sample)
+					      ? step_back(reader, site, sample, ret)
+					      : stay_put(site, sample, ret);
+	move_to_caller(site, scanner, sample, ret);
+	return outcome;
 }
 
 uint64_t access_address(struct access_reader *reader, struct scanner *scanner,
@@ -232,4 +249,6 @@ void access_evidence(struct access_reader *reader, struct scanner *scanner,
 	for (unsigned int i = 0; i < ahead.count; i++)
 		ret->accesses[ret->count++] =
 			access_of(site, ahead.at[i].insn, ahead.at[i].address);
+	for (unsigned int i = 0; i < ret->count; i++)
+		move_to_caller(site, scanner, sample, &ret->accesses[i]);
 }

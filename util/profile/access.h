@@ -39,7 +39,7 @@ static inline bool sample_steps_back(const struct sample *sample)
 
 struct access {
 	uint64_t address;   /* 0 if it is unknown */
-	struct place place; /* of the instruction */
+	struct place place; /* of the instruction, or of the call of an outline atomic */
 	uint16_t size;	    /* 0 if it is unknown */
 	uint16_t flags;	    /* enum insn_access_flags */
 };
