@@ -107,6 +107,57 @@ first() {
 	found references.cc shard
 }
 
+# written SOURCE: a program of the test's own, from standard input.
+written() {
+	cat >"$1"
+	build "$1" 2 O2
+}
+
+@test "interleaved numbers need blocks, and not padding" {
+	written interleaved.c <<-'END'
+		#include "pair.h"
+		alignas(64) volatile int counts[16];
+		static void count(volatile int *first)
+		{
+			for (unsigned int i = 0; RUNNING; i += 2)
+				first[i % 16]++;
+		}
+		int main(int argc, char **argv) { RUN_PAIR(argv, count, counts, count, counts + 1); }
+	END
+	finds O2 'false-sharing counts'
+	first '.fix.advice | startswith("give each thread whole lines of `counts`")' true
+}
+
+@test "C++: elements of the standard library's types are wrapped" {
+	need g++
+	written atomics.cc <<-'END'
+		#include "pair.h"
+		#include <atomic>
+		template <int slot> void count(std::atomic<long> *counts) { while (RUNNING) counts[slot]++; }
+		int main(int argc, char **argv)
+		{
+			auto *counts = NEW_ALIGNED(std::atomic<long>);
+			RUN_PAIR(argv, count<0>, counts, count<1>, counts);
+		}
+	END
+	finds O2 false-sharing
+	first '[.fix.kind, (.accesses[].type | contains("atomic<long"))]' '["pad-elements",true,true]'
+
+	written pairs.cc <<-'END'
+		#include "pair.h"
+		#include <utility>
+		typedef std::pair<volatile long, long> slot;
+		static void count(slot *own) { while (RUNNING) own->first = own->first + 1; }
+		int main(int argc, char **argv)
+		{
+			slot *slots = NEW_ALIGNED(slot);
+			RUN_PAIR(argv, count, slots, count, slots + 1);
+		}
+	END
+	finds O2 'false-sharing first'
+	first '.fix | [.kind, .edits, (.caveat | startswith("Wrap"))]' '["pad-elements",[],true]'
+}
+
 @test "Rust" {
 	need rustc
 	found traffic.rs separate-fields

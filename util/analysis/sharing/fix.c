@@ -1,6 +1,10 @@
 /* The change to the source that suits a finding. */
 #include "util/analysis/sharing/naming.h"
 
+enum {
+	ELEMENTS_OF_A_BLOCK = 3, /* in one line, and all one thread's */
+};
+
 struct fixer {
 	struct sharing *sharing;
 	const struct sharing_finding *finding;
@@ -123,12 +127,40 @@ static void note_allocation(struct fixer *fixer)
 		fixer->fix->caveat ? phrase(fixer, "%s. %s", fixer->fix->caveat, note) : note;
 }
 
+static bool is_editable(const struct data_type *type)
+{
+	return type_is_telling(type) && !type_is_library(type);
+}
+
+static bool one_thread_has_a_block(const struct sharing_finding *finding)
+{
+	AUTO(keymap_release) struct keymap elements = KEYMAP(2, 0);
+	AUTO(keymap_release) struct keymap counts = KEYMAP(1, 1);
+	vec_for_each(access, &finding->accesses) {
+		uint32_t known = elements.len;
+		if (access->in_worst_line &&
+		    keymap_add(&elements, KEY(access->tid, access->line_offset)) == known &&
+		    ++*keymap_at(&counts, KEY(access->tid)) == ELEMENTS_OF_A_BLOCK)
+			return true;
+	}
+	return false;
+}
+
 static void pad_elements(struct fixer *fixer, const struct data_type *element, const char *array)
 {
 	struct sharing_fix *fix = fixer->fix;
 	fix->kind = FIX_PAD_ELEMENTS;
 	const char *which = array ? phrase(fixer, " of `%s`", array) : "";
-	if (type_is_telling(element)) {
+	if (!type_has_members(element) && one_thread_has_a_block(fixer->finding)) {
+		/* A line for each number would cost far more than it saves. */
+		fix->kind = FIX_SEPARATE_BYTES;
+		fix->advice = phrase(fixer,
+				     "give each thread whole lines%s: a copy of its own, or a "
+				     "block that starts and ends at a multiple of %u bytes",
+				     which, fixer->span);
+		return;
+	}
+	if (is_editable(element)) {
 		align_type(fixer, element);
 		fix->advice = phrase(fixer, "pad each element%s to a line, by aligning %s", which,
 				     element->name);
@@ -147,7 +179,7 @@ static void pad_elements(struct fixer *fixer, const struct data_type *element, c
 static bool align_objects(struct fixer *fixer, const struct sharing_data *a,
 			  const struct sharing_data *b)
 {
-	if (!type_is_telling(a->type) || !type_is_telling(b->type))
+	if (!is_editable(a->type) || !is_editable(b->type))
 		return false;
 	align_type(fixer, a->type);
 	align_type(fixer, b->type);
@@ -218,6 +250,12 @@ static uint64_t next_users(const struct sharing_finding *finding, size_t *at)
 	return users;
 }
 
+/* NULL for an element, and for a member that the user did not name. */
+static const char *own_name(const struct field_step *step)
+{
+	return step->member && !type_is_library(step->parent) ? step->member->name : NULL;
+}
+
 /* A new line starts at each field whose users are not those of the field before it. */
 static bool separate_fields(struct fixer *fixer)
 {
@@ -234,11 +272,10 @@ static bool separate_fields(struct fixer *fixer)
 				: NULL;
 		if (step && !step->member && !fixer->fix->edits.len) {
 			pad_elements(fixer, step->type,
-				     step > way.steps && step[-1].member ? step[-1].member->name
-									 : NULL);
+				     step > way.steps ? own_name(step - 1) : NULL);
 			return true;
 		}
-		if (step && step->member && step->member->name && !type_is_opaque(step->parent))
+		if (step && step->member && step->member->name && is_editable(step->parent))
 			align_member(fixer, step->member);
 		earlier = later;
 		earlier_users = users;
@@ -291,15 +328,14 @@ static bool separate_by_types(struct fixer *fixer, const struct sharing_access *
 		type_find_field(a->type, a->offset, victim->size, &way);
 		for (size_t i = way.depth; i-- > 1;) {
 			if (!way.steps[i].member && way.steps[i - 1].member) {
-				pad_elements(fixer, way.steps[i].type,
-					     way.steps[i - 1].member->name);
+				pad_elements(fixer, way.steps[i].type, own_name(&way.steps[i - 1]));
 				return true;
 			}
 		}
 	}
 	uint64_t apart = llabs((int64_t)(victim->line_offset - a->offset) -
 			       (int64_t)(rival->line_offset - b->offset));
-	bool neighbours = a->in_array || apart == a->type->size;
+	bool neighbours = a->in_array || b->in_array || apart == a->type->size;
 	if (!neighbours)
 		return align_objects(fixer, a, b);
 	pad_elements(fixer, a->type, globals ? a->object_name : NULL);

@@ -69,6 +69,18 @@ bool type_is_opaque(const struct data_type *type)
 	return false;
 }
 
+bool type_is_library(const struct data_type *type)
+{
+	static const char *const roots[] = { "std::", "core::", "alloc::" };
+	const char *name = type->name;
+	size_t keyword = strcspn(name, " <:");
+	name += name[keyword] == ' ' ? keyword + 1 : 0;
+	for (size_t i = 0; i < ARRAY_LEN(roots); i++)
+		if (!strncmp(name, roots[i], strlen(roots[i])))
+			return true;
+	return false;
+}
+
 struct spelling {
 	const char *field;
 	uint64_t unit_offset, unit_size;
@@ -196,6 +208,46 @@ static void adopt_outer_types(struct named_spot *spots, size_t count)
 	}
 }
 
+/* Whether one source line does the same to two elements of an array, of which `known` names one. */
+static bool is_twin(struct namer *namer, const struct named_spot *named,
+		    const struct named_spot *known)
+{
+	const struct data_type *type = known->data.type;
+	uint64_t apart = labs((long)named->line_offset - (long)known->line_offset);
+	if (named->size != known->size || !apart || !type->size || apart % type->size)
+		return false;
+	const struct data_type *inner = named->data.type;
+	if (inner &&
+	    (apart != type->size || !holds_type(type, known->data.offset, known->size, inner)))
+		return false;
+	struct sharing_code a = namer_code(namer, named->spot->access.place);
+	struct sharing_code b = namer_code(namer, known->spot->access.place);
+	return a.line && a.line == b.line && a.file == b.file;
+}
+
+/* `p[1]` lies outside the type that `p` points to, and a lock's own code knows only the lock. */
+static void adopt_twins_types(struct namer *namer, struct named_spot *spots, size_t count)
+{
+	struct named_spot known[MOST_OBJECTS];
+	size_t known_count = 0;
+	for (size_t i = 0; i < count && known_count < MOST_OBJECTS; i++)
+		if (spots[i].data.type && !spots[i].data.is_indexed)
+			known[known_count++] = spots[i];
+	for (struct named_spot *named = spots; named < spots + count; named++) {
+		if (named->data.object == OBJECT_GLOBAL || type_is_telling(named->data.type))
+			continue;
+		for (const struct named_spot *twin = known; twin < known + known_count; twin++) {
+			if (is_twin(namer, named, twin)) {
+				named->data = twin->data;
+				named->data.object_offset +=
+					(int64_t)named->line_offset - twin->line_offset;
+				named->data.in_array = true;
+				break;
+			}
+		}
+	}
+}
+
 /* A lock is used as a whole, though the samples of two threads may show different parts of it. */
 static void widen_to_unit(struct named_spot *named, uint32_t span)
 {
@@ -224,6 +276,8 @@ void namer_line(struct namer *namer, const struct contended_line *line, named_sp
 		find_object(namer, spot, &named->data);
 		on_stack |= named->data.object == OBJECT_STACK;
 	}
+	adopt_outer_types(ret->at + first, ret->len - first);
+	adopt_twins_types(namer, ret->at + first, ret->len - first);
 	adopt_outer_types(ret->at + first, ret->len - first);
 	for (struct named_spot *named = ret->at + first; named < ret->at + ret->len; named++) {
 		/* Only the stack's own thread can tell it from the heap. */

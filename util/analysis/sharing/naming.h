@@ -41,7 +41,10 @@ struct sharing_code namer_code(struct namer *namer, struct place place);
 /* An atomic or a lock: it has members, but they are of no use to its user. */
 bool type_is_opaque(const struct data_type *type);
 
-/* A struct of the user's. */
+/* One of the C++ or Rust standard library, whose declaration the user cannot edit. */
+bool type_is_library(const struct data_type *type);
+
+/* A struct whose members mean something to the user. */
 static inline bool type_is_telling(const struct data_type *type)
 {
 	return type && type_has_members(type) && !type_is_opaque(type);

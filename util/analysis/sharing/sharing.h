@@ -81,7 +81,7 @@ enum fix_kind {
 	FIX_PAD_ELEMENTS,
 	FIX_ALIGN_OBJECTS,
 	FIX_ALIGN_GLOBALS,
-	FIX_SEPARATE_BYTES, /* false sharing with no types to name */
+	FIX_SEPARATE_BYTES, /* with no types to name, or among the numbers of an array */
 	FIX_SHARD,
 };
 
