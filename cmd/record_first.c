@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 static bool has_target(const struct invocation *call, const struct mem_record_options *options)
 {
@@ -33,11 +34,13 @@ struct error *record_first(struct invocation *call, struct mem_record_options *o
 		return error_usage("write 'perch %s %s' in full, before any option; for a program "
 				   "called '%s', give its path",
 				   name, meant, call->line.argv[0]);
-	if (!strcmp(path, "-"))
+	struct stat status;
+	if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
 		return error_usage(
 			"the report needs a file; for a pipe, use 'perch %s record -o -'", name);
 	bool diverts = for_machines && !options->list;
-	AUTO_CLOSE int out = diverts ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
+	AUTO_CLOSE int out =
+		diverts ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
 	if (diverts && (out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
 		return error_errno(errno, "cannot set the output aside");
 	struct record_result result = { 0 };

@@ -68,6 +68,11 @@ rows() {
 	has "write 'perch c2c report' in full"
 }
 
+@test "one step needs a file that it can read back" {
+	run -2 perch mem -o /dev/null true
+	has 'the report needs a file'
+}
+
 @test "a long type is cut, and its field is not" {
 	cd "$BATS_TEST_TMPDIR"
 	local type

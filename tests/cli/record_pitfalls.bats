@@ -52,6 +52,11 @@ memory_killed() {
 	done
 }
 
+@test "a closed standard error does not put messages in the file" {
+	bash -c 'exec perch record -N -e cpu-clock -- sh -c "tasks spin 30; [ ! -e /proc/self/fd/2 ]" 2>&-'
+	has_samples_in spin
+}
+
 no_such_command() {
 	perch record -q -N -- true
 	cp perf.data before
