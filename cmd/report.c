@@ -65,9 +65,11 @@ static struct error *print_header(const struct settings *settings, struct profil
 
 static struct error *show_armnn(const struct settings *settings, struct profile *profile)
 {
-	if (settings->report.sort.len || settings->inputs.len > 1)
-		return error_usage("--armnn sums up one file; for samples by layer, use --sort "
-				   "layer,sym alone");
+	const struct profile_options *input = &profile->options;
+	if (report_options_given(&settings->report) || settings->inputs.len > 1 || input->time ||
+	    input->cpus || input->pids || input->tids || input->where)
+		return error_usage("--armnn sums up all of one file; to filter or shape a table of "
+				   "layers, use --sort layer,sym in its place");
 	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = { 0 };
 	TRY(armnn_runtimes_load(profile, &runtimes));
 	if (!runtimes.len)

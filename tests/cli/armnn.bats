@@ -153,6 +153,8 @@ share_in() {
 	run -137 record -q --armnn -- "$TOOLS/armnn_client" dying
 	run -0 perch report --armnn
 	has "1 of 21 inferences are missing"
+	run -2 perch report --armnn --time 0%-50%
+	has "all of one file"
 	run -0 record -q --armnn -- "$TOOLS/armnn_client" garbled
 	has finished
 	run -0 perch report --armnn
