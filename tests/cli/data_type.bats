@@ -157,6 +157,27 @@ json() {
 	done
 }
 
+@test "the advice keeps what shared a line with a hot field near it" {
+	cat >near.c <<-'EOF'
+		struct row { long first, far[7], cold[16], second, beside, seldom; };
+		long hot(struct row *row) { return row->first * row->second; }
+		long rare(struct row *row) { return row->seldom; }
+	EOF
+	library near gcc -O2 near.c
+	"$TOOLS/accesses" precise near perf.data hot:500 rare:1
+	run -0 json '[f["name"] for f in event["types"][0]["advice"]["fields"]]' \
+		< <(perch annotate --data-type --json)
+	[[ $output == "['first', 'second', 'seldom', 'beside', 'far', 'cold']" ]]
+}
+
+@test "an integer type is chosen by its short name too" {
+	echo 'unsigned long get(unsigned long *p) { return *p; }' >get.c
+	library get gcc -O2 get.c
+	"$TOOLS/accesses" precise get perf.data get:1
+	run -0 perch annotate --data-type='unsigned long'
+	has "'long unsigned int'"
+}
+
 @test "a seldom used field is not hot" {
 	sampled read_count:1000 read_opened:3
 	run -0 perch annotate --data-type

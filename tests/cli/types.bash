@@ -12,10 +12,11 @@ read_score() {
 	read -r right wrong unknown <<<"${lines[-1]}"
 }
 
-# all_right PROGRAM SOURCE LEAST: every access that SOURCE describes gets the answer given there.
+# all_right PROGRAM SOURCE LEAST [FUNCTIONS]: every access that SOURCE describes gets the answer
+# given there. FUNCTIONS is a pattern for the names of its functions.
 all_right() {
 	need python3
-	"$TOOLS/accesses" list "$1" >accesses
+	"$TOOLS/accesses" list "$1" | awk -F '\t' -v names="${4:-.}" '$2 ~ names' >accesses
 	run -0 "$TYPES/score.py" "$2" <accesses
 	read_score
 	((wrong == 0 && unknown == 0)) || fail "$output"

@@ -81,8 +81,11 @@ known_answers() {
 
 @test "Rust: references, slices and enums" {
 	need rustc
-	HOME=$(getent passwd "$UID" | cut -d: -f6) rustc -g -O -C panic=abort -o cases "$TYPES/cases.rs"
-	all_right cases "$TYPES/cases.rs" 4
+	for level in 0 2; do
+		HOME=$(getent passwd "$UID" | cut -d: -f6) rustc -g -C "opt-level=$level" -C panic=abort \
+			-o cases "$TYPES/cases.rs"
+		all_right cases "$TYPES/cases.rs" 7 '^[a-z]+(_[a-z]+)+$'
+	done
 	grep -F 'struct cases::Account' accesses
 }
 

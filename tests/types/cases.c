@@ -69,6 +69,26 @@ long in_pieces(struct holder holder)
 	return holder.brick->length; // =length brick
 }
 
+#ifdef __OPTIMIZE__
+long typed_by_store(struct holder *holder, void *block)
+{
+	holder->brick = block; // =brick
+	KEEP(holder);
+	return ((struct brick *)block)->length; // =length
+}
+#endif
+
+struct buffer {
+	char *bytes;
+};
+
+char not_typed_by_store(struct buffer *buffer, void *block)
+{
+	buffer->bytes = block;
+	KEEP(buffer);
+	return *(volatile char *)&((struct brick *)block)->length; // =?
+}
+
 struct variant {
 	int kind;
 	union {

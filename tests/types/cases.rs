@@ -38,6 +38,19 @@ pub fn in_variant(shape: &mut Shape) {
     }
 }
 
+#[no_mangle]
+pub fn after_a_branch(choice: bool, account: &mut Account, bank: &mut Bank) {
+    if choice {
+        account.limit = 1; // =limit
+    }
+    bank.open = true; // =open
+}
+
+#[no_mangle]
+pub fn reads_the_tag(shape: &Shape) -> bool {
+    matches!(shape, Shape::Square { .. }) // =discriminant
+}
+
 #[panic_handler]
 fn stop(_: &core::panic::PanicInfo) -> ! {
     loop {}

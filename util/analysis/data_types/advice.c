@@ -14,6 +14,12 @@ enum part {
 	PART_FIRST, /* bases, the vtable pointer, and the struct that a C struct extends */
 	PART_HOT,
 	PART_PARTLY_HOT, /* large members with cold bytes of their own */
+	/*
+	 * The first access to a line takes its miss, and so its samples. The other small members on
+	 * that line may be used as often, and would take a miss of their own if they moved far.
+	 */
+	PART_SAMPLED,
+	PART_BESIDE_HOT,
 	PART_COLD,
 	PART_LAST, /* a flexible array */
 };
@@ -24,7 +30,7 @@ struct unit {
 	uint32_t alignment;
 	uint64_t size, period;
 	enum part part;
-	bool is_hot, is_placed;
+	bool is_hot, is_sampled, is_placed;
 };
 
 /* Hot bytes, counted from the start of a member of the outermost type. */
@@ -39,6 +45,7 @@ struct plan {
 	VEC(struct unit) units;
 	VEC(struct hot_range) ranges;
 	uint64_t *periods; /* of each member's hot fields */
+	bool *is_sampled;  /* for each member */
 };
 
 static void plan_release(struct plan *plan)
@@ -46,6 +53,7 @@ static void plan_release(struct plan *plan)
 	vec_release(&plan->units);
 	vec_release(&plan->ranges);
 	free(plan->periods);
+	free(plan->is_sampled);
 }
 
 /* An access that is indexed may be anywhere in the outermost array on its way. */
@@ -77,14 +85,16 @@ static struct hot_range range_of(const struct data_type *type, const struct type
 static void find_hot_ranges(struct plan *plan, const struct heat_type *heat)
 {
 	plan->periods = xcalloc(plan->type->member_count, sizeof(*plan->periods));
+	plan->is_sampled = xcalloc(plan->type->member_count, sizeof(*plan->is_sampled));
 	vec_for_each(site, &heat->sites) {
 		if (site->field == HEAT_NO_FIELD)
 			continue;
 		const struct heat_field *row = &heat->fields.at[site->field];
+		struct hot_range range = range_of(plan->type, &site->access, row);
+		plan->is_sampled[range.member] = true;
 		if (row->heat.period < heat->heat.period / HOT_ONE_IN ||
 		    row->heat.samples < HOT_LEAST_SAMPLES)
 			continue;
-		struct hot_range range = range_of(plan->type, &site->access, row);
 		plan->periods[range.member] += site->heat.period;
 		vec_push(&plan->ranges, range);
 	}
@@ -122,6 +132,35 @@ static bool must_stay_first(const struct data_type *type, size_t index)
 	       !member->type->is_anonymous && member->size <= 32;
 }
 
+static bool is_on_hot_line(const struct plan *plan, uint64_t offset)
+{
+	uint64_t line = offset / plan->line_size;
+	vec_for_each(range, &plan->ranges) {
+		uint64_t start = plan->type->members[range->member].offset + range->start;
+		if (start / plan->line_size <= line &&
+		    line <= (start + range->size - 1) / plan->line_size)
+			return true;
+	}
+	return false;
+}
+
+static enum part part_for(const struct plan *plan, const struct unit *unit)
+{
+	const struct data_type *type = plan->type;
+	size_t last = unit->first + unit->count - 1;
+	bool is_small = unit->size <= plan->line_size / 2;
+	if (must_stay_first(type, last))
+		return PART_FIRST;
+	if (last + 1 == type->member_count && type->members[last].type->is_open_ended)
+		return PART_LAST;
+	if (unit->is_hot)
+		return is_small ? PART_HOT : PART_PARTLY_HOT;
+	if (is_small && unit->is_sampled)
+		return PART_SAMPLED;
+	return is_small && is_on_hot_line(plan, type->members[last].offset) ? PART_BESIDE_HOT
+									    : PART_COLD;
+}
+
 static void make_units(struct plan *plan)
 {
 	const struct data_type *type = plan->type;
@@ -136,14 +175,8 @@ static void make_units(struct plan *plan)
 		unit->size = member->offset + member->size - type->members[unit->first].offset;
 		unit->period += plan->periods[i];
 		unit->is_hot = unit->period;
-		if (must_stay_first(type, i))
-			unit->part = PART_FIRST;
-		else if (i + 1 == type->member_count && member->type->is_open_ended)
-			unit->part = PART_LAST;
-		else if (unit->is_hot)
-			unit->part = unit->size > plan->line_size / 2 ? PART_PARTLY_HOT : PART_HOT;
-		else
-			unit->part = PART_COLD;
+		unit->is_sampled |= plan->is_sampled[i];
+		unit->part = part_for(plan, unit);
 	}
 }
 

@@ -188,7 +188,7 @@ static const char *without_keyword(const char *name)
 bool type_answers_to(const struct data_type *type, const char *name)
 {
 	const char *tag = without_keyword(type->name);
-	name = without_keyword(name);
+	name = type_usual_name(without_keyword(name));
 	if (same_but_for_spaces(tag, name) ||
 	    (type->alias && same_but_for_spaces(type->alias, name)))
 		return true;

@@ -288,9 +288,24 @@ static void load(struct executor *executor, const struct insn_access *access, st
 		ret[0] = address;
 }
 
+/* A register of which nothing is known has the type of the pointer that it is stored in. */
+static void learn_from_store(struct executor *executor, uint8_t reg, struct value address)
+{
+	struct value value = get(executor, reg);
+	if (value.kind != VALUE_NUMBER || value.strides[0] != 1 || value.gap == GAP_PATHS_DISAGREE)
+		return;
+	struct value declared = object_stored(&executor->view, address);
+	if (declared.kind == VALUE_OBJECT)
+		set(executor, reg, declared);
+}
+
 static void store(struct executor *executor, const struct insn_access *access, struct value address)
 {
-	if (!(access->flags & ACCESS_STORE) || !is_slot(address))
+	if (!(access->flags & ACCESS_STORE))
+		return;
+	for (unsigned int i = 0; i < word_count(access); i++)
+		learn_from_store(executor, access->stored[i], word_at(address, i));
+	if (!is_slot(address))
 		return;
 	forget_slots(executor, address, access->size);
 	for (unsigned int i = 0; i < word_count(access) && address.offset % WORD == 0; i++) {

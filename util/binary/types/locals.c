@@ -251,6 +251,58 @@ static void add_result(struct walk *walk, Dwarf_Die *function)
 						       .is_derived = true });
 }
 
+/* Whether a variable has one place in the frame for all of its life. */
+static bool lives_in_frame(Dwarf_Die *variable)
+{
+	Dwarf_Attribute location;
+	Dwarf_Block block;
+	return !dwarf_formblock(dwarf_attr(variable, DW_AT_location, &location), &block) &&
+	       block.length && block.data[0] == DW_OP_fbreg;
+}
+
+/* How many integer registers pass an argument; 0 if it is not plainly so. */
+static unsigned int registers_for(const struct data_type *type)
+{
+	bool is_slice = type->language == LANGUAGE_RUST && type->member_count == 2 &&
+			type->name[0] == '&' && !strcmp(type->members[0].name ?: "", "data_ptr");
+	if (is_slice)
+		return 2;
+	/* A scalar that is not aligned to its size is complex. */
+	return (type->kind == TYPE_SCALAR || type->kind == TYPE_POINTER) && !type->is_float &&
+	       type->size == type->alignment && type->size <= sizeof(uint64_t);
+}
+
+/*
+ * Unoptimised code gives only a parameter's place in the frame, and rustc's goes on using copies of
+ * the register. The calling convention tells which that is, for as long as parameters are plain.
+ */
+static void add_arguments(struct walk *walk, Dwarf_Die *function)
+{
+	const struct insn_abi *abi = &walk->arch->insn->abi;
+	if (type_reader_type_of(walk->reader, function)->kind > TYPE_POINTER)
+		return;
+	unsigned int used = 0;
+	die_for_each_child(child, function)
+	{
+		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+			return;
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+		const struct data_type *type = type_reader_type_of(walk->reader, &child);
+		unsigned int first = used;
+		used += registers_for(type);
+		if (used == first || used > abi->argument_count || !lives_in_frame(&child))
+			return;
+		const struct data_type *pointer = type_pointer_at(type, 0);
+		if (pointer)
+			add_fact(walk, (struct register_fact){
+					       .span = { walk->entry, walk->entry },
+					       .type = type_reader_target(walk->reader, pointer),
+					       .reg = abi->arguments[first],
+					       .is_derived = true });
+	}
+}
+
 void locals_read(struct locals *locals, struct type_reader *reader, const struct arch *arch,
 		 Dwarf_Die *function, uint64_t entry)
 {
@@ -259,6 +311,7 @@ void locals_read(struct locals *locals, struct type_reader *reader, const struct
 	};
 	read_frame_base(&walk, function);
 	add_result(&walk, function);
+	add_arguments(&walk, function);
 	walk_scope(&walk, function, &(span_vec){ 0 }, 0);
 	keymap_release(&walk.home_ids);
 }

@@ -287,6 +287,21 @@ struct value object_load(const struct viewpoint *view, struct value address)
 			   : value_unknown(GAP_NO_VARIABLE);
 }
 
+struct value object_stored(const struct viewpoint *view, struct value address)
+{
+	struct value unknown = value_unknown(GAP_NO_VARIABLE);
+	struct located at;
+	/* A spill may replace another variable's. */
+	if (object_locate(view, address, &at) || (at.home && at.home->is_spill))
+		return unknown;
+	struct value declared = object_load(view, address);
+	/* A member that points to scalars is often given a block that holds something else. */
+	bool is_variable = at.home && at.home->type->kind == TYPE_POINTER;
+	return declared.kind == VALUE_OBJECT && (is_variable || type_has_members(declared.type))
+		       ? declared
+		       : unknown;
+}
+
 struct value object_of_symbol(const struct viewpoint *view, const char *name)
 {
 	Dwarf_Die die;

@@ -38,5 +38,7 @@ void object_access(const struct viewpoint *view, struct value address, uint32_t 
 		   struct typed_access *ret);
 /* The value that an 8-byte load gives, as far as declarations tell. */
 struct value object_load(const struct viewpoint *view, struct value address);
+/* What a word must be for code to store it at an address, as far as declarations tell. */
+struct value object_stored(const struct viewpoint *view, struct value address);
 /* A pointer to the variable that a unit declares for an ELF symbol. */
 struct value object_of_symbol(const struct viewpoint *view, const char *name);

@@ -169,6 +169,10 @@ static void add_member(struct type_reader *reader, Dwarf_Die *die, member_vec *m
 	struct type_member *member = vec_push(members, *model);
 	member->name = dwarf_diename(die);
 	member->offset = offset;
+	/* A Rust enum's tag has no name. */
+	if (!member->name && member->type->kind == TYPE_SCALAR &&
+	    dwarf_hasattr(die, DW_AT_artificial))
+		member->name = "discriminant";
 	member->is_base = dwarf_tag(die) == DW_TAG_inheritance;
 	if (member->is_base && !member->type->member_count)
 		member->size = 0;

@@ -122,25 +122,6 @@ const char *spell_alias(struct speller *speller, Dwarf_Die *type)
 	return (const char *)*keymap_at(&speller->aliases, KEY(DIE_KEY(type)));
 }
 
-/* gcc's words for the integer types, so that a type has one name whoever compiled it. */
-static const char *usual_base_name(const char *name)
-{
-	static const char *const names[][2] = {
-		{ "short", "short int" },
-		{ "long", "long int" },
-		{ "long long", "long long int" },
-		{ "unsigned short", "short unsigned int" },
-		{ "unsigned long", "long unsigned int" },
-		{ "unsigned long long", "long long unsigned int" },
-		{ "unsigned __int128", "__int128 unsigned" },
-	};
-	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-		if (!strcmp(name, names[i][0]))
-			return names[i][1];
-	}
-	return name;
-}
-
 static const char *keyword(int tag)
 {
 	switch (tag) {
@@ -293,7 +274,7 @@ static void add_before(struct spell spell, Dwarf_Die *die)
 		   (tag == DW_TAG_enumeration_type && !name && target)) {
 		add_before(spell, target);
 	} else if (tag == DW_TAG_base_type && name) {
-		add_word(spell, usual_base_name(name));
+		add_word(spell, type_usual_name(name));
 	} else {
 		if (spell.how != SPELL_BARE)
 			text_puts(spell.text, keyword(tag));

@@ -15,6 +15,25 @@ size_t type_keyword_length(const char *name)
 	return 0;
 }
 
+const char *type_usual_name(const char *name)
+{
+	static const char *const names[][2] = {
+		{ "short", "short int" },
+		{ "long", "long int" },
+		{ "long long", "long long int" },
+		{ "unsigned", "unsigned int" },
+		{ "unsigned short", "short unsigned int" },
+		{ "unsigned long", "long unsigned int" },
+		{ "unsigned long long", "long long unsigned int" },
+		{ "unsigned __int128", "__int128 unsigned" },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		if (!strcmp(name, names[i][0]))
+			return names[i][1];
+	}
+	return name;
+}
+
 uint64_t type_hole_after(const struct data_type *type, size_t member)
 {
 	uint64_t next =

@@ -91,6 +91,9 @@ static inline uint64_t offset_in_element(uint64_t offset, uint64_t size)
 /* The length of the "struct ", "class ", "union " or "enum " that a name starts with, or 0. */
 size_t type_keyword_length(const char *name);
 
+/* gcc's name for an integer type that clang and people write shorter; any other name as it is. */
+const char *type_usual_name(const char *name);
+
 static inline bool type_member_is_vtable_pointer(const struct type_member *member)
 {
 	return member->name &&
