@@ -75,7 +75,7 @@ FALSE=('300 100 101 0 10000040 hitm 100' '300 100 101 0 10000040 store 0'
 	made_spe --cpus 2 --threads 2 --sharing true
 	gives '[.lines[] | .verdict, .fix.kind]' '["true-sharing","shard"]'
 	made_spe --threads 6 --sharing false
-	gives '[.lines[].verdict]' '["both"]'
+	gives '[.lines[] | .verdict, (.fix.caveat | contains("sharding"))]' '["both",true]'
 	made_spe --sharing none
 	gives .lines '[]'
 }
@@ -184,4 +184,11 @@ FALSE=('300 100 101 0 10000040 hitm 100' '300 100 101 0 10000040 store 0'
 	made pebs '100 100 101 0 0 l1 4'
 	run -1 perch c2c report
 	has 'perch c2c record'
+}
+
+@test "stores alone are not a clean result" {
+	made pebs '100 100 101 0 10000040 store 0' '100 100 102 1 10000048 store 0'
+	run -1 perch c2c report
+	has 'record loads too'
+	run -0 perch c2c report --stats
 }

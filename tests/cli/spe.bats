@@ -136,6 +136,10 @@ row() {
 	perch report -q -n --sort tid,sym | cmp - expected
 	run -0 perch report --stdio
 	has 'lacks TIME_CONV'
+	lacks 'Threads unknown'
+	make_spe --no-timestamps --threads-by switch
+	run -0 perch report --stdio
+	has 'Threads unknown'
 }
 
 @test "bad bytes cost one record each, and are counted" {

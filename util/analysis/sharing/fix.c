@@ -112,6 +112,12 @@ static void align_type(struct fixer *fixer, const struct data_type *type)
 		align_member(fixer, first);
 }
 
+static void add_caveat(struct fixer *fixer, const char *note)
+{
+	fixer->fix->caveat =
+		fixer->fix->caveat ? phrase(fixer, "%s. %s", fixer->fix->caveat, note) : note;
+}
+
 static void note_allocation(struct fixer *fixer)
 {
 	if (fixer->finding->costliest->data.object != OBJECT_HEAP ||
@@ -123,8 +129,7 @@ static void note_allocation(struct fixer *fixer)
 			: phrase(fixer,
 				 "Allocate with aligned_alloc(%u, size): malloc ignores alignas",
 				 fixer->span);
-	fixer->fix->caveat =
-		fixer->fix->caveat ? phrase(fixer, "%s. %s", fixer->fix->caveat, note) : note;
+	add_caveat(fixer, note);
 }
 
 static bool is_editable(const struct data_type *type)
@@ -391,4 +396,7 @@ void suggest_fix(struct sharing *sharing, struct sharing_finding *finding)
 				      "too, for longer, and on every CPU (-a)";
 	if (!type && !finding->fix.caveat)
 		finding->fix.caveat = "Fields are named best in an optimised build with -g";
+	if (finding->verdict == VERDICT_BOTH)
+		add_caveat(&fixer,
+			   "That ends only the false sharing: the rest needs sharding or batching");
 }

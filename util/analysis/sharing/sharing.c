@@ -115,6 +115,12 @@ static struct error *check_basis(const struct contention *contention)
 		return error_format("'%s' has no memory samples, so it cannot show sharing; record "
 				    "a longer run",
 				    path);
+	const struct sharing *result = contention->result;
+	if (result->source != SHARING_TIMER && !result->counts.loads &&
+	    !contention->options->counts_only)
+		return error_format("'%s' has no sampled loads, and only they show contention; "
+				    "record loads too",
+				    path);
 	if (basis->addressed)
 		return NULL;
 	if (basis->samples < FEW_SAMPLES)

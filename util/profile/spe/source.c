@@ -39,6 +39,7 @@ struct spe_source {
 
 	pthread_mutex_t lock;
 	struct keymap damaged; /* records, by chunk, so that a second scan adds none */
+	bool threads_unknown;
 };
 
 static const struct perf_event_attr *recorded_attr(const struct recording *recording,
@@ -163,7 +164,7 @@ struct reading {
 	struct auxtrace_record ring;
 	struct spe_model model;
 	bool timed;
-	bool trusts_contexts;
+	bool trusts_contexts, threads_unknown;
 	struct turn_cursor turns;
 	struct task tasks[KNOWN_TASKS]; /* by the low bits of the tid */
 	uint64_t to_skip;		/* records, before the next that counts */
@@ -233,6 +234,8 @@ static void find_thread(struct reading *reading, const struct spe_record *record
 		sample->tid = turn->tid;
 		return;
 	}
+	reading->threads_unknown |=
+		!has_context && !sample->time && reading->ring.cpu != SAMPLE_NO_ID;
 	sample->tid = has_context ? record->payloads[SPE_CONTEXT] : reading->ring.tid;
 	sample->pid = pid_of(reading, sample->tid);
 }
@@ -361,8 +364,9 @@ void spe_source_scan(struct spe_source *source, struct scanner *scanner, const s
 	reading.sample.period = period;
 	reading.sample.operation = &reading.op;
 	uint64_t damaged = read_between_cuts(&reading, trace);
-	if (damaged) {
+	if (damaged || reading.threads_unknown) {
 		HOLD(&source->lock);
+		source->threads_unknown |= reading.threads_unknown;
 		*keymap_at(&source->damaged, KEY(chunk->position)) = damaged;
 	}
 }
@@ -401,6 +405,9 @@ void spe_source_describe_losses(const struct spe_source *source, struct text *li
 		text_printf(lines, "Skipped: %" PRIu64 " SPE record%s damaged or cut short\n",
 			    damaged, damaged == 1 ? " was" : "s were");
 	aux_losses_describe(&source->losses, lines);
+	if (source->threads_unknown)
+		text_puts(lines, "Threads unknown: SPE records with no time and no context count "
+				 "as the first thread's; record with ts_enable=1\n");
 	if (source->profile->recording->timed && !source->clock.mult)
 		text_puts(lines, "Untimed: the recording lacks TIME_CONV, so SPE samples have no "
 				 "times; record again\n");
