@@ -158,7 +158,7 @@ rows() {
 	recorded example -- "$WORKLOADS/example"
 	open 'perch report --sort typeoff'
 	shows 'struct tally'
-	press / right Enter Enter
+	press / "(right" Enter Enter
 	shows ' 8 +8 .* right;'
 	matches ' 0 +8 .* left;'
 	press Enter
@@ -248,9 +248,26 @@ rows() {
 	shows 'status 130 restored'
 }
 
+@test "Ctrl-Z gives the terminal back, and fg takes it again" {
+	made_up
+	open 'PS1=prompt: bash --norc -i'
+	press 'perch report' Enter
+	shows 'q quit'
+	press C-z
+	shows Stopped
+	has "the old screen"
+	press fg Enter
+	shows 'q quit'
+	press s
+	shows 'Sort by'
+	press Escape
+	shows Overhead
+}
+
 @test "a browser that loses its terminal ends, also if it ignores SIGHUP" {
 	made_up
-	open 'sh -c "trap \"\" HUP; echo \$\$ >pid; exec perch report"'
+	# The hang-up's SIGCONT can deadlock the leak checker, which stops the process as it exits.
+	open 'ASAN_OPTIONS=detect_leaks=0 sh -c "trap \"\" HUP; echo \$\$ >pid; exec perch report"'
 	shows 'q quit'
 	term kill-server
 	timeout 10 sh -c 'while grep -qs "^State:.[RS]" /proc/$0/status; do sleep 0.05; done' "$(<pid)"

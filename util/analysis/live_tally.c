@@ -52,8 +52,9 @@ struct error *live_tally_hist(struct live_tally *live, const struct hist_options
 	vec_for_each(column, &hist->columns)
 		if (!facet_of(&part, column))
 			vec_push(&part.facets, *facet_of(&live->tally, column));
-	AUTO_FREE struct tally_facet *facets __attribute__((unused)) = part.facets.at;
-	TRY(hist_add_tally(hist, &part));
+	struct error *error = hist_add_tally(hist, &part);
+	vec_release(&part.facets);
+	TRY(error);
 	hist_finish(hist);
 	*ret = STEAL(hist);
 	return NULL;

@@ -269,10 +269,9 @@ struct error *functions_page_push(struct browser *browser, const hot_function_ve
 		text_puts(&sheet->text, "  " LOOK_FAINT);
 		text_add_name(&sheet->text,
 			      machine_dso(hot->profile->machine, (*function)->dso)->name);
-		sheet_add(sheet,
-			  (struct link){ follow_function, .index = *function - hot->functions.at,
-					 .place.dso = (*function)->dso },
-			  "%s", "");
+		sheet_end_line(sheet, (struct link){ follow_function,
+						     .index = *function - hot->functions.at,
+						     .place.dso = (*function)->dso });
 	}
 	return NULL;
 }

@@ -13,4 +13,4 @@ struct live_view_options {
 
 /* `fd` is the pipe that the profile reads. Returns when the user quits, or the text is over. */
 struct error *live_view_run(struct profile *profile, int fd, const struct hist_options *options,
-			    const struct hist_style *style, const struct live_view_options *view);
+			    const struct hist_style *style, const struct live_view_options *how);

@@ -44,7 +44,7 @@ static void add_section(struct sheet *sheet, const struct mem_summary *summary,
 		double mean;
 		if (section->options.measures.len && hist_row_measure(section, row, 0, &mean))
 			text_printf(&sheet->text, LOOK_FAINT "  %.1f cycles a load", mean);
-		sheet_add(sheet, (struct link){ show_row, section, table->rows.at[i] }, "%s", "");
+		sheet_end_line(sheet, (struct link){ show_row, section, table->rows.at[i] });
 	}
 }
 
@@ -57,7 +57,7 @@ void memory_page_push(struct browser *browser, const struct mem_summary *summary
 	sheet->text.len = end ? (size_t)(end + 2 - sheet->text.at) : sheet->text.len;
 	sheet_end_lines(sheet, (struct link){ 0 });
 
-	int room = terminal_rows(browser->terminal) - OTHER_ROWS - (int)sheet->page.count + 2;
+	int room = terminal_rows(browser->terminal) - OTHER_ROWS - (int)sheet->page.count;
 	for (enum mem_section section = 0; section < MEM_SECTIONS; section++)
 		if (summary->sections[section])
 			add_section(sheet, summary, summary->sections[section],

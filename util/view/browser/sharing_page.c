@@ -43,7 +43,7 @@ static void add_ruler(struct sheet *sheet, uint32_t first, uint32_t end)
 	text_printf(&sheet->text, LOOK_ACCENT "%*s ", LABEL_WIDTH, "thread\\byte");
 	for (uint32_t byte = first; byte < end; byte += WORD_BYTES)
 		text_printf(&sheet->text, "%-*u", WORD_BYTES, byte);
-	sheet_add(sheet, (struct link){ 0 }, "%s", "");
+	sheet_end_line(sheet, (struct link){ 0 });
 }
 
 /* Each name starts at its first byte, and is cut where the next starts. */
@@ -114,7 +114,7 @@ static void add_map(struct sheet *sheet, const struct sharing *sharing,
 			text_printf(&sheet->text, "%*u ", LABEL_WIDTH, *tid);
 			for (uint32_t byte = first; byte < end; byte++)
 				add_byte(&sheet->text, finding, *tid, byte);
-			sheet_add(sheet, (struct link){ show_accesses, finding, *tid }, "%s", "");
+			sheet_end_line(sheet, (struct link){ show_accesses, finding, *tid });
 		}
 		add_names(sheet, finding, first, end);
 	}

@@ -95,14 +95,19 @@ void sheet_end_lines(struct sheet *sheet, struct link link)
 	sheet->page.count = sheet->lines.len;
 }
 
+void sheet_end_line(struct sheet *sheet, struct link link)
+{
+	text_putc(&sheet->text, '\n');
+	sheet_end_lines(sheet, link);
+}
+
 void sheet_add(struct sheet *sheet, struct link link, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&sheet->text, format, args);
 	va_end(args);
-	text_putc(&sheet->text, '\n');
-	sheet_end_lines(sheet, link);
+	sheet_end_line(sheet, link);
 }
 
 void sheet_add_wrapped(struct sheet *sheet, const struct text *lines)

@@ -32,6 +32,8 @@ extern const struct page_kind sheet_menu;
 struct sheet *sheet_push(struct browser *browser, const struct page_kind *kind, const char *title);
 /* Shows the lines that were appended since the last call, and gives them all one link. */
 void sheet_end_lines(struct sheet *sheet, struct link link);
+/* Ends the line that is being appended, and shows it. */
+void sheet_end_line(struct sheet *sheet, struct link link);
 /* One line with a link. */
 PRINTF_LIKE(3) void sheet_add(struct sheet *sheet, struct link link, const char *format, ...);
 /* Puts the cursor on the first line that leads somewhere. */

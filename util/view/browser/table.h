@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/view/browser/browser.h"
-#include "util/view/hist_style.h"
+#include "util/view/hist_text.h"
 
 /* Only the rows whose cell for a key has this name. */
 struct zoom {
@@ -50,6 +50,17 @@ struct table {
 	struct keymap trees; /* from a row to its call tree */
 };
 
+static inline const struct hist_table *table_shown(const struct table *table)
+{
+	return &table->hist->tables.at[table->shown];
+}
+
+static inline bool table_field_is_ragged(const struct table *table, size_t index)
+{
+	return index + 1 == table->fields.len &&
+	       hist_field_aligned(table->hist, table->fields.at[index], 1) < 0;
+}
+
 /* Takes over the histogram, whose options must outlive the page. */
 struct table *table_push(struct browser *browser, struct hist *hist,
 			 const struct hist_style *style);
@@ -74,6 +85,8 @@ void table_set_opening(struct table *table, const struct table_line *line, enum 
 const struct hist_column *table_column(const struct table *table, const char *key);
 const char *table_cell_name(const struct table *table, uint32_t row,
 			    const struct hist_column *column);
+
+/* table_text.c */
 
 void table_print_title(const struct page *page, struct text *text);
 void table_print_heading(const struct page *page, struct text *text);

@@ -1,6 +1,4 @@
-/* Which lines a table has, and their text. */
-#include <inttypes.h>
-
+/* Which rows, calls and fields a table shows. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -9,18 +7,9 @@
 #include "util/view/hist_text.h"
 
 enum {
-	GAP = 2,
-	MARK_WIDTH = 2,
-	NARROWEST_NAME = 10,
 	SAMPLED_ROWS = 64,
-	CALL_INDENT = 3,
 	QUICK_PATHS = 50000,
 };
-
-static const struct hist_table *shown_table(const struct table *table)
-{
-	return &table->hist->tables.at[table->shown];
-}
 
 const struct hist_column *table_column(const struct table *table, const char *key)
 {
@@ -81,12 +70,6 @@ static bool is_zoomed(const struct table *table, struct hist_field field)
 	return false;
 }
 
-static bool is_ragged(const struct table *table, size_t index)
-{
-	return index + 1 == table->fields.len &&
-	       hist_field_aligned(table->hist, table->fields.at[index], 1) < 0;
-}
-
 static void choose_fields(struct table *table)
 {
 	AUTO_VEC hist_field_vec all = { 0 };
@@ -99,8 +82,9 @@ static void choose_fields(struct table *table)
 	const u32_vec first_rows = { table->rows.at, MIN(table->rows.len, SAMPLED_ROWS) };
 	for (size_t i = 0; i < table->fields.len; i++)
 		vec_push(&table->widths,
-			 hist_field_width(table->hist, shown_table(table),
-					  is_ragged(table, i) ? &first_rows : &table->rows,
+			 hist_field_width(table->hist, table_shown(table),
+					  table_field_is_ragged(table, i) ? &first_rows
+									  : &table->rows,
 					  table->fields.at[i]));
 }
 
@@ -109,7 +93,7 @@ void table_select(struct table *table)
 	const struct hist *hist = table->hist;
 	double limit = table->style.percent_limit;
 	table->rows.len = 0;
-	vec_for_each(row, &shown_table(table)->rows)
+	vec_for_each(row, &table_shown(table)->rows)
 		if (!limit || hist_row_share(hist, &hist->rows.at[*row]) >= limit)
 			vec_push(&table->rows, *row);
 	vec_for_each(zoom, &table->zooms)
@@ -205,7 +189,7 @@ static void add_calls(struct table *table, struct calltree *tree, struct table_l
 		      struct call_node *parent, enum opening opening)
 {
 	uint32_t count = parent->child_count;
-	uint32_t notable = call_node_shown_children(parent, shown_table(table)->events.at,
+	uint32_t notable = call_node_shown_children(parent, table_shown(table)->events.at,
 						    &table->style.graph);
 	if (opening == OPENING_DEEP && (notable || above.node))
 		count = notable;
@@ -255,147 +239,4 @@ void table_unfold(struct table *table)
 		add_calls(table, tree, line, &tree->root, openings[i]);
 	}
 	table->page.count = table->lines.len;
-}
-
-static void print_event(const struct table *table, struct text *text)
-{
-	size_t place = 0, count = 0;
-	for (uint32_t i = 0; i < table->hist->tables.len; i++) {
-		count += hist_table_total(&table->hist->tables.at[i]).samples > 0;
-		place = i == table->shown ? count : place;
-	}
-	if (count > 1)
-		text_printf(text, "[%zu/%zu] ", place, count);
-	struct hist_event total = hist_table_total(shown_table(table));
-	text_printf(text, "%" PRIu64 " sample%s of %s", total.samples,
-		    total.samples == 1 ? "" : "s", total.name);
-}
-
-void table_print_title(const struct page *page, struct text *text)
-{
-	const struct table *table = (const struct table *)page;
-	if (page->browser->source->live)
-		text_puts(text, page->browser->source->frozen ? "Frozen | " : "Live | ");
-	print_event(table, text);
-	vec_for_each(filter, &table->given.filters) {
-		if (filter->names.len != 1)
-			continue;
-		text_printf(text, " | %s: ", filter->key);
-		text_add_name(text, filter->names.at[0]);
-	}
-	vec_for_each(zoom, &table->zooms)
-		text_printf(text, " | %s: %s", zoom->key, zoom->name);
-	if (table->words.len)
-		text_printf(text, " | /%.*s", (int)table->words.len, table->words.at);
-	if (table->options.relative)
-		text_puts(text, " | relative");
-	if (table->hist->has_stacks && table->style.graph.form != GRAPH_NONE)
-		text_puts(text,
-			  table->style.graph.order == ORDER_CALLER ? " | callees" : " | callers");
-	if (table->hist->lost)
-		text_printf(text, " | %" PRIu64 " lost", table->hist->lost);
-	if (table->hist->gaps.len || page->browser->notices.len)
-		text_puts(text, " | ! notes");
-}
-
-static int total_width(const struct table *table, int widest)
-{
-	int total = MARK_WIDTH - GAP;
-	for (size_t i = 0; i < table->fields.len; i++) {
-		int width = table->widths.at[i];
-		if (table->fields.at[i].kind == FIELD_KEY)
-			width = MIN(width, is_ragged(table, i) ? 2 * widest : widest);
-		total += GAP + width;
-	}
-	return total;
-}
-
-/* Names give way to fit the screen, the widest first; the last counts half. Scrolling frees them.
- */
-static int widest_name(const struct table *table)
-{
-	if (table->page.shift)
-		return INT_MAX;
-	int room = terminal_columns(table->page.browser->terminal);
-	int fitting =
-		(int)PARTITION_POINT(room, widest, total_width(table, (int)widest + 1) <= room);
-	return MAX(fitting, NARROWEST_NAME);
-}
-
-static void add_fitted(const struct table *table, size_t index, int widest, const char *cell,
-		       struct text *text)
-{
-	struct hist_field field = table->fields.at[index];
-	int width = table->widths.at[index];
-	if (field.kind == FIELD_KEY)
-		width = MIN(width, widest);
-	text_repeat(text, ' ', index ? GAP : 0);
-	if (is_ragged(table, index)) {
-		text_puts(text, cell);
-	} else if (text_columns(cell) > width && field.kind == FIELD_KEY) {
-		text_add_fitted(text, cell, 1 - width);
-		text_putc(text, '~');
-	} else {
-		size_t start = text->len;
-		text_puts(text, cell);
-		text_pad(text, start, hist_field_aligned(table->hist, field, width));
-	}
-}
-
-void table_print_heading(const struct page *page, struct text *text)
-{
-	const struct table *table = (const struct table *)page;
-	int widest = widest_name(table);
-	text_repeat(text, ' ', MARK_WIDTH);
-	for (size_t i = 0; i < table->fields.len; i++)
-		add_fitted(table, i, widest, hist_field_header(table->hist, table->fields.at[i]),
-			   text);
-}
-
-static void print_row(const struct table *table, const struct hist_row *row, struct text *text)
-{
-	int widest = widest_name(table);
-	AUTO_TEXT struct text cell = { 0 };
-	for (size_t i = 0; i < table->fields.len; i++) {
-		struct hist_field field = table->fields.at[i];
-		cell.len = 0;
-		hist_field_print_padded(table->hist, row, field,
-					field.kind == FIELD_KEY ? 0 : table->widths.at[i], &cell);
-		uint64_t period =
-			field.kind == FIELD_CHILDREN ? row->counts->children : row->counts->period;
-		bool is_share = field.kind == FIELD_CHILDREN || field.kind == FIELD_OVERHEAD;
-		text_puts(text,
-			  look_of_share(is_share ? hist_share(shown_table(table)->events.at, period)
-						 : 0));
-		add_fitted(table, i, widest, text_string(&cell), text);
-	}
-}
-
-static void print_call(const struct table *table, const struct table_line *line, struct text *text)
-{
-	const struct graph_style *graph = &table->style.graph;
-	struct hist_event whole = *shown_table(table)->events.at;
-	if (graph->form == GRAPH_FRACTAL)
-		whole.period = line->parent->period;
-	if (line->follows)
-		text_repeat(text, ' ', 7);
-	else if (graph->value == VALUE_PERCENT)
-		text_add_share(text, hist_share(&whole, line->node->period));
-	else
-		text_add_decimal(
-			text,
-			graph->value == VALUE_COUNT ? line->node->samples : line->node->period, 7);
-	text_printf(text, " %s", line->node->call->text);
-}
-
-void table_print_line(const struct page *page, size_t index, struct text *text)
-{
-	const struct table *table = (const struct table *)page;
-	const struct table_line *line = &table->lines.at[index];
-	text_repeat(text, ' ', line->depth ? CALL_INDENT + 2 * (line->depth - 1) : 0);
-	text_puts(text, !line->can_open || line->follows ? "  " : line->is_open ? "- " : "+ ");
-	if (line->node)
-		print_call(table, line, text);
-	else
-		print_row(table, &table->hist->rows.at[line->row], text);
 }

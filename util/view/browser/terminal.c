@@ -104,9 +104,11 @@ static void choose_looks(attr_t *looks)
 	    use_default_colors() != OK)
 		return;
 	looks[(int)*LOOK_FAINT] = A_DIM;
-	const short colours[LOOKS] = { [4] = COLOR_RED, COLOR_GREEN, COLOR_CYAN };
-	for (short look = *LOOK_HOT; look < LOOKS; look++) {
-		init_pair(look, colours[look], -1);
+	const short colours[LOOKS] = { [4] = COLOR_RED,
+				       COLOR_GREEN,
+				       COLOR_CYAN }; /* from LOOK_HOT */
+	for (int look = (int)*LOOK_HOT; look < LOOKS; look++) {
+		init_pair((short)look, colours[look], -1);
 		looks[look] |= COLOR_PAIR(look);
 	}
 }

@@ -33,13 +33,9 @@ static void add_site(struct sheet *sheet, const struct heat_map *map, const stru
 	add_heat(text, &site->heat, &type->heat);
 	text_printf(text, " %6" PRIu64 " %4u  ", site->access.offset, site->access.size);
 	heat_site_add_place(text, map, site);
-	const struct dso *dso = machine_dso(map->profile->machine, site->place.dso);
-	const struct source_frame *source = binary_source(dso->binary, site->place.offset);
 	text_puts(text, "  " LOOK_FAINT);
-	text_add_name(text, source && source->file ? basename(source->file) : dso->name);
-	if (source && source->file)
-		text_printf(text, ":%u", source->line);
-	sheet_add(sheet, link_to_code(event_of(map, type)->name, site->place), "%s", "");
+	heat_site_add_source(text, map, site);
+	sheet_end_line(sheet, link_to_code(event_of(map, type)->name, site->place));
 }
 
 static struct error *show_sites(struct browser *browser, const struct link *link)
@@ -115,7 +111,7 @@ static void show_fields(struct browser *browser, struct heat_type *type, uint64_
 	add_heat(&sheet->text, &type->heat, &type->heat);
 	text_printf(&sheet->text, " %6d %4" PRIu64 "  ", 0, type->type->size);
 	text_add_name(&sheet->text, type->type->name);
-	sheet_add(sheet, (struct link){ show_sites, type, HEAT_NO_FIELD }, "%s", "");
+	sheet_end_line(sheet, (struct link){ show_sites, type, HEAT_NO_FIELD });
 	uint64_t line = 0, best = 0;
 	for (uint32_t i = 0; i < type->fields.len; i++) {
 		const struct heat_field *field = &type->fields.at[i];
@@ -171,7 +167,7 @@ void types_page_push(struct browser *browser, const struct heat_style *style)
 		if (map->events.len > 1) {
 			text_puts(&sheet->text, LOOK_ACCENT);
 			text_add_name(&sheet->text, event->name);
-			sheet_add(sheet, (struct link){ 0 }, "%s", "");
+			sheet_end_line(sheet, (struct link){ 0 });
 		}
 		vec_for_each(type, &event->types) {
 			if (!heat_style_shows(style, event, type))
@@ -179,7 +175,7 @@ void types_page_push(struct browser *browser, const struct heat_style *style)
 			add_heat(&sheet->text, &type->heat, &event->total);
 			text_printf(&sheet->text, " %8" PRIu64 "  ", type->type->size);
 			text_add_name(&sheet->text, type->type->name);
-			sheet_add(sheet, (struct link){ follow_type, type }, "%s", "");
+			sheet_end_line(sheet, (struct link){ follow_type, type });
 		}
 	}
 	sheet_go_to_link(sheet);

@@ -88,17 +88,22 @@ void heat_site_add_place(struct text *text, const struct heat_map *map,
 	text_printf(text, "0x%" PRIx64, site->place.offset - (symbol ? symbol->start : 0));
 }
 
-static void end_site_line(struct page *page, const struct heat_site *site)
+void heat_site_add_source(struct text *text, const struct heat_map *map,
+			  const struct heat_site *site)
 {
-	struct text *text = &page->text;
-	heat_site_add_place(text, page->map, site);
-	const struct dso *dso = machine_dso(page->map->profile->machine, site->place.dso);
+	const struct dso *dso = machine_dso(map->profile->machine, site->place.dso);
 	const struct source_frame *source = binary_source(dso->binary, site->place.offset);
-	text_puts(text, "  ");
 	text_add_name(text, source && source->file ? basename(source->file) : dso->name);
 	if (source && source->file)
 		text_printf(text, ":%u", source->line);
-	text_putc(text, '\n');
+}
+
+static void end_site_line(struct page *page, const struct heat_site *site)
+{
+	heat_site_add_place(&page->text, page->map, site);
+	text_puts(&page->text, "  ");
+	heat_site_add_source(&page->text, page->map, site);
+	text_putc(&page->text, '\n');
 }
 
 static void add_sites(struct page *page, uint32_t field, uint32_t depth)

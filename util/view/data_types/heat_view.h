@@ -28,3 +28,6 @@ json_t *heat_json(const struct heat_map *map, const struct heat_style *style);
 /* Appends "function+0x1c", or the offset alone where there is no symbol. */
 void heat_site_add_place(struct text *text, const struct heat_map *map,
 			 const struct heat_site *site);
+/* Appends "file.c:12", or the binary's name where there is no line. */
+void heat_site_add_source(struct text *text, const struct heat_map *map,
+			  const struct heat_site *site);
