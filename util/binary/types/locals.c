@@ -264,7 +264,8 @@ static bool lives_in_frame(Dwarf_Die *variable)
 static unsigned int registers_for(const struct data_type *type)
 {
 	bool is_slice = type->language == LANGUAGE_RUST && type->member_count == 2 &&
-			type->name[0] == '&' && !strcmp(type->members[0].name ?: "", "data_ptr");
+			type->name[type_keyword_length(type->name)] == '&' &&
+			!strcmp(type->members[0].name ?: "", "data_ptr");
 	if (is_slice)
 		return 2;
 	/* A scalar that is not aligned to its size is complex. */

@@ -265,6 +265,7 @@ static struct data_type array_of(const struct data_type *element, uint64_t count
 		.id = hash_mix(element->id, count),
 		.name = element->name,
 		.kind = TYPE_ARRAY,
+		.language = element->language,
 		.size = count * element->size,
 		.alignment = element->alignment,
 		.is_open_ended = count <= 1,
