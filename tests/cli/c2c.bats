@@ -110,7 +110,7 @@ has_finding() {
 	(($(nproc) > 1)) || skip 'needs two CPUs'
 	mkdir build
 	ln -s "$BUILD/perch" build
-	run -0 "$ROOT/scripts/demo" build
+	run -0 env CC="env ${CC:-cc}" "$ROOT/scripts/demo" build
 	has 'struct ledger: cache-line 2'
 	has_finding
 	matches 'The fixed program runs at [0-9.]+ times the speed'
@@ -138,4 +138,29 @@ has_finding() {
 			<(perch c2c report --json)
 		has '["false-sharing","credits","debits","debit",2,"credits","credit",3]'
 	done
+}
+
+@test "a struct that starts within a line, and read-only data beside true sharing" {
+	need aarch64-linux-gnu-gcc
+	cat >meter.c <<-'END'
+		struct meter { char name[104]; volatile long step, total; };
+		void add(struct meter *meter) { for (;;) { long step = meter->step; meter->total += step; } }
+		int main(void) {}
+	END
+	aarch64-linux-gnu-gcc -O2 -g -no-pie -o meter meter.c
+	start=$(nm meter | awk '$3 == "add" { print $1 }')
+	# sampled INSTRUCTIONS METER: both threads stay that far into add().
+	sampled() {
+		local thread
+		thread=$(printf '%x,0=%s' $((0x$start + 4 * $1)) "$2")
+		"$TOOLS/timer_make" meter perf.data "$thread" "$thread"
+		run -0 perch c2c report
+		has 'TRUE SHARING'
+	}
+	sampled 1 10000020
+	has 'struct meter, bytes 96-119'
+	has "\`step\` is only read"
+	sampled 2 10000000
+	has 'struct meter, cache line 1'
+	lacks 'only read'
 }

@@ -192,3 +192,14 @@ FALSE=('300 100 101 0 10000040 hitm 100' '300 100 101 0 10000040 store 0'
 	has 'record loads too'
 	run -0 perch c2c report --stats
 }
+
+@test "a result with much that is unjudged does not read as clean" {
+	made pebs '1 100 101 0 10000040 miss 100' '1 100 101 0 10000040 store 0' \
+		'1 100 102 1 10000048 miss 100' '1 100 102 1 10000048 store 0'
+	run -0 perch c2c report
+	has 'No contended cache line'
+	has 'could not be judged'
+	made pebs '100 100 101 0 10000040 l1 4' '50 100 102 1 10000088 store 0'
+	run -0 perch c2c report
+	lacks 'could not be judged'
+}

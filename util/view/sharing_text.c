@@ -5,6 +5,8 @@
 #include "util/base/parse.h"
 #include "util/view/sharing_table.h"
 
+#define LEAST_UNJUDGED_PERCENT 1.0
+
 const char *verdict_label(enum verdict verdict)
 {
 	static const char *const labels[] = { [VERDICT_UNKNOWN] = "CONTENDED",
@@ -74,6 +76,20 @@ static const char *cost_unit(const struct sharing *sharing)
 	return sharing->source == SHARING_TIMER ? "time" : "load latency";
 }
 
+/* An object that starts within a line has no numbered lines: two real ones could get one number. */
+static void add_part_of_type(struct text *text, uint32_t line_size,
+			     const struct sharing_access *access)
+{
+	const struct sharing_data *data = &access->data;
+	uint64_t before = access->line_offset % line_size;
+	if (data->offset % line_size == before)
+		text_printf(text, ", cache line %" PRIu64, data->offset / line_size);
+	else
+		text_printf(text, ", bytes %" PRIu64 "-%" PRIu64,
+			    data->offset - MIN(data->offset, before),
+			    MIN(data->offset + line_size - before, data->type->size) - 1);
+}
+
 void text_add_sharing_subject(struct text *text, const struct sharing *sharing,
 			      const struct sharing_finding *finding)
 {
@@ -83,8 +99,7 @@ void text_add_sharing_subject(struct text *text, const struct sharing *sharing,
 	} else if (data->field) {
 		text_puts(text, data->type_name);
 		if (data->type->size > sharing->cacheline_size && !data->is_indexed)
-			text_printf(text, ", cache line %" PRIu64,
-				    data->offset / sharing->cacheline_size);
+			add_part_of_type(text, sharing->cacheline_size, finding->costliest);
 	} else {
 		text_puts(text, data->type_name ?: "unknown type");
 	}
@@ -258,7 +273,7 @@ void sharing_add_basis(const struct sharing *sharing, struct text *text)
 		text_printf(&words, " --show-all adds %u cheaper line%s (%.1f%% of %s in all).",
 			    basis->minor, plural(basis->minor), basis->minor_cost,
 			    cost_unit(sharing));
-	if (basis->thin_cost >= 1)
+	if (basis->thin_cost >= LEAST_UNJUDGED_PERCENT)
 		text_printf(&words, " %u line%s (%.1f%% of %s) had too few samples to judge.",
 			    basis->thin, plural(basis->thin), basis->thin_cost, cost_unit(sharing));
 	add_wrapped(text, text_string(&words), 0, 0);
@@ -279,6 +294,19 @@ void sharing_add_losses(const struct profile *profile, struct text *text)
 		add_wrapped(text, line, 0, 2);
 }
 
+/* It must not read as a clean result if what could not be judged is large enough for a finding. */
+static void add_no_finding(const struct sharing *sharing, struct text *text)
+{
+	text_printf(text, "No contended cache line was found%s.\n",
+		    sharing->unresolved.len ? " among the addresses that are known" : "");
+	if (sharing->basis.thin_cost >= MAX(sharing->percent_limit, LEAST_UNJUDGED_PERCENT))
+		add_paragraph(text, 0,
+			      "But %.0f%% of the %s is in shared lines that could not be judged: "
+			      "record for longer.",
+			      sharing->basis.thin_cost, cost_unit(sharing));
+	text_putc(text, '\n');
+}
+
 void sharing_add_report(const struct sharing *sharing, const struct sharing_style *style,
 			struct text *text)
 {
@@ -287,7 +315,6 @@ void sharing_add_report(const struct sharing *sharing, const struct sharing_styl
 		text_putc(text, '\n');
 	}
 	if (!sharing->findings.len)
-		text_printf(text, "No contended cache line was found%s.\n\n",
-			    sharing->unresolved.len ? " among the addresses that are known" : "");
+		add_no_finding(sharing, text);
 	sharing_add_basis(sharing, text);
 }

@@ -18,7 +18,7 @@ void text_add_sharing_data(struct text *text, const struct sharing_data *data);
 
 /* The parts of a finding that other views show too. Each appends one unbroken line. */
 
-/* "struct ledger, cache line 2". */
+/* "struct ledger, cache line 2", or "struct ledger, bytes 96-159" if it starts within a line. */
 void text_add_sharing_subject(struct text *text, const struct sharing *sharing,
 			      const struct sharing_finding *finding);
 /* "CPUs 0-1 share L3 and NUMA node 0"; nothing if the CPUs were not recorded. */

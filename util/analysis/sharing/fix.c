@@ -5,6 +5,9 @@ enum {
 	ELEMENTS_OF_A_BLOCK = 3, /* in one line, and all one thread's */
 };
 
+/* Of a truly shared line's cost, the part in read-only data that is worth a mention. */
+#define LEAST_BYSTANDER_SHARE 0.1
+
 struct fixer {
 	struct sharing *sharing;
 	const struct sharing_finding *finding;
@@ -364,22 +367,44 @@ static void separate(struct fixer *fixer)
 		phrase(fixer, "keep what different threads use %u bytes apart", fixer->span);
 }
 
+/* A field's name, else a variable's, else NULL. */
+static const char *name_of(const struct sharing_data *data)
+{
+	return data->field ?: data->object == OBJECT_GLOBAL ? data->object_name : NULL;
+}
+
+/* Data that nobody writes can still pay for the true sharing beside it. */
+static void note_bystanders(struct fixer *fixer)
+{
+	const struct sharing_access *worst = NULL;
+	double cost = 0;
+	vec_for_each(access, &fixer->finding->accesses) {
+		if (access->writes || access->overlaps || !name_of(&access->data))
+			continue;
+		cost += access->cost;
+		if (!worst || access->cost > worst->cost)
+			worst = access;
+	}
+	if (worst && cost > LEAST_BYSTANDER_SHARE * fixer->finding->cost)
+		fixer->fix->caveat = phrase(
+			fixer, "`%s` is only read: moving it to another line may save a part",
+			name_of(&worst->data));
+}
+
 static void shard(struct fixer *fixer)
 {
 	const struct sharing_access *hottest = fixer->finding->costliest;
 	vec_for_each(access, &fixer->finding->accesses)
 		if (access->overlaps && (!hottest->overlaps || access->cost > hottest->cost))
 			hottest = access;
-	const char *name = hottest->data.field
-				   ?: hottest->data.object == OBJECT_GLOBAL
-				      ? hottest->data.object_name
-				      : NULL;
+	const char *name = name_of(&hottest->data);
 	fixer->fix->kind = FIX_SHARD;
 	fixer->fix->advice = phrase(
 		fixer,
-		"padding cannot help, as the threads use the same bytes. Shard %s by thread, "
+		"padding cannot end it, as the threads use the same bytes. Shard %s by thread, "
 		"or batch the work so that each thread comes to it less often",
 		name ? phrase(fixer, "`%s`", name) : "the data");
+	note_bystanders(fixer);
 }
 
 void suggest_fix(struct sharing *sharing, struct sharing_finding *finding)
