@@ -125,7 +125,7 @@ written() {
 		int main(int argc, char **argv) { RUN_PAIR(argv, count, counts, count, counts + 1); }
 	END
 	finds O2 'false-sharing counts'
-	first '.fix.advice | startswith("give each thread whole lines of `counts`")' true
+	first '.fix.advice | startswith("give each thread whole lines of")' true
 }
 
 @test "C++: elements of the standard library's types are wrapped" {

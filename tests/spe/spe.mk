@@ -1,7 +1,8 @@
 # The generator of SPE recordings, and the arm64 program that they describe.
 
 TEST_PROGRAMS += $(BUILD)/tests/tools/spe_make
-$(BUILD)/tests/tools/spe_make: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/spe/*.c)) $(LIBRARY_OBJECTS)
+.SECONDEXPANSION:
+$(BUILD)/tests/tools/spe_make: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/spe/*.c)) $$(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(PERCH_LIBS)
 
