@@ -109,6 +109,14 @@ static void describe_view(const struct elf_file *file, const struct cursor *cont
 	}
 }
 
+static void point_at(Elf_Data *data, struct cursor contents)
+{
+	if (data && contents.left) {
+		data->d_buf = (void *)contents.at;
+		data->d_size = contents.left;
+	}
+}
+
 static void open_view(const struct elf_file *file, enum dwarf_need need, struct view *view)
 {
 	if (!file || file->swap)
@@ -121,11 +129,10 @@ static void open_view(const struct elf_file *file, enum dwarf_need need, struct 
 	describe_view(file, contents, &view->image);
 	view->elf = elf_memory((char *)&view->image, sizeof(view->image));
 	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
-		Elf_Data *data = elf_getdata(elf_getscn(view->elf, FIRST_SECTION + i), NULL);
-		if (data && contents[i].left) {
-			data->d_buf = (void *)contents[i].at;
-			data->d_size = contents[i].left;
-		}
+		/* libdw asks for one or the other, depending on its version. */
+		Elf_Scn *section = elf_getscn(view->elf, FIRST_SECTION + i);
+		point_at(elf_getdata(section, NULL), contents[i]);
+		point_at(elf_rawdata(section, NULL), contents[i]);
 	}
 }
 
