@@ -1,5 +1,6 @@
 #include "cmd/command.h"
 #include "util/analysis/operation_columns.h"
+#include "util/base/parse.h"
 #include "util/view/armnn/summary.h"
 #include "util/view/browser/browse.h"
 #include "util/view/dump.h"
@@ -8,6 +9,8 @@
 #include "util/view/hist_text.h"
 #include "util/view/report_options.h"
 #include "util/view/stats.h"
+
+#define HEADER_OPTIONS "input force stdio header show-info"
 
 struct settings {
 	string_vec inputs;
@@ -24,12 +27,30 @@ static void settings_release(struct settings *settings)
 	report_options_release(&settings->report);
 }
 
+static struct error *set_time_quantum(void *settings, const char *value)
+{
+	uint64_t *quantum = &((struct settings *)settings)->profile.time_quantum;
+	if (!parse_duration(value, quantum) || !*quantum)
+		return error_usage(
+			"'%s' is not a time such as 10ms; the units are s, ms, us and ns", value);
+	return NULL;
+}
+
 #define FIELD(field) OPTION(struct settings, field)
+#define BY_TIME OPTION_ABSENT("choose a range with --time")
+#define NO_TOOLS OPTION_ABSENT("perch reads code and source lines itself")
+#define IN_ANNOTATE OPTION_ABSENT("see 'perch annotate -h'")
+#define IN_PERF OPTION_ABSENT("'perf report' reads the same file")
 
 static const struct option_spec options[] = {
 	{ "input", 'i', FIELD(inputs), "FILE",
 	  "the recording (default perf.data; - for a pipe); several add up" },
+	{ OPTION_GROUP(struct settings, report, report_only_options) },
 	{ OPTION_GROUP(struct settings, report, report_options) },
+	{ "time-quantum", 0, OPTION_CALL(set_time_quantum), "TIME",
+	  "the step of --sort time (default 100ms)" },
+	{ "full-source-path", 0, FIELD(profile.full_paths), NULL,
+	  "show whole paths in srcline and srcfile" },
 	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
 	{ OPTION_GROUP(struct settings, operations, operation_options) },
 	{ OPTION_GROUP(struct settings, display, display_options) },
@@ -42,6 +63,43 @@ static const struct option_spec options[] = {
 	{ "dump-raw-trace", 'D', FIELD(dump), NULL, "print every record" },
 	{ "gtk", 0, OPTION_ABSENT("use --tui, or 'perch export --format html'") },
 	{ "mem-mode", 0, OPTION_ABSENT("use 'perch mem report'") },
+	{ "tasks", 0, OPTION_ABSENT("use --sort tgid,tid, or 'perch script --show-task-events'") },
+	{ "mmaps", 0, OPTION_ABSENT("use 'perch script --show-mmap-events'") },
+	{ "threads", 'T', OPTION_ABSENT("use --sort tid --show-total-period") },
+	{ "pretty", 0, OPTION_ABSENT("use --sort tid --show-total-period") },
+	{ "verbose", 'v',
+	  OPTION_ABSENT("the footer says what is missing; --sort symoff shows addresses") },
+	{ "modules", 'm', OPTION_ABSENT("the symbols of modules are always read") },
+	{ "ignore-vmlinux", 0, OPTION_ABSENT("name the kernel's symbols with --kallsyms") },
+	{ "demangle-kernel", 0,
+	  OPTION_ABSENT("names are demangled unless you give --no-demangle") },
+	{ "ns", 0, OPTION_ABSENT("times show nanoseconds if --time-quantum has them") },
+	{ "raw-trace", 0, OPTION_ABSENT("sort by the names of the tracepoint's fields") },
+	{ "skip-empty", 0, OPTION_ABSENT("an event with no samples gets no table") },
+	{ "group-sort-idx", 0, OPTION_ABSENT("--no-group sorts each event by itself") },
+	{ "socket-filter", 0, OPTION_ABSENT("name the socket's CPUs with --cpu") },
+	{ "disable-order", 0, OPTION_ABSENT("-D prints records in the file's order") },
+	{ "unwind-style", 0, OPTION_ABSENT("perch has one unwinder") },
+	{ "stitch-lbr", 0, OPTION_ABSENT("record whole stacks with -g") },
+	{ "switch-on", 0, BY_TIME },
+	{ "switch-off", 0, BY_TIME },
+	{ "show-on-off-events", 0, BY_TIME },
+	{ "addr2line", 0, NO_TOOLS },
+	{ "addr2line-style", 0, NO_TOOLS },
+	{ "objdump", 0, NO_TOOLS },
+	{ "asm-raw", 0, IN_ANNOTATE },
+	{ "disassembler-style", 'M', IN_ANNOTATE },
+	{ "percent-type", 0, IN_ANNOTATE },
+	{ "prefix", 0, IN_ANNOTATE },
+	{ "prefix-strip", 0, IN_ANNOTATE },
+	{ "source", 0, IN_ANNOTATE },
+	{ "branch-history", 0, IN_PERF },
+	{ "ignore-callees", 0, IN_PERF },
+	{ "latency", 0, IN_PERF },
+	{ "parallelism", 0, IN_PERF },
+	{ "samples", 0, IN_PERF },
+	{ "show-ref-call-graph", 0, IN_PERF },
+	{ "total-cycles", 0, IN_PERF },
 	{ 0 },
 };
 
@@ -65,11 +123,6 @@ static struct error *print_header(const struct settings *settings, struct profil
 
 static struct error *show_armnn(const struct settings *settings, struct profile *profile)
 {
-	const struct profile_options *input = &profile->options;
-	if (report_options_given(&settings->report) || settings->inputs.len > 1 || input->time ||
-	    input->cpus || input->pids || input->tids || input->where)
-		return error_usage("--armnn sums up all of one file; to filter or shape a table of "
-				   "layers, use --sort layer,sym in its place");
 	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = { 0 };
 	TRY(armnn_runtimes_load(profile, &runtimes));
 	if (!runtimes.len)
@@ -141,23 +194,42 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 	return NULL;
 }
 
+/* No option is accepted and then ignored. */
+static struct error *check_modes(const struct settings *settings, const struct command_line *line)
+{
+	if (settings->dump)
+		TRY(options_allow_only(line, "--dump-raw-trace", DUMP_OPTIONS " stdio"));
+	if (settings->header_only)
+		TRY(options_allow_only(line, "--header-only", HEADER_OPTIONS));
+	if (settings->stats)
+		TRY(options_allow_only(line, "--stats",
+				       HEADER_OPTIONS " time cpu pid tid itrace where"));
+	if (settings->armnn)
+		TRY(error_wrap(
+			options_allow_only(line, "--armnn", HEADER_OPTIONS " json"),
+			"the summary is of all of one file, and --sort layer,sym gives a table"));
+	if (settings->json)
+		TRY(options_forbid(
+			line, "--json",
+			"header show-info field-separator hierarchy column-widths stdio-color"));
+	if (settings->inputs.len > 1 &&
+	    (wants_header(settings) || settings->stats || settings->dump || settings->armnn))
+		return error_usage(
+			"--header, --stats, --armnn and -D are about one file; give one -i");
+	return NULL;
+}
+
 static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release) struct settings settings = { .report = REPORT_DEFAULTS };
 	TRY(command_parse(call, &settings));
-	bool header = wants_header(&settings);
-	if ((header || settings.stats || settings.dump) &&
-	    (settings.json || settings.inputs.len > 1))
-		return error_usage("--header, --stats and -D print text about one file; leave out "
-				   "--json and further -i");
-	if (settings.display.tui && (header || settings.stats || settings.dump || settings.armnn))
-		return error_usage("--header, --stats, --armnn and -D print text; leave out --tui");
+	TRY(check_modes(&settings, &call->line));
 	if (settings.dump)
 		return dump_recording(input(&settings, 0), stdout);
 
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(input(&settings, 0), &profile));
-	if (header)
+	if (wants_header(&settings))
 		TRY(print_header(&settings, profile));
 	if (settings.header_only)
 		return NULL;

@@ -106,15 +106,19 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static struct error *prepare(struct settings *settings)
+static struct error *prepare(struct settings *settings, const struct command_line *line)
 {
 	struct script_options *script = &settings->script;
 
 	if (script->relative_time && script->delta_time)
 		return error_usage("--reltime and --deltatime exclude each other; give one");
-	if (script->json && (settings->header || settings->header_only || settings->dump))
-		return error_usage("--json cannot be combined with --header, --header-only or -D; "
-				   "run them apart");
+	if (settings->dump)
+		TRY(options_allow_only(line, "--dump-raw-trace",
+				       DUMP_OPTIONS " dump-unsorted-raw-trace"));
+	if (settings->header_only)
+		TRY(options_allow_only(line, "--header-only", "input force header show-info"));
+	if (script->json)
+		TRY(options_forbid(line, "--json", "header show-info"));
 	if (script->json)
 		script->fields.also_by_default = FIELD_BIT(PID) | FIELD_RANGE(ADDR, RETIRE_LAT) |
 						 FIELD_BIT(PHYS_ADDR) | FIELD_RANGE(OP, SIMD);
@@ -131,7 +135,7 @@ static struct error *run(struct invocation *call)
 	struct settings settings = { .script = { .inlines = true, .max_stack = UINT32_MAX } };
 
 	TRY(command_parse(call, &settings));
-	TRY(prepare(&settings));
+	TRY(prepare(&settings, &call->line));
 	if (settings.dump)
 		return dump_recording(&settings.profile, stdout);
 

@@ -13,7 +13,7 @@ load common
 @test "an unknown option gets a suggestion and status 2" {
 	run -2 perch report --srot sym
 	has "did you mean '--sort'"
-	run -2 perch report --hierarchy
+	run -2 perch report --branch-history
 	has "does not have this option"
 	run -2 perch report stray
 	has "unexpected argument 'stray'"

@@ -54,10 +54,10 @@ same_as_perf() {
 	done
 }
 
-# The call graphs of the known program, with their layout.
+# The call graphs of the known program, with their indents. Rails go with the order of equal shares.
 graphs() {
 	"$1" report --stdio -i calls.data --no-inline --comms calls --percent-limit 3 "${@:2}" 2>/dev/null |
-		grep -v '^#' | sed 's/ *$//; s/\([^ |]\)  */\1 /g' | cat -s | sed '/./,$!d'
+		grep -v '^#' | tr '|' ' ' | sed 's/ *$//; s/\([^ ]\)  */\1 /g; /^$/d'
 }
 
 @test "call graphs equal perf's" {
@@ -67,6 +67,9 @@ graphs() {
 		# shellcheck disable=SC2086
 		diff <(graphs perf $style | sort) <(graphs perch $style | sort)
 	done
+	run -0 perch report -i calls.data --symbols main
+	matches '^ {15}\|--[0-9.]+%--(left|right)$'
+	matches '^ {15}\| {10}[|a-z]'
 }
 
 # One field of each row, in the order of the report.
@@ -103,6 +106,63 @@ column() {
 	: >"$BATS_TEST_TMPDIR/names"
 	run -2 perch report -i calls.data -S "file://$BATS_TEST_TMPDIR/names"
 	has "has no names"
+}
+
+@test "a hierarchy equals perf's, with its indents" {
+	for style in '--sort comm,dso -n' '--percent-limit 2'; do
+		for tool in perf perch; do
+			# shellcheck disable=SC2086
+			$tool report --stdio -i calls.data --hierarchy -g none $style 2>/dev/null |
+				grep -v -e '^#' -e '^$' -e 'no entry >=' | sed 's/ *$//' | sort >"$BATS_TEST_TMPDIR/$tool"
+		done
+		[[ -s $BATS_TEST_TMPDIR/perf ]]
+		diff "$BATS_TEST_TMPDIR"/{perf,perch}
+	done
+	run -0 perch report -i calls.data -H --sort comm,sym -q
+	[[ ${lines[0]} =~ ^\ +[0-9.]+%\ +(calls|dd)$ && ${lines[1]} == *'] '* ]]
+	matches '^ +(\|)?-+([0-9.]+%--)?(left|right|recurse)$'
+}
+
+@test "-U, --symbol-filter, --time-quantum and --full-source-path equal perf's" {
+	same_as_perf --no-children -g none -n -U --sort comm,dso
+	same_as_perf --no-children -g none -n --comms calls,sh --symbol-filter lef --sort comm,sym
+	same_as_perf --no-children -g none -n --sort time --time-quantum 20ms
+	run -0 perch report -i calls.data -g none --sort srcfile --full-source-path
+	matches '/tests/workloads/calls.c$'
+}
+
+@test "-w cuts names, and --stdio-color marks the large shares" {
+	run -0 perch report -i calls.data -q -g none --no-children --sort comm,sym -S leaf,left -w 10,3,7
+	[[ ${lines[0]} =~ ^[\ 0-9.]{11}%\ \ cal\ \ \[.\]\ le[af]$ ]]
+	lacks $'\e'
+	run -0 perch report -i calls.data -q -g none --stdio-color
+	[[ ${lines[0]} == $'  \e[31m'*$'%\e[m'* && ${lines[-1]} != *$'\e'* ]]
+}
+
+@test "an option that would be ignored is refused" {
+	for line in 'report --stats --comms x' 'report --header-only --sort sym' 'report -D -n' \
+		'report --armnn --pid 1' 'report --stats --no-children' 'report --json -H' \
+		'report --stats --tui' 'script -D -S leaf' 'script --header-only -F ip' 'script --json -I'; do
+		# shellcheck disable=SC2086
+		run -2 perch $line -i calls.data
+		has "does not apply to"
+	done
+	run -0 perch report --stats --stdio --header --pid 1 -i calls.data
+	"$TOOLS/make_recording" "$BATS_TEST_TMPDIR/flat.data"
+	run -1 perch report -g caller -i "$BATS_TEST_TMPDIR/flat.data"
+	has "record with -g"
+}
+
+@test "every option of perf's report and script works, or is refused by name" {
+	need perf-latest
+	for command in report script; do
+		options=$(perf-latest "$command" -h 2>&1 | grep -oE '^ +(-., )?--[a-zA-Z0-9-]+' | tr -d ,)
+		[[ $options == *--max-stack* ]]
+		for option in $options; do
+			perch "$command" -i nothing.data "$option" 2>&1 | grep 'unknown option' || true
+		done
+	done >"$BATS_TEST_TMPDIR/unknown"
+	diff /dev/null "$BATS_TEST_TMPDIR/unknown"
 }
 
 @test "a recursive function is counted once" {
@@ -163,6 +223,9 @@ column() {
 	matches '^# Unnamed: [0-9.]+% .* in bare: .+'
 	run -0 perch report --stdio -i bare.data --sort dso
 	lacks "Unnamed"
+	has " bare"
+	run -0 perch report --stdio -i bare.data --sort dso -U -q
+	lacks " bare"
 }
 
 @test "escape codes in a name stay text" {

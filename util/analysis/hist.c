@@ -62,14 +62,6 @@ static struct error *add_column(struct hist *hist, const struct profile *profile
 	return NULL;
 }
 
-static bool has_stacks(const struct recording *recording)
-{
-	vec_for_each(event, &recording->events)
-		if (event_has_stacks(*event))
-			return true;
-	return false;
-}
-
 struct error *hist_choose_columns(struct hist *hist, const struct profile *profile)
 {
 	if (hist->columns.len)
@@ -86,7 +78,7 @@ struct error *hist_choose_columns(struct hist *hist, const struct profile *profi
 			return error_usage("'%s' is filtered twice; give one list", filter->key);
 		column->filter = filter;
 	}
-	hist->has_stacks = hist->options.max_stack && has_stacks(profile->recording);
+	hist->has_stacks = hist->options.max_stack && recording_has_stacks(profile->recording);
 	if (hist->has_stacks)
 		vec_push(&hist->columns,
 			 (struct hist_column){ hist->options.calls_by_line ? &key_call_line
@@ -105,7 +97,7 @@ struct error *hist_prepare(struct hist *hist, struct profile *profile, struct ta
 				 .measure_count = hist->options.measures.len };
 	vec_for_each(column, &hist->columns)
 		TRY(tally_add_facet(tally, column->key->facet, hist_column_argument(column)));
-	return NULL;
+	return hist->options.named_only ? tally_add_facet(tally, &facet_place, NULL) : NULL;
 }
 
 static bool needs_symbols(const struct hist *hist)
@@ -350,7 +342,7 @@ static void describe_unmatched(const struct hist_column *column, struct text *li
 			return;
 	text_printf(lines, "Unmatched: no sample has the %s '", column->key->name);
 	text_add_name(lines, *column->filter->names.at);
-	text_printf(lines, "'%s; give whole names, as --sort %s prints them\n",
+	text_printf(lines, "'%s; give names as --sort %s prints them\n",
 		    column->filter->names.len > 1 ? " or the others" : "", column->key->name);
 }
 

@@ -15,6 +15,7 @@
 struct hist_filter {
 	const char *key;
 	string_vec names;
+	bool partial; /* a name may be any part of the cell */
 };
 
 enum hist_grouping {
@@ -43,8 +44,9 @@ struct hist_options {
 	VEC(const struct measure *) measures;
 	uint64_t (*weigh)(const struct sample *sample); /* NULL for the period */
 	enum hist_grouping grouping;
-	bool by_branch; /* each branch of a branch stack is a sample */
-	bool relative;	/* the totals count only what the filters keep */
+	bool by_branch;	 /* each branch of a branch stack is a sample */
+	bool named_only; /* samples and frames with no symbol do not count */
+	bool relative;	 /* the totals count only what the filters keep */
 
 	uint32_t max_stack; /* 0 for no stacks */
 	bool children;	    /* a row for every function on a stack; needs stacks */

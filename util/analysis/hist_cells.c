@@ -33,7 +33,7 @@ static bool is_rejected(const struct hist_column *column, const char *text)
 		return false;
 	text = hist_cell_name(column, text);
 	vec_for_each(name, &column->filter->names)
-		if (!strcmp(text, *name))
+		if (column->filter->partial ? strstr(text, *name) != NULL : !strcmp(text, *name))
 			return false;
 	return true;
 }

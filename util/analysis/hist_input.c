@@ -21,6 +21,7 @@ struct input {
 	/* The calls inlined at a place are the places from here to the next place's entry. */
 	u32_vec first_inlined;
 	u32_vec site_of_place;
+	bool *unnamed; /* by place; NULL unless such places are hidden */
 	struct event_slot *slots;
 	struct id_lists paths; /* those of this recording, which come last */
 };
@@ -38,6 +39,7 @@ static void input_release(struct input *input)
 	vec_release(&input->place_of_frame);
 	vec_release(&input->first_inlined);
 	vec_release(&input->site_of_place);
+	free(input->unnamed);
 	free(input->slots);
 	id_lists_release(&input->paths);
 }
@@ -135,6 +137,23 @@ static void name_values(struct input *input)
 		value_groups_release(&groups[i]);
 }
 
+static void find_unnamed(struct input *input)
+{
+	const struct machine *machine = input->tally->profile->machine;
+	const struct keymap *places = &input->places->values;
+	places_load_symbols(machine, places);
+	input->unnamed = xcalloc(places->len, sizeof(*input->unnamed));
+	for (uint32_t id = 0; id < places->len; id++) {
+		struct place place = places_get(places, id);
+		input->unnamed[id] = !binary_symbol(place_binary(machine, place), place.offset);
+	}
+}
+
+static bool is_hidden(const struct input *input, uint32_t place)
+{
+	return input->unnamed && input->unnamed[place];
+}
+
 static uint32_t add_site(struct hist *hist, const uint32_t *cells)
 {
 	uint32_t site = id_lists_add_hinted(&hist->sites, cells, hist->columns.len,
@@ -177,6 +196,8 @@ static uint32_t *name_stacks(const struct input *input, const struct tally_worke
 		sites.len = 0;
 		for (uint32_t i = 0; i + 1 < frames.len; i++) {
 			uint32_t place = place_of_frame[frames.at[i]];
+			if (is_hidden(input, place))
+				continue;
 			const uint32_t *inlined = &input->first_inlined.at[place];
 			for (uint32_t call = inlined[0]; call < inlined[1]; call++)
 				vec_push(&sites, input->site_of_place.at[call]);
@@ -243,9 +264,12 @@ static void add_entry(struct input *input, size_t entry, uint64_t head, const ui
 		      const uint32_t *stacks)
 {
 	struct hist *hist = input->hist;
+	uint32_t place = input->places ? input->places->of_entry[entry] : 0;
+	if (is_hidden(input, place))
+		return;
 	struct event_slot slot = input->slots[(uint32_t)head];
 	uint32_t context = context_of(input, entry, slot.table);
-	uint32_t site = input->site_of_place.at[input->places ? input->places->of_entry[entry] : 0];
+	uint32_t site = input->site_of_place.at[place];
 	uint32_t row = hist_row_at(hist, context, site);
 	if (row != HIST_NO_ROW)
 		add_to_row(hist, &hist->rows.at[row], slot.event, counts);
@@ -285,6 +309,8 @@ struct error *hist_add_tally(struct hist *hist, struct tally *tally)
 	if (hist->has_stacks)
 		collect_frames(&input);
 	name_values(&input);
+	if (hist->options.named_only)
+		find_unnamed(&input);
 	find_sites(&input);
 	add_entries(&input);
 

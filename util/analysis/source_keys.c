@@ -19,12 +19,17 @@ static const struct source_frame *source_of(const struct key_context *context, s
 	return frame && frame->file ? frame : NULL;
 }
 
+static const char *file_name(const struct key_context *context, const struct source_frame *frame)
+{
+	return context->profile->options.full_paths ? frame->file : basename(frame->file);
+}
+
 static void print_line(const struct key_context *context, const uint64_t *value, struct text *text)
 {
 	struct place place = place_unpack(value);
 	const struct source_frame *frame = source_of(context, place);
 	if (frame) {
-		text_add_name(text, basename(frame->file));
+		text_add_name(text, file_name(context, frame));
 		text_putc(text, ':');
 		text_add_decimal(text, frame->line, 0);
 		return;
@@ -50,7 +55,7 @@ static void print_file(const struct key_context *context, const uint64_t *value,
 {
 	const struct source_frame *frame = source_of(context, place_unpack(value));
 	if (frame)
-		text_add_name(text, basename(frame->file));
+		text_add_name(text, file_name(context, frame));
 }
 
 /* As in perf, places share a row if they print the same. */

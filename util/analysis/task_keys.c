@@ -7,11 +7,16 @@ enum {
 	TIME_QUANTUM = 100 * 1000 * 1000,
 };
 
+static uint64_t time_quantum(const struct profile *profile)
+{
+	return profile->options.time_quantum ?: TIME_QUANTUM;
+}
+
 DEFINE_FACET(comm, scanner->task->comm);
 DEFINE_FACET(tid, scanner->task->tid);
 DEFINE_FACET(pid, scanner->task->pid);
 DEFINE_FACET(cpu, sample->cpu);
-DEFINE_FACET(time, sample->time - sample->time % TIME_QUANTUM);
+DEFINE_FACET(time, sample->time - sample->time % time_quantum(scanner->profile));
 
 static void group_comms(const struct key_context *context, const struct keymap *values,
 			uint64_t *groups)
@@ -50,6 +55,8 @@ static void print_cpu(const struct key_context *context, const uint64_t *value, 
 static void print_time(const struct key_context *context, const uint64_t *value, struct text *text)
 {
 	text_printf(text, "%" PRIu64 ".%06" PRIu64, *value / 1000000000, *value / 1000 % 1000000);
+	if (time_quantum(context->profile) % 1000)
+		text_add_digits(text, *value % 1000, 3);
 }
 
 /* As in perf, "pid" is the thread and "tgid" the process. */

@@ -161,6 +161,15 @@ static struct error *store(const struct option_spec *spec, char *settings, const
 	}
 }
 
+static void note_given(struct command_line *line, const struct option_spec *spec)
+{
+	for (size_t i = 0; i < line->given_count; i++)
+		if (line->given[i] == spec)
+			return;
+	if (line->given_count < MOST_GIVEN_OPTIONS)
+		line->given[line->given_count++] = spec;
+}
+
 struct error *options_parse(const struct option_spec *table, void *settings,
 			    struct command_line *line)
 {
@@ -189,10 +198,36 @@ struct error *options_parse(const struct option_spec *table, void *settings,
 		TRY(error_wrap(store(spec, (char *)settings + entry->base, value ?: spec->implied,
 				     code >= FIRST_LONG && code % 2),
 			       "%s", name));
+		note_given(line, spec);
 	}
 	line->argc -= optind;
 	line->argv += optind;
 	return NULL;
+}
+
+static struct error *check_given(const struct command_line *line, const char *mode,
+				 const char *names, bool allowed)
+{
+	AUTO_FREE char *list = xasprintf(" %s ", names);
+	for (size_t i = 0; i < line->given_count; i++) {
+		AUTO_FREE char *word = xasprintf(" %s ", line->given[i]->name ?: "-");
+		AUTO_FREE char *name = spelling(line->given[i]);
+		if (strcmp(name, mode) != 0 && (strstr(list, word) != NULL) != allowed)
+			return error_usage("%s does not apply to %s; leave one of them out", name,
+					   mode);
+	}
+	return NULL;
+}
+
+struct error *options_allow_only(const struct command_line *line, const char *mode,
+				 const char *names)
+{
+	return check_given(line, mode, names, true);
+}
+
+struct error *options_forbid(const struct command_line *line, const char *mode, const char *names)
+{
+	return check_given(line, mode, names, false);
 }
 
 void options_describe(const struct option_spec *table, struct text *help)

@@ -89,14 +89,28 @@ typedef VEC(struct option_entry) option_entry_vec;
 void options_flatten(const struct option_spec *table, option_entry_vec *entries);
 const struct option_entry *options_find_letter(const option_entry_vec *entries, int letter);
 
+enum {
+	MOST_GIVEN_OPTIONS = 128, /* more than any table has */
+};
+
 struct command_line {
 	int argc;
 	char **argv;		   /* ends with NULL; argv[0] is the command's name */
 	bool operands_end_options; /* the first operand starts another program's command line */
 	bool wants_help;	   /* result */
+	const struct option_spec *given[MOST_GIVEN_OPTIONS]; /* result: each once */
+	size_t given_count;
 };
 
 /* Fills `settings`, and leaves only the operands in `line`. The caller releases any string_vec. */
 struct error *options_parse(const struct option_spec *table, void *settings,
 			    struct command_line *line);
 void options_describe(const struct option_spec *table, struct text *help);
+
+/*
+ * For an option, `mode`, that makes others meaningless: these refuse a parsed line that has an
+ * option outside the list, or inside it. A list has long names with spaces between them.
+ */
+struct error *options_allow_only(const struct command_line *line, const char *mode,
+				 const char *names);
+struct error *options_forbid(const struct command_line *line, const char *mode, const char *names);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 
 #include "util/base/file.h"
 
@@ -14,6 +15,24 @@ bool parse_u64(const char *string, uint64_t *ret)
 	errno = 0;
 	*ret = strtoull(string, &end, strncasecmp(string, "0x", 2) ? 10 : 16);
 	return isdigit((unsigned char)*string) && !*end && !errno;
+}
+
+bool parse_duration(const char *string, uint64_t *ret)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	char *unit;
+	double value = strtod(string, &unit);
+	if (unit == string)
+		return false;
+	unit += strspn(unit, " ");
+	for (size_t i = 0; i < ARRAY_LEN(units) && value >= 0 && value < 1e18; i++) {
+		if (!strcasecmp(unit, units[i])) {
+			*ret = (uint64_t)llround(value);
+			return true;
+		}
+		value *= 1000;
+	}
+	return false;
 }
 
 static size_t plain_length(const char *list)

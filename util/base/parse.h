@@ -8,6 +8,9 @@
 /* Decimal, or hexadecimal after 0x. The whole string must be the number. */
 bool parse_u64(const char *string, uint64_t *ret);
 
+/* A number with one of the units s, ms, us and ns, as nanoseconds. */
+bool parse_duration(const char *string, uint64_t *ret);
+
 /* Appends the items of "a, b,c", trimmed, without empty ones. They live in the arena. */
 void parse_list(const char *list, struct arena *arena, string_vec *items);
 

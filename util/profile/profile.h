@@ -13,6 +13,8 @@ struct profile_options {
 	const char *time, *cpus, *pids, *tids; /* which samples count */
 	const char *itrace, *where;
 	uint64_t cacheline_size;
+	uint64_t time_quantum; /* of the time key, in nanoseconds; 0 for the usual */
+	bool full_paths;       /* in the source keys */
 };
 
 /* With -i, and without it for commands that take their files in another way. */

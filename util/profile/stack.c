@@ -53,6 +53,14 @@ bool event_has_stacks(const struct event *event)
 	       has_saved_stacks(&event->attr);
 }
 
+bool recording_has_stacks(const struct recording *recording)
+{
+	vec_for_each(event, &recording->events)
+		if (event_has_stacks(*event))
+			return true;
+	return false;
+}
+
 static uint16_t mode_of_context(uint64_t marker)
 {
 	switch (marker) {

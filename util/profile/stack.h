@@ -24,6 +24,7 @@ struct stack_reader *stack_reader_create(void);
 void stack_reader_destroy(struct stack_reader *reader);
 
 bool event_has_stacks(const struct event *event);
+bool recording_has_stacks(const struct recording *recording);
 
 /* Valid until the next call. The depth is 0 if the sample has no stack. */
 struct stack stack_read(struct stack_reader *reader, struct scanner *scanner,

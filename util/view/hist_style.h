@@ -47,6 +47,8 @@ struct hist_style {
 	bool weighted;	       /* the periods are weights */
 	bool quiet;	       /* rows only */
 	const char *separator; /* NULL for aligned columns */
+	u32_vec widths;	       /* of the first columns; 0 to fit the rows */
+	bool hierarchy, color;
 	double percent_limit;
 	struct graph_style graph;
 };
@@ -69,7 +71,7 @@ static inline bool hist_field_is_per_event(struct hist_field field)
 
 static inline bool hist_column_is_fixed(const struct hist_column *column)
 {
-	return column->filter && column->filter->names.len == 1;
+	return column->filter && column->filter->names.len == 1 && !column->filter->partial;
 }
 
 /* The rows of a table that pass the limit, with the call graphs of those that can show any. */

@@ -3,10 +3,16 @@
 #include <inttypes.h>
 
 #include "util/view/calltree_text.h"
+#include "util/view/hist_levels.h"
+
+#define HOT_PERCENT 5.0
+#define WARM_PERCENT 0.5
 
 enum {
 	SHARE_WIDTH = 8,
 	COUNT_WIDTH = 12,
+	LEVEL_INDENT = 3,
+	FLUSH_BYTES = 1 << 16,
 	/* A longer name overflows, instead of pushing every row's later columns off the screen. */
 	WIDEST_COLUMN = 200,
 };
@@ -126,26 +132,69 @@ static const char *leading_function(const struct hist *hist, const struct hist_r
 					    : NULL;
 }
 
+/* The escape code for a share, with perf's thresholds; or NULL. */
+static const char *color_of(const struct layout *layout, const struct hist_row *row,
+			    struct hist_field field)
+{
+	if (!layout->style->color || (field.kind != FIELD_CHILDREN && field.kind != FIELD_OVERHEAD))
+		return NULL;
+	double share = hist_share(layout->hist->tables.at[row->table].events.at,
+				  field.kind == FIELD_CHILDREN ? row->counts->children
+							       : row->counts->period);
+	return share >= HOT_PERCENT ? "\033[31m" : share > WARM_PERCENT ? "\033[32m" : NULL;
+}
+
+static int given_width(const struct hist_style *style, size_t index)
+{
+	return index < style->widths.len ? (int)style->widths.at[index] : 0;
+}
+
+static void print_field(const struct layout *layout, const struct hist_row *row, size_t index,
+			struct text *text)
+{
+	const struct hist *hist = layout->hist;
+	struct hist_field field = layout->fields.at[index];
+	bool ragged = index + 1 == layout->fields.len && hist_field_aligned(hist, field, 1) < 0;
+	int width = ragged ? 0 : layout->widths.at[index];
+	const char *color = color_of(layout, row, field);
+	if (color)
+		text_puts(text, color);
+	size_t start = text->len;
+	if (layout->style->separator)
+		print_separated(layout, row, field, width, text);
+	else
+		hist_field_print_padded(hist, row, field, width, text);
+	if (color)
+		text_puts(text, "\033[m");
+
+	int most = field.kind == FIELD_KEY ? given_width(layout->style, index) : 0;
+	if (most && text_columns(text_string(text) + start) > most) {
+		AUTO_FREE char *whole = xstrdup(text->at + start);
+		text->len = start;
+		text_add_fitted(text, whole, -most);
+	}
+}
+
+static void print_calls(const struct layout *layout, const struct hist_row *row,
+			struct calltree *tree, struct text *text)
+{
+	const struct hist *hist = layout->hist;
+	if (tree)
+		calltree_print(tree, hist->tables.at[row->table].events.at, &layout->style->graph,
+			       leading_function(hist, row), text);
+}
+
 static void print_row(const void *context, const struct hist_row *row, struct calltree *tree,
 		      struct text *text)
 {
 	const struct layout *layout = context;
-	const struct hist *hist = layout->hist;
 	const char *separator = layout->style->separator;
 	for (size_t i = 0; i < layout->fields.len; i++) {
-		struct hist_field field = layout->fields.at[i];
-		bool ragged = i + 1 == layout->fields.len && hist_field_aligned(hist, field, 1) < 0;
-		int width = ragged ? 0 : layout->widths.at[i];
 		text_puts(text, !separator ? "  " : i ? separator : "");
-		if (separator)
-			print_separated(layout, row, field, width, text);
-		else
-			hist_field_print_padded(hist, row, field, width, text);
+		print_field(layout, row, i, text);
 	}
 	text_putc(text, '\n');
-	if (tree)
-		calltree_print(tree, hist->tables.at[row->table].events.at, &layout->style->graph,
-			       leading_function(hist, row), text);
+	print_calls(layout, row, tree, text);
 }
 
 static void print_headers(const struct layout *layout, struct text *text)
@@ -170,6 +219,87 @@ static void print_headers(const struct layout *layout, struct text *text)
 	text_puts(text, "\n#\n");
 }
 
+/* The numbers come first, indented by the level, and the keys share one column after them. */
+struct hierarchy {
+	const struct layout *layout;
+	u32_vec keys;
+	struct calltree **tree_of_row;
+	struct text text;
+	FILE *out;
+};
+
+static void hierarchy_release(struct hierarchy *hierarchy)
+{
+	vec_release(&hierarchy->keys);
+	free(hierarchy->tree_of_row);
+	text_release(&hierarchy->text);
+}
+
+static long full_indent(const struct hierarchy *hierarchy)
+{
+	return LEVEL_INDENT * ((long)hierarchy->keys.len - 1);
+}
+
+static void print_level_headers(struct hierarchy *hierarchy)
+{
+	const struct layout *layout = hierarchy->layout;
+	struct text *text = &hierarchy->text;
+	AUTO_TEXT struct text numbers = { 0 }, keys = { 0 };
+	text_repeat(&numbers, ' ', full_indent(hierarchy));
+	for (size_t i = 0; i < layout->fields.len; i++) {
+		const char *header = hist_field_header(layout->hist, layout->fields.at[i]);
+		if (layout->fields.at[i].kind == FIELD_KEY)
+			text_printf(&keys, "%s%s", keys.len ? " / " : "",
+				    header + strspn(header, " "));
+		else
+			text_printf(&numbers, "%*s  ", layout->widths.at[i], header);
+	}
+	text_printf(text, "# %s%s\n# ", text_string(&numbers), text_string(&keys));
+	text_repeat(text, '.', (long)numbers.len - 2);
+	text_puts(text, "  ");
+	text_repeat(text, '.', (long)keys.len);
+	text_puts(text, "\n#\n");
+}
+
+static void print_level(void *context, const struct hist_row *row, uint32_t depth)
+{
+	struct hierarchy *hierarchy = context;
+	const struct layout *layout = hierarchy->layout;
+	struct text *text = &hierarchy->text;
+	text_repeat(text, ' ', LEVEL_INDENT * (long)depth);
+	for (size_t i = 0; i < layout->fields.len; i++) {
+		if (layout->fields.at[i].kind == FIELD_KEY)
+			continue;
+		text_puts(text, "  ");
+		print_field(layout, row, i, text);
+	}
+	text_repeat(text, ' ', 2 + full_indent(hierarchy));
+	hist_field_print(layout->hist, row,
+			 (struct hist_field){ FIELD_KEY, hierarchy->keys.at[depth] }, 0, text);
+	text_putc(text, '\n');
+	if (depth + 1 == hierarchy->keys.len)
+		print_calls(layout, row, hierarchy->tree_of_row[row - layout->hist->rows.at], text);
+	if (text->len >= FLUSH_BYTES)
+		text_flush(text, hierarchy->out);
+}
+
+static void print_hierarchy(const struct layout *layout, const struct hist_table *table,
+			    const struct shown_rows *shown, FILE *out)
+{
+	AUTO(hierarchy_release) struct hierarchy hierarchy = { layout, .out = out };
+	vec_for_each(field, &layout->fields)
+		if (field->kind == FIELD_KEY)
+			vec_push(&hierarchy.keys, field->index);
+	hierarchy.tree_of_row = xcalloc(layout->hist->rows.len, sizeof(*hierarchy.tree_of_row));
+	for (size_t i = 0; i < shown->trees.len; i++)
+		hierarchy.tree_of_row[shown->rows.at[i]] = &shown->trees.at[i];
+	if (!layout->style->quiet)
+		print_level_headers(&hierarchy);
+	hist_levels_visit(layout->hist, table, &hierarchy.keys, layout->style->percent_limit,
+			  print_level, &hierarchy);
+	text_flush(&hierarchy.text, out);
+}
+
 static void print_totals(const struct hist_table *table, bool weighted, struct text *text)
 {
 	struct hist_event total = hist_table_total(table);
@@ -189,15 +319,20 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 	AUTO(layout_release) struct layout layout = { hist, style };
 	hist_style_fields(style, hist, &layout.fields);
 	vec_for_each(field, &layout.fields)
-		vec_push(&layout.widths, hist_field_width(hist, table, &shown.rows, *field));
+		vec_push(&layout.widths,
+			 given_width(style, field - layout.fields.at)
+				 ?: hist_field_width(hist, table, &shown.rows, *field));
 
 	AUTO_TEXT struct text text = { 0 };
-	if (!style->quiet) {
+	if (!style->quiet)
 		print_totals(table, style->weighted, &text);
+	if (!style->quiet && !style->hierarchy)
 		print_headers(&layout, &text);
-	}
 	text_flush(&text, out);
-	shown_rows_write(&shown, hist, print_row, &layout, out);
+	if (style->hierarchy)
+		print_hierarchy(&layout, table, &shown, out);
+	else
+		shown_rows_write(&shown, hist, print_row, &layout, out);
 	fputs("\n\n", out);
 }
 

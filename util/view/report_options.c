@@ -6,9 +6,11 @@
 
 enum {
 	DEEPEST_STACK = 8192,
+	WIDEST_GIVEN_COLUMN = 10000,
 };
 
 #define FIELD(field) OPTION(struct report_options, field)
+#define IN_REPORT OPTION_ABSENT("only 'perch report' has it")
 
 const struct option_spec row_options[] = {
 	{ "sort", 's', FIELD(sort), "KEYS",
@@ -47,12 +49,26 @@ const struct option_spec report_options[] = {
 	  "use this many frames of a stack (default 1024)" },
 	{ "inline", 0, FIELD(inlines), NULL,
 	  "show inlined calls in stacks (default); or --no-inline" },
-	{ "hierarchy", 'H', OPTION_ABSENT("sort by several keys, or zoom in the browser") },
-	{ "hide-unresolved", 'U', OPTION_ABSENT("the footer gives the unnamed share") },
-	{ "column-widths", 'w', OPTION_ABSENT("use -t or --json") },
+	{ "hierarchy", 'H', IN_REPORT },
+	{ "hide-unresolved", 'U', IN_REPORT },
+	{ "column-widths", 'w', IN_REPORT },
 	{ "parent", 'p', OPTION_ABSENT("use --symbols with the call graph") },
 	{ "exclude-other", 'x', OPTION_ABSENT("use --symbols with the call graph") },
-	{ "symbol-filter", 0, OPTION_ABSENT("use --symbols, or / in the browser") },
+	{ "symbol-filter", 0, IN_REPORT },
+	{ 0 },
+};
+
+const struct option_spec report_only_options[] = {
+	{ "hierarchy", 'H', FIELD(style.hierarchy), NULL,
+	  "nest the sort keys, with a sum at each level" },
+	{ "hide-unresolved", 'U', FIELD(hist.named_only), NULL,
+	  "leave out samples and frames with no symbol" },
+	{ "symbol-filter", 0, FIELD(symbol_filter), "TEXT",
+	  "only functions with TEXT in their name" },
+	{ "column-widths", 'w', FIELD(widths), "LIST",
+	  "the widths of the first columns; 0 fits one to its rows" },
+	{ "stdio-color", 0, FIELD(color), "always|never|auto", "colour the larger shares",
+	  .implied = "always", .takes_next_word = true },
 	{ 0 },
 };
 
@@ -148,6 +164,11 @@ static struct error *resolve_filters(struct report_options *options)
 	TRY(add_filter(options, "dso", &options->dsos));
 	TRY(add_filter(options, "comm", &options->comms));
 	TRY(add_filter(options, "symbol", &options->symbols));
+	if (options->symbol_filter) {
+		struct hist_filter *filter = vec_push(
+			&options->hist.filters, (struct hist_filter){ "symbol", .partial = true });
+		vec_push(&filter->names, options->symbol_filter);
+	}
 	vec_for_each(filter, &options->filters) {
 		const char *list = strchr(*filter, '=');
 		if (!list || list == *filter || !list[1])
@@ -235,6 +256,39 @@ static void resolve_keys(struct report_options *options, const char *default_sor
 	}
 }
 
+static struct error *resolve_widths(struct report_options *options)
+{
+	AUTO_VEC string_vec items = { 0 };
+	parse_list(options->widths ?: "", &options->arena, &items);
+	vec_for_each(item, &items) {
+		uint64_t width;
+		if (!parse_u64(*item, &width) || width > WIDEST_GIVEN_COLUMN)
+			return error_usage("--column-widths: '%s' is not a width from 0 to %d",
+					   *item, WIDEST_GIVEN_COLUMN);
+		vec_push(&options->style.widths, width);
+	}
+	return NULL;
+}
+
+static struct error *resolve_layout(struct report_options *options)
+{
+	struct hist_style *style = &options->style;
+	if (style->separator && !strcmp(style->separator, "."))
+		return error_usage("--field-separator: '.' is part of numbers; choose another");
+	if (style->separator && !*style->separator)
+		return error_usage("--field-separator: it is empty; give one such as ','");
+	if (style->hierarchy && (style->separator || options->widths))
+		return error_usage("--hierarchy has a layout of its own; leave out -t and -w");
+	const char *color = options->color ?: "never";
+	bool by_terminal = !strcasecmp(color, "auto");
+	style->color = by_terminal ? isatty(STDOUT_FILENO) : !strcasecmp(color, "always");
+	if (!by_terminal && !style->color && strcasecmp(color, "never") != 0)
+		return error_usage("--stdio-color: give 'always', 'never' or 'auto'");
+	/* A level is the sum of its parts, which the shares of callers are not. */
+	options->children &= !style->hierarchy;
+	return resolve_widths(options);
+}
+
 static bool take_kernel_period(const struct sample *sample, uint64_t *value)
 {
 	*value = sample->period;
@@ -262,9 +316,12 @@ struct error *report_options_resolve(struct report_options *options, const char 
 			  (options->branches == CHOICE_YES || !default_sort);
 	if (options->branches == CHOICE_YES && !hist->by_branch)
 		return error_format("'%s' has no branch stacks; record with -b", recording->path);
-	if (options->style.separator && !strcmp(options->style.separator, "."))
-		return error_usage("--field-separator: '.' is part of numbers; choose another");
+	TRY(resolve_layout(options));
 	TRY(resolve_graph(options));
+	if ((options->call_graph || options->inverted) && options->style.graph.form != GRAPH_NONE &&
+	    !recording_has_stacks(recording))
+		return error_format("'%s' has no stacks for a call graph; record with -g",
+				    recording->path);
 	TRY(resolve_filters(options));
 	resolve_keys(options, default_sort ?: usual_sort(options, recording));
 	return NULL;
@@ -291,6 +348,7 @@ void report_options_release(struct report_options *options)
 	vec_for_each(filter, &options->hist.filters)
 		vec_release(&filter->names);
 	vec_release(&options->hist.filters);
+	vec_release(&options->style.widths);
 	vec_release(&options->hist.order);
 	vec_release(&options->hist.measures);
 	arena_release(&options->arena);

@@ -7,7 +7,7 @@ struct report_options {
 	/* As the user gave them. */
 	string_vec sort, fields, comms, dsos, symbols, filters;
 	const char *call_graph;
-	const char *percentage;
+	const char *percentage, *symbol_filter, *widths, *color;
 	enum choice grouping, branches;
 	bool children, inlines, inverted, cpu_utilization;
 	uint64_t max_stack;
@@ -23,6 +23,9 @@ struct report_options {
 
 /* Those that choose rows, and all of them. */
 extern const struct option_spec row_options[], report_options[];
+
+/* More of them, for `report` alone. They go before report_options in its table. */
+extern const struct option_spec report_only_options[];
 
 /* Whether the user has asked for anything that only a table can show. */
 bool report_options_given(const struct report_options *options);

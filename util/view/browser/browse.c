@@ -29,6 +29,10 @@ const char *style_needs_text(const struct hist_style *style)
 {
 	if (style->graph.form == GRAPH_FLAT || style->graph.form == GRAPH_FOLDED)
 		return "-g flat or folded";
+	if (style->hierarchy || style->widths.len || style->color)
+		return style->hierarchy ? "--hierarchy"
+		       : style->color	? "--stdio-color"
+					: "--column-widths";
 	return style->separator ? "--field-separator" : style->quiet ? "--quiet" : NULL;
 }
 
