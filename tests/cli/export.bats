@@ -169,7 +169,8 @@ for row in csv.DictReader(open("rows.csv", newline=""), strict=True):
 
 @test "hostile names stay text" {
 	for format in $FORMATS; do
-		perch export -i hostile.data --format "$format" | gzip -cdf >"$format"
+		perch export -i hostile.data --format "$format" -o packed
+		gzip -cdf packed >"$format"
 		[[ $format == pprof ]] || ! LC_ALL=C grep -q $'[\e\xff]' "$format" || fail "raw bytes in $format"
 	done
 	[[ $(grep -aoi '</script\|<!--\|<img' html | wc -l) == 2 ]]

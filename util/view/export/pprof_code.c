@@ -1,12 +1,14 @@
 #include "util/view/export/pprof_code.h"
 
 #include "util/analysis/places.h"
+#include "util/binary/contents.h"
 
 /*
  * A file lies elsewhere in each process. Here it gets one made-up range, whose size is the same in
  * every export, since pprof merges only mappings of one size.
  */
 #define FILE_RANGE (UINT64_C(1) << 36)
+#define SMALLEST_PAGE UINT64_C(4096)
 #define PLACEHOLDER_FUNCTIONS (UINT64_C(1) << 32)
 
 struct code_writer {
@@ -96,6 +98,17 @@ static bool has_addresses(const struct dso *dso)
 	return dso->kind == BINARY_KERNEL || dso->kind == BINARY_JIT;
 }
 
+/* Readers take a mapping to start where the file's code does, as a real one would. */
+static uint64_t code_offset(struct binary *binary)
+{
+	Elf *elf = binary_elf(binary);
+	GElf_Phdr segment;
+	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			return segment.p_offset & -SMALLEST_PAGE;
+	return 0;
+}
+
 /* Widens the binary's mapping to hold the place. */
 static Pprof__Mapping *map_place(struct code_writer *writer, struct place place)
 {
@@ -104,6 +117,7 @@ static Pprof__Mapping *map_place(struct code_writer *writer, struct place place)
 	if (!mapping->id) {
 		pprof__mapping__init(mapping);
 		mapping->id = place.dso;
+		mapping->file_offset = code_offset(place_binary(writer->machine, place));
 		mapping->start = as_recorded ? place.offset : place.dso * FILE_RANGE;
 		mapping->end = as_recorded ? place.offset : mapping->start + FILE_RANGE;
 	}

@@ -4,7 +4,7 @@
 
 struct error *pprof_file_open(struct pprof_file *file, FILE *out)
 {
-	/* The fastest level: the default takes longer than all the rest, to save a sixth. */
+	/* The fastest level: a server that stores profiles packs them again. */
 	*file = (struct pprof_file){ gzdopen(dup(fileno(out)), "wb1") };
 	if (!file->stream)
 		return error_errno(errno, "cannot write the output");
