@@ -178,6 +178,20 @@ json() {
 	has "'long unsigned int'"
 }
 
+@test "a template's name chooses all of its instances" {
+	cat >box.cc <<-'EOF'
+		namespace shop { template <class T> struct Box { T item; }; }
+		extern "C" long both(shop::Box<int> *a, shop::Box<long> *b) { return a->item * b->item; }
+	EOF
+	library box g++ -O2 box.cc
+	"$TOOLS/accesses" precise box perf.data both:1
+	run -0 perch annotate --data-type=Box
+	has "'struct shop::Box<int>'"
+	has "'struct shop::Box<long int>'"
+	run -0 perch annotate --data-type='Box<int>'
+	lacks "Box<long"
+}
+
 @test "a seldom used field is not hot" {
 	sampled read_count:1000 read_opened:3
 	run -0 perch annotate --data-type

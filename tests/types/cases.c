@@ -149,6 +149,21 @@ int one_back(struct neighbours *row, long i)
 	return row->cells[i - 1]; // =cells
 }
 
+#ifndef TYPES_APART
+struct per_thread {
+	long before[14];
+	struct apple apples[4];
+};
+
+extern __thread struct per_thread elsewhere __attribute__((tls_model("initial-exec")));
+
+/* The index is added to the thread pointer before the variable's distance is. */
+void indexed_in_thread(long i)
+{
+	elsewhere.apples[i].weight = 1; // =apples.weight
+}
+#endif
+
 struct triple {
 	long first, second, third;
 };

@@ -166,7 +166,10 @@ void heat_map_destroy(struct heat_map *map)
 	free(map);
 }
 
-/* Compares without regard to spaces, which people put around stars and commas as they like. */
+/*
+ * Compares without regard to spaces, which people put around stars and commas as they like. `b` may
+ * leave out a template's arguments.
+ */
 static bool same_but_for_spaces(const char *a, const char *b)
 {
 	for (;; a++, b++) {
@@ -175,7 +178,7 @@ static bool same_but_for_spaces(const char *a, const char *b)
 		while (isspace((unsigned char)*b))
 			b++;
 		if (*a != *b || !*a)
-			return *a == *b;
+			return *a == *b || (!*b && *a == '<' && a[strlen(a) - 1] == '>');
 	}
 }
 

@@ -99,21 +99,33 @@ static struct value constant(const struct executor *executor, uint64_t number)
 	return value_at(is_address ? VALUE_GLOBAL : VALUE_NUMBER, number);
 }
 
+/* Where another binary's thread-local variable lies is given as a distance from the pointer. */
+static struct value add(const struct executor *executor, struct value a, struct value b)
+{
+	if (b.kind == VALUE_THREAD && a.kind == VALUE_OBJECT)
+		return add(executor, b, a);
+	if (a.kind == VALUE_THREAD && b.kind == VALUE_OBJECT) {
+		a.kind = VALUE_NUMBER;
+		a.offset -= executor->view.linkage->thread_pointer;
+	}
+	return value_add(a, b);
+}
+
 static struct value evaluate(const struct executor *executor, const struct insn_sum *sum)
 {
 	struct value value = get(executor, sum->base);
 	if (sum->index != ARCH_NO_REG) {
 		struct value index = extended(get(executor, sum->index), sum->extend);
 		index = value_scale(index, distance(sum->scale, 0));
-		value = sum->scale < 0 ? value_subtract(value, index) : value_add(value, index);
+		value = sum->scale < 0 ? value_subtract(value, index) : add(executor, value, index);
 	}
 	uint64_t displacement = sum->displacement;
 	switch (sum->origin) {
 	case ORIGIN_PC:
 		return value_add(value, value_at(VALUE_GLOBAL, displacement));
 	case ORIGIN_THREAD:
-		value = value_add(value,
-				  value_at(VALUE_THREAD, executor->view.linkage->thread_pointer));
+		value = add(executor, value,
+			    value_at(VALUE_THREAD, executor->view.linkage->thread_pointer));
 		break;
 	case ORIGIN_PER_CPU:
 		/* A per-CPU variable is known by the address of its first copy. */
@@ -351,7 +363,7 @@ static struct value compute(const struct executor *executor, const struct insn_e
 	case OP_SELECT:
 		return value_join(&executor->view, base, get(executor, effect->other), false);
 	case OP_ADD_LOADED:
-		return value_add(get(executor, effect->dest), loaded);
+		return add(executor, get(executor, effect->dest), loaded);
 	case OP_SCALE_LOADED:
 		return value_scale(loaded, sum->displacement);
 	case OP_FROM_VECTOR:

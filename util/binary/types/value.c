@@ -91,11 +91,6 @@ struct value value_add(struct value a, struct value b)
 		value_add_strides(&a, b);
 		return a;
 	}
-	/* Where another binary's thread-local variable lies is given as a distance. */
-	if (a.kind == VALUE_THREAD && b.kind == VALUE_OBJECT)
-		return b;
-	if (b.kind == VALUE_THREAD && a.kind == VALUE_OBJECT)
-		return a;
 	return value_unknown(GAP_NO_VARIABLE);
 }
 
