@@ -31,8 +31,7 @@ memory_killed() {
 	stop_started
 	perf_agrees spin
 	run -0 perch c2c report
-	matches '^From [0-9]+ timer samples'
-	lacks 'not be decoded, most of it in tasks'
+	matches '^From [0-9]+ timer samples .* [1-9][0-9]*% gave an'
 }
 
 @test "kill -9 leaves mem record's file, with addresses" {
