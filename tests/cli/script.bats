@@ -171,6 +171,20 @@ with_tracefs() {
 	has 'eventheader_flags=7 version=0'
 }
 
+@test "the kernel's strings are printed, and a damaged list of them is harmless" {
+	need perf
+	with_tracefs perf record -q -a -e rcu:rcu_utilization -o perf.data -- sleep 0.1 ||
+		skip 'needs access to tracepoints'
+	run -0 perch script -i perf.data -F trace
+	matches '^ *(Start|End) '
+	at=$(grep -abo '0x[0-9a-f]* : "' perf.data | sed -n '1s/:.*//p')
+	for damage in 'no colon\0' '1:\0' '1 : "\0' '1 : ""\0'; do
+		printf '%b' "$damage" | dd of=perf.data bs=1 seek="$at" conv=notrunc status=none
+		run -0 perch script -i perf.data -F trace
+		lacks Start
+	done
+}
+
 # With dsoff, each address is looked up alone; without it, one text serves a range of them.
 @test "a symbol inside another, and a gap between two, get their own text" {
 	need x86_64-linux-gnu-gcc strip

@@ -51,6 +51,30 @@ static bool has_tracepoint(const struct recording *recording)
 	return false;
 }
 
+/*
+ * The lines are `ADDRESS : "TEXT"`. The library's own reader runs past the end of a damaged line.
+ * It also looks for an escaped newline at the end of a text, however short, and removes one.
+ */
+static void add_kernel_strings(struct tep_handle *tep, struct cursor lines)
+{
+	AUTO_FREE char *copy = xstrndup((const char *)lines.at, lines.left);
+	char *rest = copy;
+	for (char *line; (line = strtok_r(rest, "\n", &rest));) {
+		char *string;
+		uint64_t address = strtoull(line, &string, 16);
+		if (strncmp(string, " : \"", strlen(" : \"")) != 0)
+			continue;
+		string = strchr(string, '"');
+		int length = (int)strlen(string);
+		if (length < 2 || string[length - 1] != '"')
+			continue;
+		AUTO_FREE char *padded = length < (int)strlen("\"ab\"")
+						 ? xasprintf("%.*s\\n\"", length - 1, string)
+						 : NULL;
+		tep_register_print_string(tep, padded ?: string, address);
+	}
+}
+
 struct tracepoints *tracepoints_create(const struct recording *recording,
 				       const struct tracepoints *sibling)
 {
@@ -65,11 +89,8 @@ struct tracepoints *tracepoints_create(const struct recording *recording,
 	tracepoints->padded = xcalloc(1, TRACE_RECORD_ROOM);
 	trace_seq_init(&tracepoints->line);
 	tep_set_function_resolver(tep, resolve_function, tracepoints);
-	if (data.printk_formats.left) {
-		AUTO_FREE char *formats =
-			xstrndup((const char *)data.printk_formats.at, data.printk_formats.left);
-		tep_parse_printk_formats(tep, formats);
-	}
+	if (data.printk_formats.left)
+		add_kernel_strings(tep, data.printk_formats);
 
 	vec_resize(&tracepoints->formats, recording->events.len);
 	if (sibling)
