@@ -172,4 +172,9 @@ written() {
 @test "silent: a hot atomic beside a field that is seldom written" { silent seldom_written.c; }
 @test "silent: a forked child's private copy" { silent forked_copy.c; }
 @test "silent: one thread that migrates" { silent migrating.c; }
-@test "silent: threads on one CPU" { silent one_cpu.c; }
+
+@test "silent: threads on one CPU" {
+	silent one_cpu.c
+	run -0 perch c2c report -i O2.data
+	has 'seldom ran at once'
+}

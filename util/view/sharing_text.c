@@ -5,6 +5,7 @@
 #include "util/base/parse.h"
 #include "util/view/sharing_table.h"
 
+#define SELDOM_PERCENT 10
 #define LEAST_UNJUDGED_PERCENT 1.0
 
 const char *verdict_label(enum verdict verdict)
@@ -304,6 +305,9 @@ static void add_no_finding(const struct sharing *sharing, struct text *text)
 			      "But %.0f%% of the %s is in shared lines that could not be judged: "
 			      "record for longer.",
 			      sharing->basis.thin_cost, cost_unit(sharing));
+	else if (sharing->source == SHARING_TIMER && sharing->basis.threads > 1 &&
+		 sharing->basis.concurrent < SELDOM_PERCENT)
+		text_puts(text, "But the threads seldom ran at once.\n");
 	text_putc(text, '\n');
 }
 
