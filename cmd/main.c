@@ -1,5 +1,6 @@
 /* The command table, and the exit status. */
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 
 #include "cmd/command.h"
@@ -85,10 +86,20 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	return unknown_command(argv[0]);
 }
 
+/* Were standard error closed, a file could take its number, and messages would land in it. */
+static void hold_standard_descriptors(void)
+{
+	int fd;
+	while ((fd = open("/dev/null", O_RDONLY | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		continue;
+	fd_drop(&fd);
+}
+
 int main(int argc, char **argv)
 {
 	/* Names are UTF-8 whatever the user's locale, and numbers are never localised. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	hold_standard_descriptors();
 	alloc_tune();
 	if (argc < 2) {
 		print_commands(stderr);

@@ -35,7 +35,7 @@ static const struct option_entry *find_name(const option_entry_vec *entries, con
 	return NULL;
 }
 
-const struct option_entry *options_find_letter(const option_entry_vec *entries, int letter)
+static const struct option_entry *find_letter(const option_entry_vec *entries, int letter)
 {
 	vec_for_each(entry, entries)
 		if (letter && entry->spec->letter == letter)
@@ -56,6 +56,18 @@ static void flatten_at(const struct option_spec *table, size_t base, option_entr
 void options_flatten(const struct option_spec *table, option_entry_vec *entries)
 {
 	flatten_at(table, 0, entries);
+}
+
+void options_listed(const struct option_spec *table, option_entry_vec *entries)
+{
+	AUTO_VEC option_entry_vec all = { 0 };
+	options_flatten(table, &all);
+	vec_for_each(entry, &all) {
+		if (entry->spec->kind == OPTION_KIND_ABSENT || !entry->spec->help)
+			continue;
+		vec_push(entries, *entry)->has_letter =
+			find_letter(&all, entry->spec->letter) == entry;
+	}
 }
 
 static int argument_rule(const struct option_spec *spec)
@@ -98,7 +110,7 @@ static const struct option_entry *entry_of(const struct parser *parser, int code
 {
 	if (code >= FIRST_LONG)
 		return &parser->entries.at[(code - FIRST_LONG) / 2];
-	return options_find_letter(&parser->entries, code);
+	return find_letter(&parser->entries, code);
 }
 
 static char *spelling(const struct option_spec *spec)
@@ -233,13 +245,11 @@ struct error *options_forbid(const struct command_line *line, const char *mode, 
 void options_describe(const struct option_spec *table, struct text *help)
 {
 	AUTO_VEC option_entry_vec entries = { 0 };
-	options_flatten(table, &entries);
+	options_listed(table, &entries);
 	vec_for_each(entry, &entries) {
 		const struct option_spec *spec = entry->spec;
-		if (spec->kind == OPTION_KIND_ABSENT || !spec->help)
-			continue;
 		size_t start = help->len;
-		if (spec->letter && options_find_letter(&entries, spec->letter) == entry)
+		if (entry->has_letter)
 			text_printf(help, "  -%c%s", spec->letter, spec->name ? ", " : "");
 		else
 			text_puts(help, "      ");

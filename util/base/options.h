@@ -82,12 +82,14 @@ struct option_spec {
 struct option_entry {
 	const struct option_spec *spec;
 	size_t base;
+	bool has_letter; /* from options_listed(): no earlier option has taken it */
 };
 typedef VEC(struct option_entry) option_entry_vec;
 
 /* The first entry to use a name or a letter keeps it. */
 void options_flatten(const struct option_spec *table, option_entry_vec *entries);
-const struct option_entry *options_find_letter(const option_entry_vec *entries, int letter);
+/* The same without those that the help leaves out. */
+void options_listed(const struct option_spec *table, option_entry_vec *entries);
 
 enum {
 	MOST_GIVEN_OPTIONS = 128, /* more than any table has */

@@ -1,7 +1,6 @@
 #include "util/capture/record.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 #include "util/capture/armnn/part.h"
 #include "util/capture/aux_areas.h"
@@ -154,21 +153,11 @@ static struct error *fork_command(struct session *session)
 	return NULL;
 }
 
-/* Were standard error closed, the output could take its number, and messages would land in it. */
-static void hold_standard_descriptors(void)
-{
-	int fd;
-	while ((fd = open("/dev/null", O_RDONLY | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-		continue;
-	fd_drop(&fd);
-}
-
 static struct error *set_up(struct session *session)
 {
 	struct recorder *recorder = &session->recorder;
 	const struct record_job *job = session->job;
 	bool has_command = job->command && job->command[0];
-	hold_standard_descriptors();
 	TRY(open_output(session));
 	TRY(target_resolve(&recorder->options->target, has_command, &session->target));
 	if (!job->live)

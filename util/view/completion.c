@@ -9,15 +9,13 @@ static void for_each_spelling(const struct option_spec *table, option_writer *wr
 			      struct text *script)
 {
 	AUTO_VEC option_entry_vec entries = { 0 };
-	options_flatten(table, &entries);
+	options_listed(table, &entries);
 	vec_for_each(entry, &entries) {
 		const struct option_spec *spec = entry->spec;
-		if (spec->kind == OPTION_KIND_ABSENT || !spec->help)
-			continue;
 		AUTO_FREE char *name = xasprintf("--%s", spec->name ?: "");
 		if (spec->name)
 			write(spec, name, script);
-		if (spec->letter && options_find_letter(&entries, spec->letter) == entry)
+		if (entry->has_letter)
 			write(spec, (const char[]){ '-', spec->letter, '\0' }, script);
 		/* The help names the opposite of a flag that is on by default. */
 		AUTO_FREE char *opposite = xasprintf("--no-%s", spec->name ?: "");

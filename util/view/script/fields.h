@@ -55,7 +55,7 @@ typedef uint64_t field_set;
 #define FIELD_RANGE(first, last) ((FIELD_BIT(last) << 1) - FIELD_BIT(first))
 
 /* For formats that tell numbers from text. */
-enum field_kind {
+enum script_field_kind {
 	FIELD_IS_NUMBER,
 	FIELD_IS_WORD, /* text that never needs quoting or escaping, such as an address */
 	FIELD_IS_TEXT,
@@ -63,7 +63,7 @@ enum field_kind {
 
 struct field_spec {
 	const char *name;
-	enum field_kind kind;
+	enum script_field_kind kind;
 	uint64_t needs;	  /* any of these PERF_SAMPLE_* bits, unless it is 0 */
 	const char *cure; /* how to record it */
 };
