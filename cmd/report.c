@@ -173,6 +173,10 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 	report->hist.by_name = settings->inputs.len > 1;
 	TRY(report_options_resolve(report, settings->operations.vector ? "symbol" : NULL,
 				   first->recording));
+	enum graph_form form = report->style.graph.form;
+	if (settings->json && (form == GRAPH_FLAT || form == GRAPH_FOLDED))
+		return error_usage("--json gives call graphs as trees; for whole stacks use 'perch "
+				   "export --format folded'");
 	bool usual = !report->sort.len && !report->fields.len && !report->style.separator;
 	TRY(operation_options_resolve(&settings->operations, first, usual, &report->hist));
 	bool browsing;

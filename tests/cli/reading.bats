@@ -230,3 +230,12 @@ table() {
 	[[ $(perch report -D -i perf.data | grep -c RECORD_SAMPLE) == 60 ]]
 	[[ $(perch report -D -i perf.data --pid 101 --cpu 1 | grep -c RECORD_SAMPLE) == 10 ]]
 }
+
+@test 'a gap in the numbers of a directory hides no later file' {
+	"$TOOLS/make_recording" perf.data directory samples=1000
+	mv perf.data/data.1 perf.data/data.12
+	echo 'not a part' >perf.data/data.12.txt
+	run -0 perch report --stats
+	matches '^ +SAMPLE events: +1000 '
+	lacks warning
+}

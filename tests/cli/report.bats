@@ -135,6 +135,7 @@ column() {
 	run -0 perch report -i calls.data -q -g none --no-children --sort comm,sym -S leaf,left -w 10,3,7
 	[[ ${lines[0]} =~ ^[\ 0-9.]{11}%\ \ cal\ \ \[.\]\ le[af]$ ]]
 	lacks $'\e'
+	diff <(perch report -i calls.data -g none -w 1,1) <(perch report -i calls.data -g none)
 	run -0 perch report -i calls.data -q -g none --stdio-color
 	[[ ${lines[0]} == $'  \e[31m'*$'%\e[m'* && ${lines[-1]} != *$'\e'* ]]
 }
@@ -210,6 +211,10 @@ column() {
 	has "unknown word 'sideways'"
 	run -1 perch report -i calls.data --sort symbol_from
 	has "record with -b"
+	run -2 perch report -i calls.data --json -g folded
+	has "perch export"
+	run -1 perch report < <(echo something else)
+	has "no -i names a file"
 	run -1 perch report -i nothing.data
 	has "nothing.data"
 }
@@ -223,6 +228,7 @@ column() {
 	matches '^# Unnamed: [0-9.]+% .* in bare: .+'
 	run -0 perch report --stdio -i bare.data --sort dso
 	lacks "Unnamed"
+	[[ $(perch report --stdio -i bare.data --sort cpu) == *'# No CPU: '*--sample-cpu* ]]
 	has " bare"
 	run -0 perch report --stdio -i bare.data --sort dso -U -q
 	lacks " bare"

@@ -15,8 +15,23 @@ static uint64_t time_quantum(const struct profile *profile)
 DEFINE_FACET(comm, scanner->task->comm);
 DEFINE_FACET(tid, scanner->task->tid);
 DEFINE_FACET(pid, scanner->task->pid);
-DEFINE_FACET(cpu, sample->cpu);
 DEFINE_FACET(time, sample->time - sample->time % time_quantum(scanner->profile));
+
+static void take_cpu(const struct key_context *context, struct scanner *scanner,
+		     const struct sample *sample, uint64_t *value)
+{
+	*value = sample->cpu;
+}
+
+static void describe_no_cpu(const struct key_context *context, const struct keymap *values,
+			    const uint64_t *periods, struct text *lines)
+{
+	if (keymap_find(values, KEY(SAMPLE_NO_ID)) != KEYMAP_ABSENT)
+		text_puts(lines, "No CPU: -001 stands for samples that have none; record with "
+				 "--sample-cpu\n");
+}
+
+static const struct facet facet_cpu = { 1, take_cpu, .describe_gaps = describe_no_cpu };
 
 static void group_comms(const struct key_context *context, const struct keymap *values,
 			uint64_t *groups)

@@ -31,7 +31,7 @@ struct machine *machine_create(const struct binary_options *options,
 void machine_destroy(struct machine *machine);
 DEFINE_DROP(machine, machine_destroy)
 
-/* Applies MMAP, MMAP2, COMM, FORK, EXIT or KSYMBOL, and ignores other records. */
+/* Applies MMAP, MMAP2, COMM, FORK or KSYMBOL, and ignores other records. */
 void machine_apply(struct machine *machine, const uint8_t *record, uint64_t moment);
 
 void machine_task(const struct machine *machine, uint32_t pid, uint32_t tid, uint64_t moment,

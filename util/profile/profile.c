@@ -95,7 +95,11 @@ const char *profile_input(const struct profile_options *options)
 struct error *profile_open(const struct profile_options *options, struct profile **ret)
 {
 	struct recording *recording;
-	TRY(recording_open(profile_input(options), options->force, &recording));
+	const char *path = profile_input(options);
+	struct error *error = recording_open(path, options->force, &recording);
+	if (!options->input && !strcmp(path, "-"))
+		error = error_wrap(error, "standard input is a pipe, and no -i names a file");
+	TRY(error);
 	return profile_create(options, recording, ret);
 }
 

@@ -318,10 +318,13 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 	shown_rows_find(&shown, hist, table, style);
 	AUTO(layout_release) struct layout layout = { hist, style };
 	hist_style_fields(style, hist, &layout.fields);
-	vec_for_each(field, &layout.fields)
+	vec_for_each(field, &layout.fields) {
+		int given = given_width(style, field - layout.fields.at);
+		int fitting = hist_field_width(hist, table, &shown.rows, *field);
+		/* Names can be cut; numbers cannot. */
 		vec_push(&layout.widths,
-			 given_width(style, field - layout.fields.at)
-				 ?: hist_field_width(hist, table, &shown.rows, *field));
+			 given && field->kind == FIELD_KEY ? given : MAX(given, fitting));
+	}
 
 	AUTO_TEXT struct text text = { 0 };
 	if (!style->quiet)

@@ -1,4 +1,5 @@
 /* Opens a recording: tells its kind from the first bytes, and reads its header. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -208,27 +209,44 @@ static struct error *add_source(struct reader *reader, int fd)
 	return source_open(vec_push(&reader->sources, (struct source){ 0 }), fd, &reader->pool);
 }
 
-/* The files that `record --threads` writes beside `data`. */
-static struct error *add_directory(struct recording *recording, int directory)
+static int is_part(const struct dirent *entry)
+{
+	int length = 0;
+	return !sscanf(entry->d_name, "data.%*[0-9]%n", &length) && length &&
+	       !entry->d_name[length];
+}
+
+static struct error *add_part(struct recording *recording, int directory, const char *name)
 {
 	struct reader *reader = recording->reader;
-
-	for (unsigned int number = 0;; number++) {
-		AUTO_FREE char *name = xasprintf("data.%u", number);
-		int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-		if (fd < 0)
-			return errno == ENOENT ? NULL
-					       : error_errno(errno, "cannot open '%s'", name);
-		TRY(error_wrap(add_source(reader, fd), "'%s'", name));
-		struct source *source = vec_last(&reader->sources);
-		if (!source->map) {
-			source_close(source);
-			reader->sources.len--;
-			continue;
-		}
-		source->copied = recording->header.swapped;
-		source_rewind(source);
+	int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return error_errno(errno, "cannot open '%s'", name);
+	TRY(error_wrap(add_source(reader, fd), "'%s'", name));
+	struct source *source = vec_last(&reader->sources);
+	if (!source->map) {
+		source_close(source);
+		reader->sources.len--;
+		return NULL;
 	}
+	source->copied = recording->header.swapped;
+	source_rewind(source);
+	return NULL;
+}
+
+/* The files that `record --threads` writes beside `data`. A copy may lack the empty ones. */
+static struct error *add_directory(struct recording *recording, int directory)
+{
+	AUTO_FREE struct dirent **parts = NULL;
+	int count = scandirat(directory, ".", &parts, is_part, versionsort);
+	if (count < 0)
+		return error_errno(errno, "cannot list it");
+	struct error *error = NULL;
+	for (int i = 0; i < count; i++) {
+		error = error ?: add_part(recording, directory, parts[i]->d_name);
+		free(parts[i]);
+	}
+	return error;
 }
 
 static bool all_timed(const event_vec *events)
