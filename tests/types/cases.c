@@ -19,6 +19,19 @@ long paths_disagree(struct apple *apple, struct brick *brick, int choice)
 	return *(volatile long *)((char *)either + 8); // =?
 }
 
+#ifdef __OPTIMIZE__
+void two_views(void *(*get)(void), long n)
+{
+	void *block = get();
+	volatile struct apple *apple = block;
+	volatile struct brick *brick = block;
+	while (n--) {
+		apple->weight = 1; // =?
+		brick->clay = 2;   // =?
+	}
+}
+#endif
+
 struct header {
 	long references, flags;
 };

@@ -241,10 +241,54 @@ static uint32_t *state_of(const struct inference *inference, uint32_t block)
 	return inference->states + (size_t)block * inference->executor.width;
 }
 
+/* The index-th fact about an instruction's base register, if it is a live pointer to a struct. */
+static const struct register_fact *live_struct(const struct inference *inference, uint32_t index,
+					       const struct insn *insn)
+{
+	const struct register_fact *fact =
+		&inference->locals.registers.at[inference->seeds.at[index].value];
+	bool is_live = insn->address >= fact->span.start && insn->address < fact->span.end;
+	return is_live && !fact->is_derived && !fact->offset && fact->type->kind == TYPE_STRUCT
+		       ? fact
+		       : NULL;
+}
+
+static bool is_whole_field(const struct data_type *type, const struct insn_access *access)
+{
+	struct field field;
+	type_find_field(type, access->address.displacement, access->size, &field);
+	const struct field_step *last = field.depth ? &field.steps[field.depth - 1] : NULL;
+	return last && last->start == (uint64_t)access->address.displacement &&
+	       last->type->size == access->size;
+}
+
+/* Whether one function has two pointers to unrelated structs in the register, and both fit. */
+static bool has_rival(const struct inference *inference, uint32_t at, const struct data_type *type)
+{
+	const struct insn *insn = inference->graph.insns.at[at];
+	const uint32_t *first = &inference->first_seed[at * MOMENTS + IN_RESERVE];
+	const struct register_fact *chosen = NULL;
+	for (uint32_t i = first[0]; i < first[1]; i++) {
+		const struct register_fact *fact = live_struct(inference, i, insn);
+		chosen = fact && fact->type->id == type->id ? fact : chosen;
+	}
+	for (uint32_t i = first[0]; chosen && i < first[1]; i++) {
+		const struct register_fact *fact = live_struct(inference, i, insn);
+		if (fact && fact->owner == chosen->owner && !type_contains(type, 0, fact->type) &&
+		    !type_contains(fact->type, 0, type) &&
+		    type_covers(fact->type, insn->access.address.displacement) &&
+		    is_whole_field(fact->type, &insn->access))
+			return true;
+	}
+	return false;
+}
+
 static void describe(struct inference *inference, uint32_t at, struct typed_access *ret)
 {
 	const struct insn *insn = inference->graph.insns.at[at];
 	executor_describe(&inference->executor, insn, ret);
+	if (ret->type && !ret->storage && has_rival(inference, at, ret->type))
+		*ret = access_without_type(inference->graph.arch, insn, GAP_PATHS_DISAGREE);
 	executor_describe_implicit(&inference->executor, insn,
 				   graph_feeds_jump(&inference->graph, at), ret);
 }

@@ -6,7 +6,7 @@ struct walk {
 	struct locals *locals;
 	struct type_reader *reader;
 	const struct arch *arch;
-	uint64_t entry, file;
+	uint64_t entry, file, owner;
 	uint8_t frame_anchor; /* ARCH_NO_REG if the frame base is not understood */
 	int64_t frame_offset;
 	struct keymap home_ids;
@@ -67,6 +67,7 @@ static void read_frame_base(struct walk *walk, Dwarf_Die *function)
 
 static void add_fact(struct walk *walk, struct register_fact fact)
 {
+	fact.owner = walk->owner;
 	if (fact.type && fact.reg < ARCH_MAX_REGS && fact.reg != walk->arch->sp &&
 	    fact.reg != walk->arch->pc)
 		vec_push(&walk->locals->registers, fact);
@@ -209,7 +210,9 @@ static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *oute
 	AUTO_VEC span_vec own = { 0 };
 	die_spans(scope, &own);
 	const span_vec *spans = own.len ? &own : outer;
+	uint64_t outer_owner = walk->owner;
 	if (dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
+		walk->owner = DIE_KEY(scope);
 		uint64_t file = die_file(scope);
 		vec_for_each(span, &own)
 			vec_push(&walk->locals->inlined,
@@ -238,6 +241,7 @@ static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *oute
 			break;
 		}
 	}
+	walk->owner = outer_owner;
 }
 
 /* A struct too large for two registers is returned through a pointer that no variable names. */

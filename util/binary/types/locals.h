@@ -18,6 +18,7 @@ struct register_fact {
 	int64_t offset;
 	uint8_t reg;
 	bool is_derived; /* the compiler computes the variable from the register */
+	uint64_t owner;	 /* the inlined call that declares the variable, or 0 */
 };
 
 enum {
