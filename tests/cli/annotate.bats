@@ -22,7 +22,6 @@ costs() {
 }
 
 json() {
-	need python3
 	python3 -c 'import json, sys; doc = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1"
 }
 
@@ -145,6 +144,7 @@ json() {
 }
 
 @test "JSON has the costs, jumps and types of the text" {
+	need python3
 	build
 	sampled precise second_of:90 touch:1
 	perch annotate --json >all.json
@@ -165,7 +165,7 @@ json() {
 }
 
 @test "names and source stay text" {
-	need objcopy
+	need objcopy python3
 	sed $'s|\\* 3;|* 3;\t/* \e[2J \xff */|; s|$|\r|' "$SUBJECT" >subject.c
 	build
 	name=$'</script>=cmd()"\e[31m'

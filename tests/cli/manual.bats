@@ -25,7 +25,7 @@ documented() {
 		page=$(page_of "$command")
 		[[ -f $page ]] || fail "$command has no page"
 		known=$(documented "$page"
-			for other in $(sed -n '/^## Options/,/^## Examples/p' "$page" | grep -oE 'perch-[a-z0-9]+\.md'); do
+			sed -n '/^## Options/,/^## Examples/p' "$page" | grep -oE 'perch-[a-z0-9]+\.md' | while read -r other; do
 				documented "$ROOT/Documentation/$other"
 			done)
 		missing=$(options_of "$command" | grep -vxFf <(echo "$known") | xargs) || true

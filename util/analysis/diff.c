@@ -49,14 +49,18 @@ static void sort_rows(struct diff_table *table)
 		table->rows.at[i] = unsorted[order[i].value];
 }
 
+/* The length of an event's name without its modifiers. */
+static size_t bare_length(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	return colon && !colon[1 + strspn(colon + 1, "ukhpPSGHD")] ? (size_t)(colon - name)
+								   : strlen(name);
+}
+
 static bool same_event(const struct hist_table *a, const struct hist_table *b)
 {
-	const char *modifiers = strrchr(a->title, ':');
-	size_t length = modifiers && !modifiers[1 + strspn(modifiers + 1, "ukhpPSGHD")]
-				? (size_t)(modifiers - a->title)
-				: strlen(a->title);
-	return !strncmp(a->title, b->title, length) &&
-	       (!b->title[length] || b->title[length] == ':');
+	size_t length = bare_length(a->title);
+	return length == bare_length(b->title) && !memcmp(a->title, b->title, length);
 }
 
 static void add_table(struct diff *diff, const struct hist_table *old, const struct hist_table *new)
