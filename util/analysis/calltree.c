@@ -71,18 +71,6 @@ void calltrees_init(struct calltree *trees, const struct hist *hist, const uint3
 	}
 }
 
-void calltree_init_whole(struct calltree *tree, const struct hist *hist, uint32_t table,
-			 enum call_order order)
-{
-	*tree = (struct calltree){ hist, order };
-	for (uint32_t id = 0; id < hist->paths.len; id++) {
-		const struct hist_path *path = &hist->paths.at[id];
-		uint32_t row = hist_find_row(hist, path->context, path->site);
-		if (!path->event && row != HIST_NO_ROW && hist->rows.at[row].table == table)
-			add_walk(tree, id, id_lists_get(&hist->stacks, path->stack).len);
-	}
-}
-
 void calltree_release(struct calltree *tree)
 {
 	vec_release(&tree->walks);

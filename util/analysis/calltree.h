@@ -35,9 +35,6 @@ struct calltree {
  */
 void calltrees_init(struct calltree *trees, const struct hist *hist, const uint32_t *rows,
 		    size_t count, enum call_order order);
-/* One tree of every stack in a table, as a flame graph shows it. */
-void calltree_init_whole(struct calltree *tree, const struct hist *hist, uint32_t table,
-			 enum call_order order);
 void calltree_release(struct calltree *tree);
 
 /* Fills in the node's children, unless that is done. */
