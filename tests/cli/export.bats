@@ -259,3 +259,11 @@ for row in csv.DictReader(open("rows.csv", newline=""), strict=True):
 	run -2 script -qec 'perch export -i plain.data --format pprof -o -' /dev/null
 	has "to a terminal"
 }
+
+@test "a killed export leaves nothing behind" {
+	python3 -c 'import os; os.open(".", os.O_TMPFILE | os.O_RDWR)' || skip "needs O_TMPFILE"
+	mkdir out
+	echo old >out/rows.csv
+	run -153 bash -c 'ulimit -c 0 -f 1; exec "$@"' - perch export -i plain.data -o out/rows.csv
+	[[ $(ls -A out) == rows.csv && $(<out/rows.csv) == old ]]
+}

@@ -1,10 +1,9 @@
 #include "util/profile/archive.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "util/binary/needs.h"
+#include "util/data/write/output.h"
 #include "util/profile/stack.h"
 
 enum {
@@ -132,19 +131,15 @@ static struct error *write_whole(const char *path, struct blob recording,
 				 const bundle_file_vec *files, struct archive_totals *ret)
 {
 	struct stat old;
-	if (!stat(path, &old) && !S_ISREG(old.st_mode))
-		return error_format("it is not a regular file; name another with -o");
-	AUTO_FREE char *unfinished = xasprintf("%s.XXXXXX", path);
-	AUTO_CLOSE int fd = mkostemp(unfinished, O_CLOEXEC);
-	if (fd < 0)
-		return error_errno(errno, "cannot create it");
-	struct error *error = bundle_write(fd, recording, files, &ret->files);
-	ret->bytes = lseek(fd, 0, SEEK_CUR);
-	if (!error && rename(unfinished, path))
-		error = error_errno(errno, "cannot create it");
-	if (error)
-		unlink(unfinished);
-	return error;
+	if (!strcmp(path, "-") || (!stat(path, &old) && !S_ISREG(old.st_mode)))
+		return error_format(
+			"cannot write '%s': it is not a regular file; name another with -o", path);
+	AUTO(output_close) struct output output;
+	TRY(output_open(&output, path, -1));
+	TRY(error_wrap(bundle_write(output.fd, recording, files, &ret->files), "cannot write '%s'",
+		       path));
+	ret->bytes = MAX(lseek(output.fd, 0, SEEK_CUR), 0);
+	return output_replace(&output);
 }
 
 struct error *archive_write(struct profile *profile, const char *path, struct archive_totals *ret)
@@ -158,6 +153,5 @@ struct error *archive_write(struct profile *profile, const char *path, struct ar
 	if (profile->recording->totals.damage)
 		return error_format("cannot pack '%s', which is damaged: record again",
 				    profile->recording->path);
-	return error_wrap(write_whole(path, packed ? bundle_recording(packed) : input, &files, ret),
-			  "cannot write '%s'", path);
+	return write_whole(path, packed ? bundle_recording(packed) : input, &files, ret);
 }

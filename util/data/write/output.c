@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -45,14 +46,35 @@ static int duplicate(int fd)
 	return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
+/* The only way to a file that has no name. */
+static char *path_of_descriptor(int fd)
+{
+	return xasprintf("/proc/self/fd/%d", fd);
+}
+
+/* Such a file vanishes with the process. NFS has none, and naming one later takes /proc. */
+static int create_nameless(const char *draft)
+{
+	AUTO_FREE char *copy = xstrdup(draft);
+	int fd = open(dirname(copy), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	AUTO_FREE char *link = path_of_descriptor(fd);
+	if (!access(link, F_OK))
+		return fd;
+	fd_drop(&fd);
+	return -1;
+}
+
 static struct error *create_draft(struct output *output)
 {
 	const char *slash = strrchr(output->path, '/');
 	int directory = slash ? (int)(slash + 1 - output->path) : 0;
 	if (!output->path[directory])
 		return error_usage("'%s' is not a file's name; give one with -o", output->path);
-	AUTO_FREE char *draft = xasprintf("%.*s.perch-XXXXXX", directory, output->path);
-	output->fd = mkostemp(draft, O_CLOEXEC);
+	AUTO_FREE char *draft = xasprintf("%.*s.perch-%08x", directory, output->path, arc4random());
+	output->fd = create_nameless(draft);
+	output->nameless = output->fd >= 0;
+	if (!output->nameless)
+		output->fd = open(draft, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
 	if (output->fd < 0)
 		return error_errno(errno, "cannot create '%s' (choose another place with -o)",
 				   output->path);
@@ -107,10 +129,32 @@ static void discard(struct output *output, const char *path)
 		close(output->discarded);
 }
 
+/* A link cannot replace a file, so it is made under the draft's name. */
+static struct error *name_draft(struct output *output)
+{
+	AUTO_FREE char *link = path_of_descriptor(output->fd);
+	if (output->nameless && linkat(AT_FDCWD, link, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW))
+		return error_errno(errno, "cannot create '%s'", output->path);
+	output->nameless = false;
+	return NULL;
+}
+
+struct error *output_replace(struct output *output)
+{
+	if (!output->draft)
+		return NULL;
+	TRY(name_draft(output));
+	if (rename(output->draft, output->path))
+		return error_errno(errno, "cannot create '%s'", output->path);
+	free(STEAL(output->draft));
+	return NULL;
+}
+
 struct error *output_publish(struct output *output)
 {
 	if (!output->draft)
 		return NULL;
+	TRY(name_draft(output));
 	struct stat previous;
 	if (!lstat(output->path, &previous) && previous.st_size) {
 		AUTO_FREE char *old = xasprintf("%s.old", output->path);
@@ -118,17 +162,14 @@ struct error *output_publish(struct output *output)
 		if (rename(output->path, old))
 			return error_errno(errno, "cannot move '%s' to '%s'", output->path, old);
 	}
-	if (rename(output->draft, output->path))
-		return error_errno(errno, "cannot create '%s'", output->path);
-	free(STEAL(output->draft));
-	return NULL;
+	return output_replace(output);
 }
 
 void output_close(struct output *output)
 {
 	if (output->discarding)
 		pthread_join(output->discarder, NULL);
-	if (output->draft)
+	if (output->draft && !output->nameless)
 		unlink(output->draft);
 	fd_drop(&output->fd);
 	free(output->draft);

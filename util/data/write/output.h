@@ -10,7 +10,8 @@ struct output {
 	int fd;
 	bool stream;
 	char *path;
-	char *draft; /* the file's name until it is published, then NULL */
+	char *draft;   /* the file's name until it is published, then NULL */
+	bool nameless; /* it does not have that name yet */
 
 	int discarded; /* the replaced PATH.old, which `discarder` closes */
 	bool discarding;
@@ -21,4 +22,6 @@ struct output {
 struct error *output_open(struct output *output, const char *path, int fd);
 /* Moves the previous file to PATH.old, and this one to PATH. */
 struct error *output_publish(struct output *output);
+/* Moves this file to PATH, and does not keep the previous one. */
+struct error *output_replace(struct output *output);
 void output_close(struct output *output);

@@ -106,10 +106,7 @@ static struct error *publish(struct output *output, FILE *stream)
 {
 	if (fflush(stream) || ferror(stream))
 		return error_errno(errno, "cannot write '%s'", output->path);
-	if (output->draft && rename(output->draft, output->path))
-		return error_errno(errno, "cannot create '%s'", output->path);
-	free(STEAL(output->draft));
-	return NULL;
+	return output_replace(output);
 }
 
 static struct error *write_file(const struct export_format *format, struct profile *profile,
