@@ -267,3 +267,10 @@ for row in csv.DictReader(open("rows.csv", newline=""), strict=True):
 	run -153 bash -c 'ulimit -c 0 -f 1; exec "$@"' - perch export -i plain.data -o out/rows.csv
 	[[ $(ls -A out) == rows.csv && $(<out/rows.csv) == old ]]
 }
+
+@test "pprof disassembles the program" {
+	need go
+	perch export -i plain.data -o a.pb.gz
+	run -0 pprof -sample_index=samples -disasm placeholder_for_a_formula a.pb.gz
+	matches '^ +[0-9]+ +[0-9]+ +[0-9a-f]+: [A-Z]+'
+}

@@ -5,7 +5,8 @@
 
 /*
  * A file lies elsewhere in each process. Here it gets one made-up range, whose size is the same in
- * every export, since pprof merges only mappings of one size.
+ * every export, since pprof merges only mappings of one size. The program's range starts where it
+ * was linked, since `go tool pprof` disassembles only code that has not moved.
  */
 #define FILE_RANGE (UINT64_C(1) << 36)
 #define SMALLEST_PAGE UINT64_C(4096)
@@ -15,6 +16,7 @@ struct code_writer {
 	struct pprof_file *file;
 	const struct machine *machine;
 	bool inlines;
+	uint32_t program;	  /* a dso, or DSO_UNKNOWN */
 	Pprof__Mapping *mappings; /* by dso; the id is 0 while it has no location */
 	struct keymap functions;  /* by their strings */
 	struct keymap known;	  /* from the addresses of those strings to a function's id */
@@ -99,14 +101,14 @@ static bool has_addresses(const struct dso *dso)
 }
 
 /* Readers take a mapping to start where the file's code does, as a real one would. */
-static uint64_t code_offset(struct binary *binary)
+static GElf_Phdr code_segment(struct binary *binary)
 {
 	Elf *elf = binary_elf(binary);
 	GElf_Phdr segment;
 	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-			return segment.p_offset & -SMALLEST_PAGE;
-	return 0;
+			return segment;
+	return (GElf_Phdr){ 0 };
 }
 
 /* Widens the binary's mapping to hold the place. */
@@ -117,8 +119,13 @@ static Pprof__Mapping *map_place(struct code_writer *writer, struct place place)
 	if (!mapping->id) {
 		pprof__mapping__init(mapping);
 		mapping->id = place.dso;
-		mapping->file_offset = code_offset(place_binary(writer->machine, place));
-		mapping->start = as_recorded ? place.offset : place.dso * FILE_RANGE;
+		GElf_Phdr code = code_segment(place_binary(writer->machine, place));
+		bool as_linked = place.dso == writer->program && code.p_type == PT_LOAD &&
+				 code.p_vaddr < FILE_RANGE;
+		uint64_t start =
+			as_linked ? code.p_vaddr & -SMALLEST_PAGE : (place.dso + 1) * FILE_RANGE;
+		mapping->file_offset = code.p_offset & -SMALLEST_PAGE;
+		mapping->start = as_recorded ? place.offset : start;
 		mapping->end = as_recorded ? place.offset : mapping->start + FILE_RANGE;
 	}
 	if (as_recorded) {
@@ -169,21 +176,26 @@ static void write_mapping(struct code_writer *writer, Pprof__Mapping *mapping)
 	pprof_file_add(writer->file, &part);
 }
 
-/* The program with most locations comes first. */
-static void write_mappings(struct code_writer *writer, const struct keymap *places)
+/* The program with most locations. */
+static uint32_t find_program(const struct dsos *dsos, const struct keymap *places)
 {
-	const struct dsos *dsos = &writer->machine->dsos;
 	AUTO_FREE uint32_t *counts = xcalloc(dsos->len, sizeof(*counts));
 	for (uint32_t id = 0; id < places->len; id++)
 		counts[places_get(places, id).dso]++;
-	uint32_t first = counts[DSO_UNKNOWN] = 0;
+	uint32_t program = counts[DSO_UNKNOWN] = 0;
 	for (uint32_t dso = 1; dso < dsos->len; dso++)
-		if (counts[dso] > counts[first] && is_program(&dsos->at[dso]))
-			first = dso;
-	if (first)
-		write_mapping(writer, &writer->mappings[first]);
-	for (uint32_t dso = 1; dso < dsos->len; dso++)
-		if (counts[dso] && dso != first)
+		if (counts[dso] > counts[program] && is_program(&dsos->at[dso]))
+			program = dso;
+	return program;
+}
+
+/* Readers take the first mapping for the program's. */
+static void write_mappings(struct code_writer *writer)
+{
+	if (writer->program)
+		write_mapping(writer, &writer->mappings[writer->program]);
+	for (uint32_t dso = 1; dso < writer->machine->dsos.len; dso++)
+		if (writer->mappings[dso].id && dso != writer->program)
 			write_mapping(writer, &writer->mappings[dso]);
 }
 
@@ -192,16 +204,20 @@ void pprof_add_code(struct pprof_file *file, const struct machine *machine,
 {
 	AUTO(code_writer_release)
 	struct code_writer writer = {
-		file,	      machine,
-		inlines,      xcalloc(machine->dsos.len, sizeof(*writer.mappings)),
-		KEYMAP(3, 0), KEYMAP(3, 1)
+		.file = file,
+		.machine = machine,
+		.inlines = inlines,
+		.program = find_program(&machine->dsos, places),
+		.mappings = xcalloc(machine->dsos.len, sizeof(*writer.mappings)),
+		.functions = KEYMAP(3, 0),
+		.known = KEYMAP(3, 1),
 	};
 	AUTO_FREE const struct source_frame **sources = xcalloc(places->len, sizeof(*sources));
 	places_load_symbols(machine, places);
 	places_find_sources(machine, places, false, sources);
 	for (uint32_t id = 0; id < places->len; id++)
 		add_location(&writer, id + 1, places_get(places, id), sources[id]);
-	write_mappings(&writer, places);
+	write_mappings(&writer);
 }
 
 void pprof_add_placeholder(struct pprof_file *file, uint64_t id, const char *name)
