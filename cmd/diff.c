@@ -17,10 +17,12 @@ static void settings_release(struct settings *settings)
 #define ONE_TABLE OPTION_ABSENT("shares, costs and their changes are always shown")
 
 static const struct option_spec options[] = {
+	/* perf diff gives these two letters other meanings than perf report does. */
+	{ "comms", 'C', OPTION(struct settings, report.comms), "LIST", "only these commands" },
+	{ "compute", 'c', ONE_TABLE },
 	{ OPTION_GROUP(struct settings, report, row_options) },
 	{ "json", 0, OPTION(struct settings, json), NULL, "print JSON" },
 	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
-	{ "compute", 0, ONE_TABLE },
 	{ "period", 'p', ONE_TABLE },
 	{ "formula", 'F', ONE_TABLE },
 	{ "order", 'o', OPTION_ABSENT("rows come by their change in share") },

@@ -59,3 +59,14 @@ made_up() {
 	has "perf.data.old"
 	run -2 perch diff a b c
 }
+
+@test "-c and -C mean what they do in perf diff" {
+	made_up old.data 10 30
+	run -2 perch diff -c ratio old.data old.data
+	has "always shown"
+	name=$(perch diff --json -s comm old.data old.data | jq -r '.tables[0].rows[0].keys.comm')
+	run -0 perch diff -q -s comm -C "$name" old.data old.data
+	has "$name"
+	run -0 perch diff -q -s comm -C 0 old.data old.data
+	lacks "$name"
+}
