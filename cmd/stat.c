@@ -155,26 +155,36 @@ static struct error *check_settings(const struct settings *settings)
 
 static struct error *open_output(struct settings *settings)
 {
-	const char *mode = settings->append ? "ae" : "we";
 	if (settings->log_fd) {
 		AUTO_CLOSE int fd =
 			fcntl((int)MIN(settings->log_fd, INT32_MAX), F_DUPFD_CLOEXEC, 3);
-		settings->out = fdopen(fd, mode);
+		settings->out = fdopen(fd, settings->append ? "a" : "w");
 		if (!settings->out)
 			return error_errno(errno, "cannot write to descriptor %ju",
 					   (uintmax_t)settings->log_fd);
 		fd = -1;
 	} else if (settings->output && strcmp(settings->output, "-") != 0) {
-		settings->out = fopen(settings->output, mode);
+		settings->out = fopen(settings->output, "ae");
 		if (!settings->out)
 			return error_errno(errno, "cannot write '%s'", settings->output);
-		char date[32];
-		if (!settings->style.json)
-			fprintf(settings->out, "# started on %s\n",
-				ctime_r(&(time_t){ time(NULL) }, date));
 	} else {
 		settings->out = stderr;
 	}
+	return NULL;
+}
+
+/* Earlier counts stay in the file until it is known that the new ones can be taken. */
+static struct error *start_output(void *context)
+{
+	const struct settings *settings = context;
+	if (!settings->output || settings->out == stderr)
+		return NULL;
+	/* EINVAL is for what is not a regular file. */
+	if (!settings->append && ftruncate(fileno(settings->out), 0) && errno != EINVAL)
+		return error_errno(errno, "cannot write '%s'", settings->output);
+	char date[32];
+	if (!settings->style.json)
+		fprintf(settings->out, "# started on %s\n", ctime_r(&(time_t){ time(NULL) }, date));
 	return NULL;
 }
 
@@ -220,8 +230,8 @@ static struct error *run(struct invocation *call)
 	settings.style.intervals = settings.stat.interval_ms;
 	AUTO_COUNTS struct counts totals;
 	TRY(stat_run(&settings.stat,
-		     &(struct stat_job){ call->line.argv, print_interval, &settings }, &totals,
-		     &call->status));
+		     &(struct stat_job){ call->line.argv, start_output, print_interval, &settings },
+		     &totals, &call->status));
 	AUTO_TEXT struct text text = { 0 };
 	AUTO_FREE char *subject = subject_of(&settings.stat.target, call->line.argv);
 	if (!settings.style.intervals || settings.summary)

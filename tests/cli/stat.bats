@@ -150,3 +150,18 @@ shape() {
 		-e cyles|did you mean 'cycles'
 	END
 }
+
+@test "a mistake leaves the earlier counts in the output file" {
+	perch stat -o counts.txt -e cs -- true
+	cp counts.txt before.txt
+	run -2 perch stat -o counts.txt -A -e cs -- true
+	cmp counts.txt before.txt
+	perch stat -o counts.txt -r 2 -e faults -- true
+	[[ $(grep -c 'started on' counts.txt) == 1 && $(grep -c 'Performance counter' counts.txt) == 1 ]]
+	perch stat -o /dev/null -e cs -- true
+}
+
+@test "a command that a signal ends is named, also in a run that is not the last" {
+	run -0 perch stat -r 2 -e cs -- sh -c 'test -e ran || { touch ran; kill -KILL $$; }'
+	has "'sh' ended by a signal: Killed"
+}

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "util/base/clock.h"
 #include "util/capture/child.h"
@@ -155,6 +156,9 @@ static void end_command(struct run *run)
 	struct child *child = &run->child;
 	if (child_reap(child, false)) {
 		run->all->status = run->all->interrupted ? 0 : child_exit_status(child);
+		if (run->all->status && WIFSIGNALED(child->wait_status))
+			notice("'%s' ended by a signal: %s", child->name,
+			       strsignal(WTERMSIG(child->wait_status)));
 		return;
 	}
 	run->all->status = 0;
@@ -183,6 +187,8 @@ static struct error *run_once(struct series_of_runs *all)
 	}
 	TRY(counters_open(&options->events, &all->target, COUNTERS_COUNT, totals->elapsed.len,
 			  &run.counters));
+	if (!totals->elapsed.len)
+		TRY(all->job->on_ready(all->job->context));
 	TRY(start_counting(&run));
 	counts_prepare(totals, run.counters);
 	if (options->interval_ms)

@@ -24,6 +24,8 @@ struct stat_options {
 
 struct stat_job {
 	char *const *command; /* ends with NULL; empty if there is none */
+	/* Called once, when the counters have opened and before anything is counted. */
+	struct error *(*on_ready)(void *context);
 	/* Gets each interval's counts, and its end in nanoseconds. False stops the counting. */
 	bool (*on_interval)(void *context, const struct counts *counts, uint64_t time);
 	void *context;
