@@ -85,7 +85,7 @@ move_away() {
 	has "record with '-o FILE'"
 	profile -- "$WORKLOADS/names"
 	run -1 perch archive -o missing/bundle
-	has "cannot write 'missing/bundle'"
+	has "cannot create 'missing/bundle'"
 	run -2 perch archive perf.data piped.data
 	run -2 perch archive --unpack
 	has 'give the bundle to -i'
