@@ -274,3 +274,12 @@ for row in csv.DictReader(open("rows.csv", newline=""), strict=True):
 	run -0 pprof -sample_index=samples -disasm placeholder_for_a_formula a.pb.gz
 	matches '^ +[0-9]+ +[0-9]+ +[0-9a-f]+: [A-Z]+'
 }
+
+@test "filters that keep nothing are named" {
+	for format in $FORMATS; do
+		run -0 perch export -i plain.data --format "$format" -o out -S misspelt
+		[[ $(grep -c 'no sample passes' <<<"$output") == 1 ]]
+		run -0 perch export -i plain.data --format "$format" -o out -S placeholder_for_a_formula
+		lacks 'no sample passes'
+	done
+}

@@ -107,8 +107,8 @@ struct error *flame_count(struct flame_counts *counts, struct profile *profile,
 		worker->sites = KEYMAP(SITE_WORDS, 0);
 		worker->recent = xcalloc(1 << RECENT_BITS, sizeof(*worker->recent));
 	}
-	return profile_scan(profile,
-			    &(struct visitor){ counts, count_sample, .wants_symbols = true });
+	return selection_scan(&counts->selection,
+			      &(struct visitor){ counts, count_sample, .wants_symbols = true });
 }
 
 void flame_counts_release(struct flame_counts *counts)

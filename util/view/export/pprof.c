@@ -79,7 +79,8 @@ static struct error *count_samples(struct pprof *pprof, struct profile *profile)
 		TRY(tally_add_facet(&pprof->tally, pprof->keys[part]->facet, NULL));
 	}
 	pprof->counter = tally_visitor(&pprof->tally);
-	TRY(profile_scan(profile, &(struct visitor){ pprof, visit, .wants_symbols = true }));
+	TRY(selection_scan(&pprof->selection,
+			   &(struct visitor){ pprof, visit, .wants_symbols = true }));
 	tally_settle(&pprof->tally);
 	return NULL;
 }

@@ -35,8 +35,23 @@ struct printer *selection_take(struct selection *selection, struct scanner *scan
 	struct printer *printer = &selection->printers.at[scanner->worker];
 	if (options->event && !export_wants_event(options, sample->event->name))
 		return NULL;
-	return !options->rows.filters.len || printer_wants(printer, scanner, sample) ? printer
-										     : NULL;
+	if (!options->rows.filters.len)
+		return printer;
+	bool wanted = printer_wants(printer, scanner, sample);
+	atomic_bool *seen = wanted ? &selection->any_kept : &selection->any_filtered;
+	/* A store for every sample would have the workers contend. */
+	if (!*seen)
+		*seen = true;
+	return wanted ? printer : NULL;
+}
+
+struct error *selection_scan(struct selection *selection, const struct visitor *visitor)
+{
+	TRY(profile_scan(selection->profile, visitor));
+	if (selection->any_filtered && !selection->any_kept)
+		notice("warning: no sample passes --comms, --dsos and --symbols; give names as "
+		       "'perch report' prints them");
+	return NULL;
 }
 
 struct stream {
@@ -66,8 +81,8 @@ struct error *selection_stream(struct selection *selection, struct ordered *orde
 			       entry_fn *format, void *context)
 {
 	struct stream stream = { selection, ordered, format, context };
-	return profile_scan(selection->profile, &(struct visitor){ .context = &stream,
-								   .sample = visit,
-								   .batch_done = flush,
-								   .small_batches = true });
+	return selection_scan(selection, &(struct visitor){ .context = &stream,
+							    .sample = visit,
+							    .batch_done = flush,
+							    .small_batches = true });
 }

@@ -1,6 +1,8 @@
 /* For formats that see every sample: which samples the options keep, and a printer for each. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "util/view/export/export.h"
 #include "util/view/script/printer.h"
 
@@ -9,6 +11,7 @@ struct selection {
 	const struct export_options *options;
 	struct script_options script;
 	VEC(struct printer) printers; /* by worker */
+	atomic_bool any_kept, any_filtered;
 };
 
 /* `render` may be NULL if no place is printed. A selection cannot move. */
@@ -19,6 +22,9 @@ void selection_release(struct selection *selection);
 /* The worker's printer, or NULL if the sample is left out. */
 struct printer *selection_take(struct selection *selection, struct scanner *scanner,
 			       const struct sample *sample);
+
+/* Scans with a visitor that takes its samples so, and warns if the filters keep none. */
+struct error *selection_scan(struct selection *selection, const struct visitor *visitor);
 
 typedef void entry_fn(void *context, struct printer *printer, struct scanner *scanner,
 		      const struct sample *sample, struct text *entry);
