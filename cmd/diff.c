@@ -55,7 +55,7 @@ static struct error *run(struct invocation *call)
 						   profile->recording));
 			hist = hist_create(&settings.report.hist);
 		}
-		TRY(hist_add_profile(hist, profile));
+		TRY(diff_add_side(hist, profile, side));
 	}
 	hist_finish(hist);
 	AUTO(diff_release) struct diff diff;

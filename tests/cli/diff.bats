@@ -70,3 +70,10 @@ made_up() {
 	run -0 perch diff -q -s comm -C 0 old.data old.data
 	lacks "$name"
 }
+
+@test "a note says which recording it is about" {
+	made_up old.data 10 30
+	run -0 perch diff -s type old.data old.data
+	matches '^# \(old\) Untyped: '
+	matches '^# \(new\) Untyped: '
+}

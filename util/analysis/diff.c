@@ -90,6 +90,18 @@ static void add_table(struct diff *diff, const struct hist_table *old, const str
 	vec_push(&diff->tables, table);
 }
 
+struct error *diff_add_side(struct hist *hist, struct profile *profile, enum diff_side side)
+{
+	size_t earlier = hist->gaps.len;
+	TRY(hist_add_profile(hist, profile));
+	AUTO_FREE char *notes = xstrdup(text_string(&hist->gaps) + earlier);
+	hist->gaps.len = earlier;
+	for (const char *line = notes, *end; (end = strchr(line, '\n')); line = end + 1)
+		text_printf(&hist->gaps, "(%s) %.*s\n", side == DIFF_OLD ? "old" : "new",
+			    (int)(end - line), line);
+	return NULL;
+}
+
 struct error *diff_find(struct diff *diff, const struct hist *hist)
 {
 	*diff = (struct diff){ hist };

@@ -33,6 +33,9 @@ struct diff {
 	VEC(struct diff_table) tables;
 };
 
+/* Adds one recording to the histogram. Each note on its gaps says which side it is about. */
+struct error *diff_add_side(struct hist *hist, struct profile *profile, enum diff_side side);
+
 /* Events are paired by name, without modifiers; two lone events are paired whatever they are. */
 struct error *diff_find(struct diff *diff, const struct hist *hist);
 void diff_release(struct diff *diff);
