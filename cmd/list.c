@@ -108,6 +108,8 @@ static struct error *run(struct invocation *call)
 		inventory_add(&inventory, ALL_KINDS, "*");
 	for (char **word = call->line.argv; *word; word++)
 		TRY(add_operand(&inventory, *word, &memory));
+	if (memory && !everything && settings.names_only)
+		return error_usage("--raw-dump gives only events; use 'perch list --json mem'");
 	print(&settings, &inventory, memory);
 	if (settings.names_only)
 		return NULL;

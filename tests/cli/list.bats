@@ -61,3 +61,8 @@ setup() {
 	has 'would use Intel PEBS'
 	has 'a seccomp filter blocks'
 }
+
+@test "memory sources have no raw dump" {
+	run -2 perch list --raw-dump mem
+	has "list --json mem"
+}
