@@ -85,6 +85,20 @@ rows() {
 	quits_cleanly
 }
 
+@test "an open row stays open when the samples are read again" {
+	calls
+	open 'perch report --sort sym'
+	shows 'q quit'
+	press / '] right' Enter e
+	shows '^ +- +[0-9.]+% recurse'
+	# The question of L shows that F has been served.
+	press F L
+	shows 'Hide rows'
+	matches '^ +- +[0-9.]+% recurse'
+	press 0 Enter
+	quits_cleanly
+}
+
 @test "zooms narrow the rows, survive a new sort, and undo" {
 	made_up samples=600 processes=3 mappings=2
 	open 'perch report'

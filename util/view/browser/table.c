@@ -215,6 +215,7 @@ static void destroy(struct page *page)
 	table_forget_trees(table);
 	keymap_release(&table->trees);
 	keymap_release(&table->openings);
+	keymap_release(&table->opened_rows);
 	hist_drop(&table->hist);
 	vec_release(&table->zooms);
 	text_release(&table->words);
@@ -264,6 +265,7 @@ static struct table *push_empty(struct browser *browser, const struct hist_optio
 			       .options = *options,
 			       .style = *style,
 			       .openings = KEYMAP(1, 1),
+			       .opened_rows = KEYMAP(1, 0),
 			       .trees = KEYMAP(1, 1) };
 	browser_push(browser, xmemdup(&table, sizeof(table)));
 	return table_of(*vec_last(&browser->pages));

@@ -46,6 +46,8 @@ struct table {
 	VEC(int) widths;
 	VEC(struct table_line) lines;
 	struct keymap openings; /* by path */
+	/* The rows of `hist` that may have an opening, so that a key need not hash every name. */
+	struct keymap opened_rows;
 	bool all_open;
 	struct keymap trees; /* from a row to its call tree */
 };
@@ -81,6 +83,8 @@ void table_select(struct table *table);
 void table_unfold(struct table *table);
 void table_forget_trees(struct table *table);
 void table_set_opening(struct table *table, const struct table_line *line, enum opening opening);
+/* Carries the openings over to a new histogram. */
+void table_find_opened_rows(struct table *table);
 /* The sort key's column with this name, or NULL. */
 const struct hist_column *table_column(const struct table *table, const char *key);
 const char *table_cell_name(const struct table *table, uint32_t row,

@@ -122,6 +122,15 @@ void table_set_opening(struct table *table, const struct table_line *line, enum 
 {
 	uint64_t path = line->node ? line->path : path_of_row(table, line->row);
 	*keymap_at(&table->openings, KEY(path)) = opening;
+	keymap_add(&table->opened_rows, KEY(line->row));
+}
+
+void table_find_opened_rows(struct table *table)
+{
+	keymap_clear(&table->opened_rows);
+	for (uint32_t row = 0; table->openings.len && row < table->hist->rows.len; row++)
+		if (keymap_find(&table->openings, KEY(path_of_row(table, row))) != KEYMAP_ABSENT)
+			keymap_add(&table->opened_rows, KEY(row));
 }
 
 static enum opening opening_of(const struct table *table, uint64_t path, bool under_deep)
@@ -210,7 +219,9 @@ static enum opening opening_of_row(const struct table *table, uint32_t row)
 {
 	bool deep = table->all_open && hist_row_share(table->hist, &table->hist->rows.at[row]) >=
 					       table->style.graph.threshold;
-	return opening_of(table, table->openings.len ? path_of_row(table, row) : 0, deep);
+	if (keymap_find(&table->opened_rows, KEY(row)) == KEYMAP_ABSENT)
+		return deep ? OPENING_DEEP : OPENING_CLOSED;
+	return opening_of(table, path_of_row(table, row), deep);
 }
 
 void table_unfold(struct table *table)

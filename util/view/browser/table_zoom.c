@@ -7,6 +7,7 @@ void table_show(struct table *table, struct hist *hist)
 	table_forget_trees(table);
 	hist_drop(&table->hist);
 	table->hist = hist;
+	table_find_opened_rows(table);
 	for (uint32_t i = 0; i < hist->tables.len; i++)
 		if (!hist_table_total(&hist->tables.at[table->shown]).samples &&
 		    hist_table_total(&hist->tables.at[i]).samples)
