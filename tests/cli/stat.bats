@@ -165,3 +165,9 @@ shape() {
 	run -0 perch stat -r 2 -e cs -- sh -c 'test -e ran || { touch ran; kill -KILL $$; }'
 	has "'sh' ended by a signal: Killed"
 }
+
+@test "a thread's name is no formula in CSV" {
+	ln -s "$SPIN" '=cmd()'
+	run -0 perch stat --per-thread -x , -e cs -- './=cmd()' 1
+	matches "^\"'=cmd\(\)-[0-9]+\",[0-9]+,"
+}

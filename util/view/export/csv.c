@@ -4,6 +4,7 @@
 #include "util/analysis/data_types/attribution.h"
 #include "util/data/data_src.h"
 #include "util/profile/armnn.h"
+#include "util/view/csv_cell.h"
 #include "util/view/export/selection.h"
 
 /* In the order of format_row(). */
@@ -60,29 +61,10 @@ struct row {
 	const struct sample *sample;
 };
 
-/* A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first. */
-static bool starts_formula(const char *text)
-{
-	text += strspn(text, " \"");
-	return *text && strchr("=+-@", *text);
-}
-
 /* Makes a cell of the printable text that was appended since `start`, and ends it. */
 static void end_text(struct text *out, size_t start)
 {
-	const char *plain = text_string(out) + start;
-	if (starts_formula(plain) || strpbrk(plain, ",\";")) {
-		AUTO_FREE char *text = xstrdup(plain);
-		out->len = start;
-		text_putc(out, '"');
-		for (const char *at = text; *at; at++) {
-			/* In many locales, a spreadsheet splits lines at semicolons. */
-			if ((at == text || at[-1] == ';') && starts_formula(at))
-				text_putc(out, '\'');
-			text_repeat(out, *at, 1 + (*at == '"'));
-		}
-		text_putc(out, '"');
-	}
+	csv_quote_cell(out, start, ",");
 	text_putc(out, ',');
 }
 

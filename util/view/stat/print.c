@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "util/base/clock.h"
+#include "util/view/csv_cell.h"
 #include "util/view/json.h"
 #include "util/view/stat/metric.h"
 
@@ -130,17 +131,11 @@ static void add_table_line(const struct line *line, struct text *text)
 		text->len--;
 }
 
-/* A name that holds the separator is quoted, as CSV has it. */
 static void add_field(struct text *text, const char *name, const char *separator)
 {
-	AUTO_TEXT struct text printable = { 0 };
-	text_add_name(&printable, name);
-	const char *field = text_string(&printable);
-	bool quoted = strstr(field, separator) || strchr(field, '"');
-	text_repeat(text, '"', quoted);
-	for (; *field; field++)
-		text_repeat(text, *field, *field == '"' ? 2 : 1);
-	text_repeat(text, '"', quoted);
+	size_t start = text->len;
+	text_add_name(text, name);
+	csv_quote_cell(text, start, separator);
 	text_puts(text, separator);
 }
 
