@@ -1,8 +1,13 @@
 #include "cmd/command.h"
 #include "util/base/parse.h"
+#include "util/base/strtab.h"
 #include "util/base/suggest.h"
 #include "util/view/annotation/listing.h"
 #include "util/view/browser/browse.h"
+
+enum {
+	MOST_HOLDERS = 5, /* that an error names */
+};
 
 struct settings {
 	struct profile_options profile;
@@ -80,6 +85,41 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
+static bool has_sampled_member(const struct heat_type *type, const char *name)
+{
+	vec_for_each(field, &type->fields)
+		if (field->heat.samples &&
+		    type_answers_to(type_innermost(field->member->type), name))
+			return true;
+	return false;
+}
+
+/* A sample belongs to the outermost type, so a type that is only ever a member has none. */
+static struct error *check_type_is_no_member(const struct heat_map *map, const char *name)
+{
+	AUTO(strtab_release) struct strtab seen = { 0 };
+	AUTO_TEXT struct text holders = { 0 };
+	uint32_t count = 0;
+	vec_for_each(event, &map->events) {
+		vec_for_each(type, &event->types) {
+			if (!has_sampled_member(type, name) ||
+			    strtab_add(&seen, type->type->name) < count)
+				continue;
+			if (count++ >= MOST_HOLDERS)
+				continue;
+			text_puts(&holders, count > 1 ? ", '" : "'");
+			text_add_name(&holders, type->type->name);
+			text_putc(&holders, '\'');
+		}
+	}
+	if (!count)
+		return NULL;
+	if (count > MOST_HOLDERS)
+		text_printf(&holders, " and %u more", count - MOST_HOLDERS);
+	return error_format("type '%s' was sampled only as a member of %s; give %s to --data-type",
+			    name, text_string(&holders), count > 1 ? "one of those" : "that");
+}
+
 static struct error *check_type_is_sampled(const struct heat_map *map, const char *name)
 {
 	struct suggestion suggestion = { name + type_keyword_length(name) };
@@ -91,6 +131,7 @@ static struct error *check_type_is_sampled(const struct heat_map *map, const cha
 					 type->type->name + type_keyword_length(type->type->name));
 		}
 	}
+	TRY(check_type_is_no_member(map, name));
 	if (suggestion.best)
 		return error_format("no sample touches type '%s'; did you mean '%s'?", name,
 				    suggestion.best);

@@ -104,8 +104,10 @@ static const struct option_spec mem_report_options[] = {
 static struct error *run_report(struct invocation *call)
 {
 	struct report_settings settings = { .view = default_view() };
-	struct error *error =
-		command_parse(call, &settings) ?: report(&settings.view, &settings.profile);
+	struct error *error = command_parse(call, &settings);
+	if (!error && settings.view.json)
+		error = options_forbid(&call->line, "--json", "quiet field-separator");
+	error = error ?: report(&settings.view, &settings.profile);
 	report_options_release(&settings.view.report);
 	return error;
 }

@@ -213,9 +213,9 @@ static struct error *check_modes(const struct settings *settings, const struct c
 			options_allow_only(line, "--armnn", HEADER_OPTIONS " json"),
 			"the summary is of all of one file, and --sort layer,sym gives a table"));
 	if (settings->json)
-		TRY(options_forbid(
-			line, "--json",
-			"header show-info field-separator hierarchy column-widths stdio-color"));
+		TRY(options_forbid(line, "--json",
+				   "quiet header show-info field-separator hierarchy column-widths "
+				   "stdio-color"));
 	if (settings->inputs.len > 1 &&
 	    (wants_header(settings) || settings->stats || settings->dump || settings->armnn))
 		return error_usage(

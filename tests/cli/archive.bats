@@ -24,7 +24,7 @@ move_away() {
 	has "into 'perf.data.bundle'"
 	[[ $(stat -c %a perf.data.bundle) == 600 ]]
 	move_away
-	report -i perf.data.bundle --sort dso,sym,srcline --symfs /nonexistent
+	report -i perf.data.bundle --sort dso,sym,srcline --symfs .
 	[[ $output == "$expected" ]]
 	[[ $(ls -A) == perf.data.bundle ]]
 }
@@ -35,7 +35,7 @@ move_away() {
 	profile --call-graph dwarf --keep-stacks -- ./program
 	perch archive -q
 	move_away
-	report -i perf.data.bundle --symfs /nonexistent -g none
+	report -i perf.data.bundle --symfs . -g none
 	matches '\[\.\] _start$'
 }
 

@@ -164,3 +164,15 @@ has_finding() {
 	has 'struct meter, cache line 1'
 	lacks 'only read'
 }
+
+@test "rows name the elements of a global array" {
+	need_live
+	need jq
+	needs_two_cpus
+	build "$SOURCES/slots.c" 2 program
+	run -0 perch c2c -N --source timer -- ./program 500
+	has_finding
+	matches '\+0 +\[0\]\.count'
+	matches '\+16 +\[1\]\.count'
+	[[ $(perch c2c report --json | jq -c '[.lines[0].accesses[].index] | unique') == '[0,1]' ]]
+}

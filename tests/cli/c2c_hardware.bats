@@ -199,7 +199,14 @@ FALSE=('300 100 101 0 10000040 hitm 100' '300 100 101 0 10000040 store 0'
 	run -0 perch c2c report
 	has 'No contended cache line'
 	has 'could not be judged'
+	perch export --format html | grep -q '"headline": *"No contended[^"]*could not be judged'
 	made pebs '100 100 101 0 10000040 l1 4' '50 100 102 1 10000088 store 0'
 	run -0 perch c2c report
 	lacks 'could not be judged'
+}
+
+@test "true sharing is named for the shared bytes, though a reader beside them pays more" {
+	made pebs '100 100 101 0 20000040 locked 10' '100 100 102 1 20000040 locked 10' \
+		'100 100 101 0 20000060 hitm 500' '100 100 102 1 20000060 hitm 500'
+	gives '[.lines[] | .verdict, .object.offset]' '["true-sharing",64]'
 }

@@ -233,3 +233,21 @@ json() {
 	run -0 perch report --sort typeoff
 	at_least "$(share_of 'struct far +0x80 (next)')" 50
 }
+
+@test "a type that was sampled only as a member names what holds it" {
+	cat >members.c <<-'END'
+		struct vec3 { float x, y, z; };
+		struct idle { int unused; };
+		struct body { struct idle idle; struct vec3 at; };
+		struct path { long length; struct vec3 steps[4]; };
+		void lift(struct body *body) { body->at.y = 1; }
+		void bend(struct path *path) { path->steps[2].z = 1; }
+		int main(void) {}
+	END
+	cc -O1 -g -o members members.c
+	"$TOOLS/accesses" precise members perf.data lift:2 bend:1
+	run -1 perch annotate --data-type=vec3
+	has "'vec3' was sampled only as a member of 'struct body', 'struct path'"
+	run -1 perch annotate --data-type=idle
+	has "no sample touches type 'idle'"
+}

@@ -194,6 +194,9 @@ for row in csv.DictReader(open("rows.csv", newline=""), strict=True):
 	printf '%s\n' '300 100 100 0 0x10000000 hitm 90' '300 100 100 0 0x10000000 store 0' \
 		'300 100 101 1 0x10000008 hitm 90' '300 100 101 1 0x10000008 store 0' | "$TOOLS/sharing_make" pebs pebs.data
 	perch export -i pebs.data -o contended.html
+	printf '1 100 %s\n' '101 0 10000040 '{'miss 100','store 0'} '102 1 10000048 '{'miss 100','store 0'} |
+		"$TOOLS/sharing_make" pebs thin.data
+	perch export -i thin.data -o unjudged.html
 	perch export -i events.data -o events.html
 	perch export -i events.data -c nobody -o empty.html
 	python3 "$SCRIPTS/page.py"

@@ -113,3 +113,21 @@ rows() {
 	has "struct tally"
 	has "# No objects"
 }
+
+@test "a load from another chip is remote in the summary, and as perf has it in the key" {
+	printf '%s\n' '10 100 101 0 0x10000008 chip 300' '10 100 101 0 0x10000008 miss 100' |
+		"$TOOLS/sharing_make" pebs chip.data
+	run -0 perch mem report -i chip.data
+	matches '75.00% +50.00% +300.0 +Remote$'
+	run -0 perch mem report -i chip.data --sort mem
+	matches '75.00% +10 +N/A'
+}
+
+@test "options about stacks give the table, and --json refuses those about text" {
+	for option in --children --max-stack=3 --no-inline; do
+		run -0 perch mem report -i known.data $option
+		has 'Memory access'
+	done
+	run -2 perch mem report -i known.data --json -q
+	has quiet
+}

@@ -198,6 +198,24 @@ column() {
 	printf '\xef\xbb\xbfleaf\r\n\r\n left , \r\n' >"$BATS_TEST_TMPDIR/names"
 	diff <(rows perch -g none --symbols "file://$BATS_TEST_TMPDIR/names") <(rows perch -g none --symbols leaf,left)
 	[[ $(rows perch -g none --symbols "file://$BATS_TEST_TMPDIR/names" | wc -l) == 2 ]]
+	printf 'leaf\rleft\r' >"$BATS_TEST_TMPDIR/names"
+	[[ $(rows perch -g none --symbols "file://$BATS_TEST_TMPDIR/names" | wc -l) == 2 ]]
+}
+
+@test "a path for names that cannot be used is one error" {
+	for option in --symfs --vmlinux --kallsyms; do
+		run -1 perch report -i calls.data $option absent
+		[[ $output == "perch: $option: cannot use 'absent': No such file or directory" ]]
+	done
+	run -1 perch report -i calls.data --symfs calls.data
+	has 'Not a directory'
+	run -1 perch script -i calls.data --kallsyms .
+	has 'Is a directory'
+}
+
+@test "--json refuses -q" {
+	run -2 perch report -i calls.data --json -q
+	has quiet
 }
 
 @test "mistakes name their cure" {

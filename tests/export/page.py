@@ -91,6 +91,9 @@ with Browser() as browser:
     assert "perch record -g" in browser.text("#flame") and "Build the program with -g" in browser.text("#types")
     assert not browser.troubles(), browser.troubles()
 
+    browser.open("unjudged.html")
+    assert "could not be judged" in browser.text("#lines")
+
     browser.open("events.html")
     assert "record" in browser.text("#lines .hint") and "not measured" in browser.text("#answers")
     before = browser.text("#answers")

@@ -20,6 +20,8 @@
 #define SNOOP(name) PERF_MEM_S(SNOOP, name)
 #define LOAD_HIT (PERF_MEM_S(OP, LOAD) | LEVEL(HIT))
 #define REMOTE PERF_MEM_S(REMOTE, REMOTE)
+#define OTHER_CHIP                                                                                 \
+	(PERF_MEM_S(OP, LOAD) | LEVEL(NA) | NUMBER(NA) | REMOTE | PERF_MEM_S(SNOOPX, PEER))
 
 /* As the kernel's drivers encode them. */
 static const struct {
@@ -42,6 +44,8 @@ static const struct {
 	/* From a CPU that does not say where a line came from. */
 	{ "miss", PERF_MEM_S(OP, LOAD) | LEVEL(L1) | LEVEL(MISS) | SNOOP(NA),
 	  PERF_MEM_S(OP, LOAD) | LEVEL(L1) | LEVEL(MISS) | SNOOP(NA) },
+	/* As Neoverse describes a line from another chip. */
+	{ "chip", OTHER_CHIP, OTHER_CHIP },
 };
 
 enum {

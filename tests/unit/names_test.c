@@ -98,7 +98,8 @@ static void test_cached_kallsyms_is_searched_in_place_and_moved(void **state)
 
 static void test_named_kallsyms_may_be_edited(void **state)
 {
-	put_text("list", "FFFFFFFF81000020 T second \r\n\r\n  0xffffffff81000000  T  _text\r\n"
+	put_text("list", "\xef\xbb\xbf"
+			 "FFFFFFFF81000020 T second \r\n\r\n  0xffffffff81000000  T  _text\r\n"
 			 "nonsense\nffffffff81000010 t first");
 	const struct binary_options named = { .kallsyms = "list" };
 	AUTO_BINARY *kernel = kernel_at(&named, TEXT);
@@ -176,6 +177,15 @@ static void test_later_lines_of_a_jit_map_win(void **state)
 		assert_string_equal(name_at(jit, 0x1010 + 0x20 * i), "arena");
 	}
 	assert_string_equal(name_at(jit, 0xfff), "");
+}
+
+static void test_a_jit_map_may_be_edited(void **state)
+{
+	put_text("tmp/perf-7.map", "\xef\xbb\xbf"
+				   "1000 10 first\r1010 10 second\r");
+	AUTO_BINARY *jit = create_jit();
+	assert_string_equal(name_at(jit, 0x1000), "first");
+	assert_string_equal(name_at(jit, 0x1010), "second");
 }
 
 static void test_a_jit_map_is_not_read_through_a_link(void **state)
@@ -338,6 +348,7 @@ int main(void)
 		TEST(test_modules_of_another_boot_get_no_names),
 		TEST(test_vdso_is_this_machines_only_by_build_id),
 		TEST(test_later_lines_of_a_jit_map_win),
+		TEST(test_a_jit_map_may_be_edited),
 		TEST(test_a_jit_map_is_not_read_through_a_link),
 		TEST(test_jitdump_knows_what_was_where_when),
 		TEST(test_only_mangled_names_are_demangled),

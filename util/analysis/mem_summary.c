@@ -26,7 +26,7 @@ static bool take_latency(const struct sample *sample, uint64_t *value)
 
 static struct hist *create_section(struct mem_summary *summary, enum mem_section section)
 {
-	static const char *keys[] = { "mem", "symbol", "object", "typeoff", "op" };
+	static const char *keys[] = { "mem_level", "symbol", "object", "typeoff", "op" };
 	struct hist_options options = { .keys = { &keys[section], 1 }, .grouping = GROUP_MERGED };
 	options.weigh = summary->hardware ? weigh_accesses : NULL;
 	options.filters = (typeof(options.filters)){ &summary->accesses, 1 };

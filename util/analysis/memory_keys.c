@@ -31,33 +31,52 @@ static void take_source(const struct key_context *context, struct scanner *scann
 static const struct facet facet_source = { 1, take_source, .describe_gaps = describe_timer };
 
 /* Different encodings can read the same, so values are grouped by their text. */
-static void group_by_text(enum data_src_part part, const struct keymap *values, uint64_t *groups)
+static void group_by_text(void (*add)(struct text *text, uint64_t value),
+			  const struct keymap *values, uint64_t *groups)
 {
 	AUTO(strtab_release) struct strtab texts = { 0 };
 	for (uint32_t id = 0; id < values->len; id++) {
 		AUTO_TEXT struct text text = { 0 };
-		text_add_data_src_part(&text, *keymap_key(values, id), part);
+		add(&text, *keymap_key(values, id));
 		groups[id] = strtab_add(&texts, text_string(&text));
 	}
 }
 
-#define DEFINE_PART(name, part)                                                                    \
+#define DEFINE_SOURCE_KEY(name)                                                                    \
 	static void group_##name(const struct key_context *context, const struct keymap *values,   \
 				 uint64_t *groups)                                                 \
 	{                                                                                          \
-		group_by_text(part, values, groups);                                               \
+		group_by_text(add_##name, values, groups);                                         \
 	}                                                                                          \
 	static void print_##name(const struct key_context *context, const uint64_t *value,         \
 				 struct text *text)                                                \
 	{                                                                                          \
-		text_add_data_src_part(text, *value, part);                                        \
+		add_##name(text, *value);                                                          \
 	}
+
+#define DEFINE_PART(name, part)                                                                    \
+	static void add_##name(struct text *text, uint64_t value)                                  \
+	{                                                                                          \
+		text_add_data_src_part(text, value, part);                                         \
+	}                                                                                          \
+	DEFINE_SOURCE_KEY(name)
 
 DEFINE_PART(level, DATA_SRC_LEVEL)
 DEFINE_PART(snoop, DATA_SRC_SNOOP)
 DEFINE_PART(tlb, DATA_SRC_TLB)
 DEFINE_PART(lock, DATA_SRC_LOCK)
 DEFINE_PART(blocked, DATA_SRC_BLOCKED)
+
+/* Neoverse says of a load from another chip only that it is remote, which perf shows as N/A. */
+static void add_server(struct text *text, uint64_t value)
+{
+	AUTO_TEXT struct text level = { 0 };
+	add_level(&level, value);
+	bool only_remote = data_src_decode(value).remote && !strcmp(text_string(&level), "N/A");
+	text_puts(text, only_remote ? "Remote" : text_string(&level));
+}
+
+DEFINE_SOURCE_KEY(server)
 
 DEFINE_FACET(weight, sample->weight);
 DEFINE_FACET(insn_latency, sample->insn_latency);
@@ -105,6 +124,7 @@ static void print_page_size(const struct key_context *context, const uint64_t *v
 
 const struct sort_key memory_keys[] = {
 	{ "mem", NULL, "Memory access", &facet_source, group_level, print_level },
+	{ "mem_level", NULL, "Served from", &facet_source, group_server, print_server },
 	{ "snoop", NULL, "Snoop", &facet_source, group_snoop, print_snoop },
 	{ "tlb", NULL, "TLB access", &facet_source, group_tlb, print_tlb },
 	{ "locked", NULL, "Locked", &facet_source, group_lock, print_lock },

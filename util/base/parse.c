@@ -7,7 +7,6 @@
 #include "util/base/file.h"
 
 #define FILE_PREFIX "file://"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool parse_u64(const char *string, uint64_t *ret)
 {
@@ -37,7 +36,7 @@ bool parse_duration(const char *string, uint64_t *ret)
 
 static size_t plain_length(const char *list)
 {
-	return strcspn(list, ",\n");
+	return strcspn(list, ",\r\n");
 }
 
 /* The length of an arrow or an operator's name, whose signs are not brackets; else 0. */
@@ -52,7 +51,7 @@ static size_t operator_length(const char *at)
 static size_t name_length(const char *list)
 {
 	size_t length = 0, depth = 0;
-	while (list[length] && list[length] != '\n' && (depth || list[length] != ',')) {
+	while (list[length] && !strchr("\r\n", list[length]) && (depth || list[length] != ',')) {
 		if (strchr("<(", list[length]))
 			depth++;
 		else if (depth && strchr(">)", list[length]))

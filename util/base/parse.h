@@ -5,6 +5,8 @@
 #include "util/base/error.h"
 #include "util/base/text.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Decimal, or hexadecimal after 0x. The whole string must be the number. */
 bool parse_u64(const char *string, uint64_t *ret);
 

@@ -1,5 +1,6 @@
 #include "util/profile/profile.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -57,12 +58,28 @@ static uint32_t choose_cacheline_size(const struct profile *profile)
 	return is_cacheline_size(here) ? here : USUAL_CACHELINE;
 }
 
+static struct error *check_path(const char *option, const char *path, bool wants_directory)
+{
+	struct stat status;
+	if (!path)
+		return NULL;
+	if (stat(path, &status))
+		return error_errno(errno, "%s: cannot use '%s'", option, path);
+	if (S_ISDIR(status.st_mode) != wants_directory)
+		return error_errno(wants_directory ? ENOTDIR : EISDIR, "%s: cannot use '%s'",
+				   option, path);
+	return NULL;
+}
+
 static struct error *profile_create(const struct profile_options *options,
 				    struct recording *recording, struct profile **ret)
 {
 	AUTO(profile_drop) struct profile *profile = xcalloc(1, sizeof(*profile));
 	profile->options = *options;
 	profile->recording = recording;
+	TRY(check_path("--symfs", options->binaries.symfs, true));
+	TRY(check_path("--vmlinux", options->binaries.vmlinux, false));
+	TRY(check_path("--kallsyms", options->binaries.kallsyms, false));
 	TRY(binary_supply_open(recording->repeatable ? recording->path : NULL,
 			       &profile->options.binaries.supply));
 	profile->machine = machine_create(&profile->options.binaries, &recording->features);

@@ -335,7 +335,8 @@ bool report_options_given(const struct report_options *options)
 	       options->call_graph || options->percentage || options->grouping ||
 	       options->branches || options->inverted || options->cpu_utilization ||
 	       style->show_samples || style->show_period || style->quiet || style->separator ||
-	       style->percent_limit;
+	       style->percent_limit || options->children || !options->inlines ||
+	       options->max_stack != REPORT_MAX_STACK;
 }
 
 void report_options_release(struct report_options *options)

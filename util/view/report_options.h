@@ -18,8 +18,10 @@ struct report_options {
 	struct arena arena;
 };
 
+#define REPORT_MAX_STACK 1024
 #define REPORT_DEFAULTS                                                                            \
-	((struct report_options){ .children = true, .inlines = true, .max_stack = 1024 })
+	((struct report_options){                                                                  \
+		.children = true, .inlines = true, .max_stack = REPORT_MAX_STACK })
 
 /* Those that choose rows, and all of them. */
 extern const struct option_spec row_options[], report_options[];
@@ -27,7 +29,7 @@ extern const struct option_spec row_options[], report_options[];
 /* More of them, for `report` alone. They go before report_options in its table. */
 extern const struct option_spec report_only_options[];
 
-/* Whether the user has asked for anything that only a table can show. */
+/* Whether the user asked for what only a table can show, where --no-children is the default. */
 bool report_options_given(const struct report_options *options);
 
 /* `default_sort` may be NULL, for what perf would choose for this recording. */

@@ -82,6 +82,9 @@ static json_t *access_json(const struct sharing *sharing, const struct sharing_a
 {
 	json_t *object = json_object();
 	put_data(object, &access->data);
+	uint64_t index;
+	put(object, "index",
+	    sharing_data_index(&access->data, &index) ? json_integer((json_int_t)index) : NULL);
 	put(object, "size", access->size ? json_integer(access->size) : NULL);
 	put_hex(object, "address", access->address);
 	put_count(object, "line_offset", access->line_offset);
@@ -131,8 +134,8 @@ static json_t *finding_json(const struct sharing *sharing, const struct sharing_
 	put_string(object, "verdict", verdict_name(finding->verdict));
 	put(object, "percent", json_real(finding->cost));
 	put(object, "false_percent", json_real(finding->false_cost));
-	put_string(object, "type", finding->costliest->data.type_name);
-	put(object, "object", object_json(&finding->costliest->data));
+	put_string(object, "type", finding->subject->data.type_name);
+	put(object, "object", object_json(&finding->subject->data));
 	put(object, "shared", distance_json(&finding->distance));
 	put(object, "counts", counts_json(sharing, &finding->counts));
 	put(object, "fix", fix_json(&finding->fix));

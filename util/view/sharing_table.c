@@ -3,9 +3,12 @@
 #include <inttypes.h>
 
 #include "util/base/parse.h"
+#include "util/base/strtab.h"
 
 enum {
 	MOST_ROWS = 12,
+	LEAST_FUNCTION_COLUMNS = 16,
+	MOST_LISTED_COLUMNS = 64, /* of a function's name below the table */
 };
 
 void text_add_cost(struct text *text, double percent)
@@ -14,6 +17,27 @@ void text_add_cost(struct text *text, double percent)
 		text_puts(text, percent > 0 ? "<0.1%" : "-");
 	else
 		text_printf(text, "%.*f%%", percent < 9.95, percent);
+}
+
+void text_add_wrapped(struct text *text, const char *words, int indent, int hang)
+{
+	int column = indent;
+	text_repeat(text, ' ', indent);
+	for (bool first = true; *words; first = false) {
+		int gap = strspn(words, " ");
+		AUTO_FREE char *word = xstrndup(words + gap, strcspn(words + gap, " "));
+		words += gap + strlen(word);
+		if (!first && column + gap + text_columns(word) > WIDTH) {
+			text_putc(text, '\n');
+			column = 0;
+			gap = hang;
+		}
+		int width = MIN(text_columns(word), WIDTH - column - gap);
+		text_repeat(text, ' ', gap);
+		text_add_fitted(text, word, -width);
+		column += gap + width;
+	}
+	text_putc(text, '\n');
 }
 
 enum column {
@@ -32,6 +56,8 @@ enum column {
 
 struct row {
 	struct text cells[COLUMNS];
+	const char *caption; /* a line before it, or NULL */
+	bool has_source_line;
 };
 typedef VEC(struct row) row_vec;
 
@@ -41,7 +67,8 @@ static void add_code(struct row *row, const struct sharing_code *code, bool with
 		text_puts(&row->cells[COLUMN_FUNCTION], code->function);
 	else
 		text_printf(&row->cells[COLUMN_FUNCTION], "%#" PRIx64, code->place.offset);
-	if (with_source && code->file)
+	row->has_source_line = with_source && code->file;
+	if (row->has_source_line)
 		text_printf(&row->cells[COLUMN_SOURCE], "%s:%u", basename(code->file), code->line);
 	else if (with_source)
 		text_puts(&row->cells[COLUMN_SOURCE], code->binary);
@@ -63,7 +90,10 @@ static struct row row_of(const struct entry *entry, bool by_line, bool with_sour
 	struct row row = { 0 };
 	text_printf(&row.cells[COLUMN_OFFSET], "+%" PRIu64,
 		    by_line ? access->line_offset : access->data.offset);
-	text_add_sharing_data(&row.cells[COLUMN_FIELD], &access->data);
+	struct sharing_data data = access->data;
+	/* Threads that fold into one row may each be in a line, and an element, of their own. */
+	data.is_element &= access->in_worst_line || entry->threads == 1;
+	text_add_sharing_data(&row.cells[COLUMN_FIELD], &data);
 	text_puts(&row.cells[COLUMN_KIND], sharing_access_kind(access));
 	if (entry->threads > 1)
 		text_printf(&row.cells[COLUMN_THREAD], "(%u)", entry->threads);
@@ -80,6 +110,26 @@ static struct row row_of(const struct entry *entry, bool by_line, bool with_sour
 	return row;
 }
 
+/*
+ * The function gives way first. Where too little of it would be left, and source lines tell the
+ * rows apart, it leaves the table. Gives the columns that are still too many.
+ */
+static int narrow_function(const row_vec *rows, int excess, int *widths)
+{
+	int *width = &widths[COLUMN_FUNCTION];
+	int spare = MAX(*width - LEAST_FUNCTION_COLUMNS, 0), cut = MIN(excess, spare);
+	bool may_leave = excess > spare;
+	for (size_t i = 1; i < rows->len; i++)
+		may_leave &= rows->at[i].has_source_line;
+	if (may_leave) {
+		excess -= *width + 1;
+		*width = 0;
+		return excess;
+	}
+	*width -= cut;
+	return excess - cut;
+}
+
 /* Gives the gap between columns. A column that only its title would fill gets no width. */
 static int fit_columns(row_vec *rows, bool may_cut, int *widths)
 {
@@ -93,7 +143,10 @@ static int fit_columns(row_vec *rows, bool may_cut, int *widths)
 		count += widths[column] > 0;
 	}
 	int gap = total + 2 * (count - 1) <= WIDTH ? 2 : 1;
-	for (total += gap * (count - 1); may_cut && total > WIDTH; total--) {
+	int excess = total + gap * (count - 1) - WIDTH;
+	if (!may_cut || excess <= 0)
+		return gap;
+	for (excess = narrow_function(rows, excess, widths); excess > 0; excess--) {
 		static const enum column names[] = { COLUMN_FUNCTION, COLUMN_CPUS, COLUMN_SOURCE };
 		enum column widest = COLUMN_FIELD;
 		for (size_t i = 0; i < ARRAY_LEN(names); i++)
@@ -104,21 +157,38 @@ static int fit_columns(row_vec *rows, bool may_cut, int *widths)
 	return gap;
 }
 
-/* The end of a field's or a file's name says most, so those lose their start. */
+/* What a cut name keeps of its end: a source's line number, or a path's last members. */
+static const char *end_to_keep(enum column column, const char *cell, int width)
+{
+	const char *marks = column == COLUMN_SOURCE ? ":" : column == COLUMN_FIELD ? ".:" : "";
+	const char *end = cell + strcspn(cell, marks);
+	while (*end && text_columns(end) > width - 1)
+		end += 1 + strcspn(end + 1, marks);
+	return end;
+}
+
 static void add_cell(struct text *text, enum column column, const char *cell, int width)
 {
-	bool keeps_end = column == COLUMN_FIELD || column == COLUMN_SOURCE;
-	if (text_columns(cell) > width && keeps_end) {
-		while (text_columns(cell) > width - 1 || (*cell & 0xc0) == 0x80)
-			cell++;
-		text_putc(text, '~');
-		text_add_fitted(text, cell, 1 - width);
-	} else if (text_columns(cell) > width) {
-		text_add_fitted(text, cell, 1 - width);
-		text_putc(text, '~');
-	} else {
+	if (text_columns(cell) <= width) {
 		bool is_number = column == COLUMN_OFFSET || column >= COLUMN_TRANSFERS;
 		text_add_fitted(text, cell, is_number ? width : -width);
+		return;
+	}
+	const char *end = end_to_keep(column, cell, width);
+	text_add_fitted(text, cell, 1 + text_columns(end) - width);
+	text_printf(text, "~%s", end);
+}
+
+static void list_functions(row_vec *rows, struct text *text)
+{
+	AUTO(strtab_release) struct strtab listed = { 0 };
+	uint32_t count = 0;
+	for (size_t i = 1; i < rows->len; i++) {
+		const char *name = text_string(&rows->at[i].cells[COLUMN_FUNCTION]);
+		if (strtab_add(&listed, name) < count)
+			continue;
+		text_puts(text, count++ ? ", " : "functions: ");
+		add_cell(text, COLUMN_FUNCTION, name, MIN(text_columns(name), MOST_LISTED_COLUMNS));
 	}
 }
 
@@ -126,8 +196,13 @@ static void add_cell(struct text *text, enum column column, const char *cell, in
 static void add_table(row_vec *rows, bool may_cut, struct text *text)
 {
 	int widths[COLUMNS], gap = fit_columns(rows, may_cut, widths);
+	AUTO_TEXT struct text functions = { 0 };
+	if (!widths[COLUMN_FUNCTION])
+		list_functions(rows, &functions);
 	vec_for_each(row, rows) {
 		int space = INDENT + 2;
+		if (row->caption)
+			text_add_wrapped(text, row->caption, space, space);
 		for (enum column column = 0; column < COLUMNS; column++) {
 			if (widths[column]) {
 				text_repeat(text, ' ', space);
@@ -139,6 +214,8 @@ static void add_table(row_vec *rows, bool may_cut, struct text *text)
 		}
 		text_putc(text, '\n');
 	}
+	if (functions.len)
+		text_add_wrapped(text, text_string(&functions), INDENT + 2, INDENT + 4);
 	vec_release(rows);
 }
 
@@ -166,11 +243,12 @@ static void add_to_entry(struct entry *entry, const struct sharing_access *acces
 
 static void list_entries(const struct sharing_finding *finding, bool folds, entry_vec *entries)
 {
-	AUTO(keymap_release) struct keymap ids = KEYMAP(4, 0);
+	AUTO(keymap_release) struct keymap ids = KEYMAP(5, 0);
 	vec_for_each(access, &finding->accesses) {
-		uint32_t id = keymap_add(
-			&ids, KEY(folds ? 0 : (uintptr_t)access, sharing_code_id(&access->code),
-				  access->line_offset, (uintptr_t)sharing_access_kind(access)));
+		uint32_t id = keymap_add(&ids, KEY(folds ? 0 : (uintptr_t)access,
+						   sharing_code_id(&access->code),
+						   access->in_worst_line, access->line_offset,
+						   (uintptr_t)sharing_access_kind(access)));
 		if (id == entries->len)
 			vec_push(entries, (struct entry){ access });
 		add_to_entry(&entries->at[id], access);
@@ -227,10 +305,16 @@ size_t sharing_add_accesses(const struct sharing_finding *finding,
 	if (shown < entries.len)
 		choose_entries(&entries);
 	row_vec rows = { 0 };
-	add_titles(&rows, by_line ? "line" : "type");
+	add_titles(&rows, by_line ? "in line" : "offset");
 	for (size_t i = 0; i < entries.len; i++) {
-		if (i < shown)
-			vec_push(&rows, row_of(&entries.at[i], by_line, !style->no_source));
+		if (i < shown) {
+			struct row *row =
+				vec_push(&rows, row_of(&entries.at[i], by_line, !style->no_source));
+			if (i && entries.at[i - 1].access->in_worst_line &&
+			    !entries.at[i].access->in_worst_line)
+				row->caption = finding->line_count > 2 ? "in the other lines:"
+								       : "in the other line:";
+		}
 		vec_release(&entries.at[i].cpus);
 	}
 	add_table(&rows, !style->full_symbols, text);

@@ -11,6 +11,9 @@ enum {
 /* "46%", "0.4%", "<0.1%", or "-" for nothing. */
 void text_add_cost(struct text *text, double percent);
 
+/* Breaks lines at spaces. The first starts at `indent`, and the rest at `hang`. */
+void text_add_wrapped(struct text *text, const char *words, int indent, int hang);
+
 /* Gives the number of rows that it left out. */
 size_t sharing_add_accesses(const struct sharing_finding *finding,
 			    const struct sharing_style *style, struct text *text);

@@ -27,34 +27,18 @@ const char *sharing_access_kind(const struct sharing_access *access)
 
 void text_add_sharing_data(struct text *text, const struct sharing_data *data)
 {
-	if (data->field || data->object != OBJECT_GLOBAL || !data->object_name)
+	uint64_t index;
+	bool has_index = sharing_data_index(data, &index);
+	if (has_index && data->field)
+		text_printf(text, "[%" PRIu64 "].%s", index, data->field);
+	else if (has_index && data->object_name)
+		text_printf(text, "%s[%" PRIu64 "]", data->object_name, index);
+	else if (data->field || data->object != OBJECT_GLOBAL || !data->object_name)
 		text_puts(text, data->field ?: data->type_name ?: "");
 	else if (!data->type && data->object_offset)
 		text_printf(text, "%s+%" PRIu64, data->object_name, data->object_offset);
 	else
 		text_puts(text, data->object_name);
-}
-
-/* Breaks lines at spaces. The first starts at `indent`, and the rest at `hang`. */
-static void add_wrapped(struct text *text, const char *words, int indent, int hang)
-{
-	int column = indent;
-	text_repeat(text, ' ', indent);
-	for (bool first = true; *words; first = false) {
-		int gap = strspn(words, " ");
-		AUTO_FREE char *word = xstrndup(words + gap, strcspn(words + gap, " "));
-		words += gap + strlen(word);
-		if (!first && column + gap + text_columns(word) > WIDTH) {
-			text_putc(text, '\n');
-			column = 0;
-			gap = hang;
-		}
-		int width = MIN(text_columns(word), WIDTH - column - gap);
-		text_repeat(text, ' ', gap);
-		text_add_fitted(text, word, -width);
-		column += gap + width;
-	}
-	text_putc(text, '\n');
 }
 
 PRINTF_LIKE(3) static void add_paragraph(struct text *text, int indent, const char *format, ...)
@@ -64,7 +48,7 @@ PRINTF_LIKE(3) static void add_paragraph(struct text *text, int indent, const ch
 	va_start(args, format);
 	text_vprintf(&words, format, args);
 	va_end(args);
-	add_wrapped(text, text_string(&words), indent, indent);
+	text_add_wrapped(text, text_string(&words), indent, indent);
 }
 
 static const char *plural(uint64_t count)
@@ -94,13 +78,13 @@ static void add_part_of_type(struct text *text, uint32_t line_size,
 void text_add_sharing_subject(struct text *text, const struct sharing *sharing,
 			      const struct sharing_finding *finding)
 {
-	const struct sharing_data *data = &finding->costliest->data;
+	const struct sharing_data *data = &finding->subject->data;
 	if (finding->fix.kind == FIX_ALIGN_GLOBALS) {
 		text_puts(text, "neighbouring globals");
 	} else if (data->field) {
 		text_puts(text, data->type_name);
 		if (data->type->size > sharing->cacheline_size && !data->is_indexed)
-			add_part_of_type(text, sharing->cacheline_size, finding->costliest);
+			add_part_of_type(text, sharing->cacheline_size, finding->subject);
 	} else {
 		text_puts(text, data->type_name ?: "unknown type");
 	}
@@ -146,17 +130,17 @@ static void add_heading(const struct sharing *sharing, const struct sharing_find
 	text_add_cost(&line, finding->cost);
 	text_printf(&line, " of %s   ", cost_unit(sharing));
 	text_add_sharing_subject(&line, sharing, finding);
-	add_wrapped(text, text_string(&line), 0, INDENT);
+	text_add_wrapped(text, text_string(&line), 0, INDENT);
 
 	line.len = 0;
-	const struct sharing_data *data = &finding->costliest->data;
+	const struct sharing_data *data = &finding->subject->data;
 	text_puts(&line, object_kind_name(data->object));
 	if (data->object_name && finding->fix.kind != FIX_ALIGN_GLOBALS)
 		text_printf(&line, " `%s`", data->object_name);
 	text_printf(&line, ", %#" PRIx64 "%s", finding->address,
 		    finding->distance.cpus.len > 1 ? "   " : "");
 	text_add_sharing_distance(&line, &finding->distance);
-	add_wrapped(text, text_string(&line), INDENT, INDENT);
+	text_add_wrapped(text, text_string(&line), INDENT, INDENT);
 }
 
 static void add_transfer_counts(const struct memory_counts *counts, struct text *text)
@@ -190,10 +174,10 @@ static void add_fix(const struct sharing_fix *fix, struct text *text)
 		only && INDENT + text_columns(text_string(&line)) + 1 + text_columns(only) <= WIDTH;
 	if (fits)
 		text_printf(&line, " %s", only);
-	add_wrapped(text, text_string(&line), INDENT, INDENT + 5);
+	text_add_wrapped(text, text_string(&line), INDENT, INDENT + 5);
 	vec_for_each(edit, &fix->edits)
 		if (edit->declaration && !fits)
-			add_wrapped(text, edit->declaration, INDENT + 7, INDENT + 9);
+			text_add_wrapped(text, edit->declaration, INDENT + 7, INDENT + 9);
 	if (fix->caveat)
 		add_paragraph(text, INDENT + 5, "%s.", fix->caveat);
 }
@@ -277,7 +261,7 @@ void sharing_add_basis(const struct sharing *sharing, struct text *text)
 	if (basis->thin_cost >= LEAST_UNJUDGED_PERCENT)
 		text_printf(&words, " %u line%s (%.1f%% of %s) had too few samples to judge.",
 			    basis->thin, plural(basis->thin), basis->thin_cost, cost_unit(sharing));
-	add_wrapped(text, text_string(&words), 0, 0);
+	text_add_wrapped(text, text_string(&words), 0, 0);
 	if (!sharing->unresolved.len)
 		return;
 	add_paragraph(text, 0,
@@ -292,11 +276,11 @@ void sharing_add_losses(const struct profile *profile, struct text *text)
 	profile_describe_losses(profile, &lines);
 	text_string(&lines);
 	for (char *rest = lines.at, *line; (line = strsep(&rest, "\n")) && *line;)
-		add_wrapped(text, line, 0, 2);
+		text_add_wrapped(text, line, 0, 2);
 }
 
 /* It must not read as a clean result if what could not be judged is large enough for a finding. */
-static void add_no_finding(const struct sharing *sharing, struct text *text)
+void sharing_add_no_finding(const struct sharing *sharing, struct text *text)
 {
 	text_printf(text, "No contended cache line was found%s.\n",
 		    sharing->unresolved.len ? " among the addresses that are known" : "");
@@ -308,7 +292,6 @@ static void add_no_finding(const struct sharing *sharing, struct text *text)
 	else if (sharing->source == SHARING_TIMER && sharing->basis.threads > 1 &&
 		 sharing->basis.concurrent < SELDOM_PERCENT)
 		text_puts(text, "But the threads seldom ran at once.\n");
-	text_putc(text, '\n');
 }
 
 void sharing_add_report(const struct sharing *sharing, const struct sharing_style *style,
@@ -318,7 +301,9 @@ void sharing_add_report(const struct sharing *sharing, const struct sharing_styl
 		sharing_add_finding(sharing, style, rank, text);
 		text_putc(text, '\n');
 	}
-	if (!sharing->findings.len)
-		add_no_finding(sharing, text);
+	if (!sharing->findings.len) {
+		sharing_add_no_finding(sharing, text);
+		text_putc(text, '\n');
+	}
 	sharing_add_basis(sharing, text);
 }

@@ -13,7 +13,7 @@ struct sharing_style {
 const char *verdict_label(enum verdict verdict);
 /* "read", "write", "update" or "atomic". */
 const char *sharing_access_kind(const struct sharing_access *access);
-/* The field, else the variable, else the type, else nothing. */
+/* The field, else the variable, else the type, else nothing. "[1].count" in a global array. */
 void text_add_sharing_data(struct text *text, const struct sharing_data *data);
 
 /* The parts of a finding that other views show too. Each appends one unbroken line. */
@@ -27,6 +27,8 @@ void text_add_sharing_distance(struct text *text, const struct sharing_distance 
 /* One finding, as the report shows it. `rank` starts at 1. */
 void sharing_add_finding(const struct sharing *sharing, const struct sharing_style *style,
 			 size_t rank, struct text *text);
+/* The headline of a result with no finding, and any reason not to take it as clean. */
+void sharing_add_no_finding(const struct sharing *sharing, struct text *text);
 /* What the result rests on, and what it may have missed. */
 void sharing_add_basis(const struct sharing *sharing, struct text *text);
 void sharing_add_losses(const struct profile *profile, struct text *text);

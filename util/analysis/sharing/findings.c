@@ -231,6 +231,19 @@ static int compare_accesses(const void *left, const void *right)
 	       COMPARE(a->address, b->address);
 }
 
+/* True sharing is about the bytes that are shared, though a reader beside them may pay the most. */
+static const struct sharing_access *choose_subject(const struct sharing_finding *finding)
+{
+	const struct sharing_access *best = finding->accesses.at;
+	vec_for_each(access, &finding->accesses) {
+		int shared =
+			finding->verdict == VERDICT_TRUE ? access->overlaps - best->overlaps : 0;
+		if (access->in_worst_line && (shared ?: COMPARE(access->cost, best->cost)) > 0)
+			best = access;
+	}
+	return best;
+}
+
 static void add_finding(struct conclusion *conclusion, const struct named_line *lines, size_t count,
 			double scale)
 {
@@ -255,10 +268,7 @@ static void add_finding(struct conclusion *conclusion, const struct named_line *
 		finding->false_cost = draft.false_cost;
 	contention->result->false_cost += finding->false_cost;
 	vec_sort(&finding->accesses, compare_accesses);
-	finding->costliest = finding->accesses.at;
-	vec_for_each(access, &finding->accesses)
-		if (access->in_worst_line && access->cost > finding->costliest->cost)
-			finding->costliest = access;
+	finding->subject = choose_subject(finding);
 	measure_distance(&contention->profile->recording->features, finding);
 	suggest_fix(contention->result, finding);
 }
@@ -333,7 +343,7 @@ static int compare_findings(const void *left, const void *right)
 {
 	const struct sharing_finding *a = left, *b = right;
 	return COMPARE(b->cost, a->cost) ?: COMPARE(a->address, b->address) ?:
-						    COMPARE(a->costliest->tid, b->costliest->tid);
+						    COMPARE(a->subject->tid, b->subject->tid);
 }
 
 static int compare_unresolved(const void *left, const void *right)

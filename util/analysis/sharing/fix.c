@@ -123,8 +123,7 @@ static void add_caveat(struct fixer *fixer, const char *note)
 
 static void note_allocation(struct fixer *fixer)
 {
-	if (fixer->finding->costliest->data.object != OBJECT_HEAP ||
-	    fixer->language == LANGUAGE_RUST)
+	if (fixer->finding->subject->data.object != OBJECT_HEAP || fixer->language == LANGUAGE_RUST)
 		return;
 	const char *note =
 		fixer->language == LANGUAGE_CXX
@@ -393,7 +392,7 @@ static void note_bystanders(struct fixer *fixer)
 
 static void shard(struct fixer *fixer)
 {
-	const struct sharing_access *hottest = fixer->finding->costliest;
+	const struct sharing_access *hottest = fixer->finding->subject;
 	vec_for_each(access, &fixer->finding->accesses)
 		if (access->overlaps && (!hottest->overlaps || access->cost > hottest->cost))
 			hottest = access;
@@ -409,7 +408,7 @@ static void shard(struct fixer *fixer)
 
 void suggest_fix(struct sharing *sharing, struct sharing_finding *finding)
 {
-	const struct data_type *type = finding->costliest->data.type;
+	const struct data_type *type = finding->subject->data.type;
 	struct fixer fixer = { sharing, finding, &finding->fix, sharing->span,
 			       type ? type->language : LANGUAGE_C };
 	if (finding->verdict == VERDICT_TRUE)

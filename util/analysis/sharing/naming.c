@@ -158,6 +158,7 @@ static void find_object(struct namer *namer, const struct spot *spot, struct sha
 	data->type = type;
 	data->offset = data->object_offset % type->size;
 	data->in_array = type != global.type;
+	data->is_element = type->size != global.type->size;
 	data->is_indexed = false;
 }
 
@@ -200,6 +201,7 @@ static void adopt_outer_types(struct named_spot *spots, size_t count)
 			    (named->data.type && type_has_members(named->data.type) &&
 			     !holds_type(type, offset, named->size, named->data.type)))
 				continue;
+			named->data.is_element &= named->data.type == type;
 			named->data.type = type;
 			named->data.offset = offset;
 			named->data.in_array = outer->data.in_array;
@@ -242,6 +244,7 @@ static void adopt_twins_types(struct namer *namer, struct named_spot *spots, siz
 				named->data.object_offset +=
 					(int64_t)named->line_offset - twin->line_offset;
 				named->data.in_array = true;
+				named->data.is_element = false;
 				break;
 			}
 		}

@@ -36,11 +36,21 @@ struct sharing_data {
 	/* The atomic or the lock that it is inside of, if any; in `type`. */
 	uint64_t unit_offset, unit_size;
 	bool in_array;	 /* `type` is known to be an array's element */
+	bool is_element; /* of the global itself, which has several */
 	bool is_indexed; /* it is in an array within `type`, at an unknown index */
 	enum object_kind object;
 	const char *object_name; /* of the variable or the file */
 	uint64_t object_offset;	 /* in that */
 };
+
+/* Which element of a global array the data is in, counting through all dimensions. */
+static inline bool sharing_data_index(const struct sharing_data *data, uint64_t *ret)
+{
+	if (data->object != OBJECT_GLOBAL || !data->is_element)
+		return false;
+	*ret = data->object_offset / data->type->size;
+	return true;
+}
 
 struct sharing_code {
 	struct place place;
@@ -119,7 +129,7 @@ struct sharing_finding {
 	double cost;	   /* for a timer, an upper bound on what a fix can save */
 	double false_cost; /* the part that is false sharing */
 	VEC(struct sharing_access) accesses; /* the worst line's first; by offset, then by thread */
-	const struct sharing_access *costliest; /* in the worst line: its data names the finding */
+	const struct sharing_access *subject; /* in the worst line: its data names the finding */
 	struct sharing_distance distance;
 	struct sharing_fix fix;
 	struct memory_counts counts;

@@ -48,8 +48,9 @@ static void add_load(struct jit *jit, struct symbol symbol, uint64_t time)
 
 static void read_map(struct jit *jit, struct cursor text)
 {
+	char line_end = text.left && memchr(text.at, '\n', text.left) ? '\n' : '\r';
 	while (text.left) {
-		struct cursor line = listing_line(&text);
+		struct cursor line = listing_line_to(&text, line_end);
 		uint64_t start = listing_hex(&line), size = listing_hex(&line);
 		if (line.overrun || !line.left)
 			continue;

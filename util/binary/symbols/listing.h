@@ -2,21 +2,30 @@
 #pragma once
 
 #include "util/base/cursor.h"
+#include "util/base/parse.h"
 
 static inline bool is_blank(uint8_t c)
 {
 	return c == ' ' || c == '\t' || c == '\r';
 }
 
-/* The next line, without its end and the white space before that. */
-static inline struct cursor listing_line(struct cursor *text)
+/* The next line, without a byte order mark, its end and the white space before that. */
+static inline struct cursor listing_line_to(struct cursor *text, char line_end)
 {
-	const uint8_t *end = text->left ? memchr(text->at, '\n', text->left) : NULL;
+	size_t mark = strlen(BYTE_ORDER_MARK);
+	if (text->left >= mark && !memcmp(text->at, BYTE_ORDER_MARK, mark))
+		cursor_take(text, mark, 1);
+	const uint8_t *end = text->left ? memchr(text->at, line_end, text->left) : NULL;
 	struct cursor line = cursor_split(text, end ? (size_t)(end - text->at) + 1 : text->left);
 	line.left -= end != NULL;
 	while (line.left && is_blank(line.at[line.left - 1]))
 		line.left--;
 	return line;
+}
+
+static inline struct cursor listing_line(struct cursor *text)
+{
+	return listing_line_to(text, '\n');
 }
 
 static inline void listing_skip_blanks(struct cursor *line)

@@ -198,6 +198,10 @@ static void put_sharing(json_t *data, struct profile *profile)
 		text_add_sharing_distance(&text, &finding->distance);
 		put(line, "distance", take_string(&text));
 	}
+	if (!sharing->findings.len) {
+		sharing_add_no_finding(sharing, &text);
+		put(object, "headline", take_string(&text));
+	}
 	sharing_add_basis(sharing, &text);
 	put(object, "basis", take_string(&text));
 	put(data, "sharing", object);

@@ -50,7 +50,7 @@ function showLines() {
 	const timer = sharing.source === "timer";
 	fill("lines",
 		Object.keys(data.about.filters).length && hint("These lines are of all samples: filters by name do not apply."),
-		!sharing.lines.length && make("p", "", "No contended line was found."),
+		!sharing.lines.length && make("p", "", sharing.headline),
 		...sharing.lines.map((line, i) => item(i < OPEN_LINES, [
 			make("span", `badge ${line.verdict}`, VERDICTS[line.verdict]), make("b", "", line.subject),
 			make("span", "muted", [lineCost(line), line.distance].filter(Boolean).join(" · ")),
