@@ -124,7 +124,7 @@ static void print_page_size(const struct key_context *context, const uint64_t *v
 
 const struct sort_key memory_keys[] = {
 	{ "mem", NULL, "Memory access", &facet_source, group_level, print_level },
-	{ "mem_level", NULL, "Served from", &facet_source, group_server, print_server },
+	{ "mem_level", NULL, "Memory access", &facet_source, group_server, print_server },
 	{ "snoop", NULL, "Snoop", &facet_source, group_snoop, print_snoop },
 	{ "tlb", NULL, "TLB access", &facet_source, group_tlb, print_tlb },
 	{ "locked", NULL, "Locked", &facet_source, group_lock, print_lock },
