@@ -17,6 +17,8 @@ load common
 	has "does not have this option"
 	run -2 perch report stray
 	has "unexpected argument 'stray'"
+	run -2 perch script -i a -i b
+	has "several recordings"
 }
 
 @test "every command prints its options" {

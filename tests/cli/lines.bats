@@ -117,13 +117,13 @@ agrees() {
 
 @test "--sort srcline and srcfile give perf's rows" {
 	need_live
-	need perf-latest
-	perf-latest record -q -N -e cpu-clock:u -- "$WORKLOADS/names"
+	need perf
+	perf record -q -N -e cpu-clock:u -- "$WORKLOADS/names"
 	table() { "$1" report --stdio -q -n --sort "$2" | grep 'names\.c' | tr -s ' ' | sed 's/ $//' | sort; }
 	for key in srcline srcfile; do
 		table perch $key >ours
 		[[ -s ours ]]
-		table perf-latest $key | diff ours -
+		table perf $key | diff ours -
 	done
 }
 

@@ -37,8 +37,18 @@ const struct option_spec profile_options_without_input[] = {
 	{ 0 },
 };
 
+static struct error *set_input(void *settings, const char *value)
+{
+	struct profile_options *options = settings;
+	if (options->input)
+		return error_usage("only 'perch report' adds up several recordings; give one");
+	options->input = value;
+	return NULL;
+}
+
 const struct option_spec profile_options[] = {
-	{ "input", 'i', FIELD(input), "FILE", "the recording (default perf.data; - for a pipe)" },
+	{ "input", 'i', OPTION_CALL(set_input), "FILE",
+	  "the recording (default perf.data; - for a pipe)" },
 	{ .kind = OPTION_KIND_GROUP, .group = profile_options_without_input },
 	{ 0 },
 };

@@ -141,12 +141,11 @@ void completion_zsh(const struct completed_command *commands, size_t count, stru
 	for (const struct completed_command *command = commands; command < commands + count;
 	     command++) {
 		int words = strchr(command->name, ' ') ? 2 : 1;
-		text_printf(script,
-			    "\t'%s '*)\n\t\tshift %d words\n\t\t((CURRENT -= %d))\n\t\t((CURRENT > "
-			    "2)) || compadd -- ",
+		text_printf(script, "\t'%s '*)\n\t\tshift %d words\n\t\t((CURRENT -= %d))\n",
 			    command->name, words, words);
+		text_puts(script, "\t\t((CURRENT == 2)) && compadd -- ");
 		add_next_words(commands, count, command->name, "%s ", script);
-		text_printf(script, "\n\t\t_arguments -S '*%s'",
+		text_printf(script, "&& return\n\t\t_arguments -S '*%s'",
 			    command->runs_program ? "::command:_normal" : ":file:_files");
 		for_each_spelling(command->options, add_zsh_option, script);
 		text_puts(script, " ;;\n");
