@@ -201,7 +201,7 @@ rows() {
 	open 'perch mem report'
 	shows 'Latency +Memory access'
 	press Down Enter
-	shows 'mem: .*'
+	shows 'mem_level: .*'
 	has Symbol
 	press x
 	shows 'FALSE SHARING'
