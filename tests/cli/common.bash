@@ -49,6 +49,16 @@ need_live() {
 	reason=$(perch record -q -N -o "$BATS_RUN_TMPDIR/live.data" -- true 2>&1) || lacking "$reason"
 }
 
+# allowed LEVEL: whether this user may do what kernel.perf_event_paranoid allows everyone at that
+# level, which is 1 for observing the kernel, and 0 for whole CPUs.
+allowed() {
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= $1))
+}
+
+need_allowed() {
+	allowed "$1" || lacking "needs root, or kernel.perf_event_paranoid=$1"
+}
+
 # has TEXT, lacks TEXT, matches REGEX: checks on the $output of the last `run`.
 # shellcheck disable=SC2154
 has() {

@@ -26,7 +26,8 @@ X86_SIZES = dict(BYTE=1, WORD=2, DWORD=4, FWORD=6, QWORD=8, TBYTE=10, XMMWORD=16
 X86_PREFIX = re.compile(r"^((lock|rep\w*|notrack|bnd|cs|ds|data16|addr32|rex\S*|\{\w+\}) +)+")
 X86_MEMORY = re.compile(r"(?:(\w+) (?:PTR|BCST) )?(?:(\w\w):)?(?:\[([^]]*)\]|(?<=:)(0x\w+))")
 X86_READS_FIRST = re.compile(
-    r"cmp$|cmps|test|bt$|push|call|jmp|i?div$|i?mul$|f(?!n?st|ist|xsave)|v?ldmxcsr|.?xrstor|clflush")
+    r"cmp$|cmps|test|bt$|push|call|jmp|i?div$|i?mul$|f(?!n?st|ist|xsave)|v?ldmxcsr|.?xrstor|clflush|"
+    r"xlat")
 X86_UPDATES_FIRST = re.compile(
     r"(add|sub|adc|sbb|and|x?or|inc|dec|neg|not|xadd|xchg|s[ah][lr]d?|ro[lr]|bt[src]|cmpxchg.*)$")
 

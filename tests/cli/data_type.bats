@@ -123,7 +123,7 @@ json() {
 }
 
 @test "a type is chosen by name, as people write it" {
-	sampled read_count:1 add_up:1
+	sampled read_count:1 add_up:2
 	for name in tidy 'struct tidy' ' struct  tidy '; do
 		run -0 perch annotate --data-type="$name"
 		has "'struct tidy'"

@@ -55,9 +55,12 @@ documented() {
 		# shellcheck disable=SC2016
 		sed -n '/^## Examples/,$p' "$page" | sed -n '/^```sh$/,/^```$/{/^```/!p}' >examples.sh
 		[[ -s examples.sh ]] || fail "$page has no examples"
-		timeout 60 bash -e examples.sh </dev/null >out.txt 2>&1 || fail "$page: $(tail -n 3 out.txt)"
+		timeout 60 bash -e examples.sh </dev/null >out.txt 2>&1 ||
+			{ ! allowed 0 && tail -n 1 out.txt | grep -q 'forbids observing whole CPUs'; } ||
+			fail "$page: $(tail -n 3 out.txt)"
 		cd ..
 	done
+	allowed 0 || lacking "all ran but those of whole CPUs, which need root"
 }
 
 @test "every link leads to a page, and the README lists every page" {

@@ -8,6 +8,8 @@ setup() {
 	enter "$BATS_TEST_TMPDIR"
 	need_live
 	standin_tree
+	# The modifier that an event's name gains when it falls back to user mode.
+	U=$(allowed 1 || echo u)
 }
 
 SPIN=$WORKLOADS/spe_spin
@@ -52,7 +54,7 @@ opened() {
 	RUN=("$SPIN" 10)
 	record mem
 	lacks timer
-	[[ $(events) == 'cpu/mem-loads,ldlat=30/P cpu/mem-stores/P' ]]
+	[[ $(events) == "cpu/mem-loads,ldlat=30/P$U cpu/mem-stores/P$U" ]]
 	opened 'cpu cpu=0 config=0x1cd config1=0x1e .*precise=3'
 	opened 'cpu cpu=0 config=0x82d0 config1=0 .*precise=3'
 	run -0 perch script -F data_src,weight
@@ -66,9 +68,9 @@ opened() {
 @test "-t, -e and --ldlat choose among PEBS events" {
 	skylake
 	record mem -t load --ldlat 200
-	[[ $(events) == cpu/mem-loads,ldlat=200/P ]]
+	[[ $(events) == "cpu/mem-loads,ldlat=200/P$U" ]]
 	record mem -t ' Store,'
-	[[ $(events) == cpu/mem-stores/P ]]
+	[[ $(events) == "cpu/mem-stores/P$U" ]]
 	record c2c -e ldlat-loads -l 40 -u
 	[[ $(events) == cpu/mem-loads,ldlat=40/P ]]
 	record mem --source timer
@@ -79,7 +81,7 @@ opened() {
 	sapphire_rapids
 	RUN=("$SPIN" 5)
 	record mem
-	[[ $(events) == 'cpu/mem-loads-aux/ cpu/mem-loads,ldlat=30/ cpu/mem-stores/P' ]]
+	[[ $(events) == "cpu/mem-loads-aux/$U cpu/mem-loads,ldlat=30/$U cpu/mem-stores/P$U" ]]
 	run -0 perch script -F data_src
 	has LOAD
 	run -1 standin perch record -d -e cpu/mem-loads/P -- true
@@ -119,6 +121,7 @@ opened() {
 }
 
 @test "IBS samples every operation" {
+	need_allowed 1
 	zen3
 	RUN=("$SPIN" 5)
 	record mem -c 100001 -t load --ldlat 200

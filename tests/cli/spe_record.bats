@@ -140,6 +140,7 @@ spin_share() {
 	while (($(cut -d ' ' -f 14 "/proc/$SPINNER/stat") < 5)); do sleep 0.02; done
 	standin perch record -e arm_spe// -p $SPINNER -- sleep 0.3
 	at_least "$(spin_share perch)" 70
+	need_allowed 0
 	rm standin.log
 	STANDIN_NO_CONTEXT=1 standin perch record -e arm_spe// -a -- sleep 0.3
 	nothing_is_lost

@@ -25,6 +25,15 @@ every() {
 	mostly 100 "$@"
 }
 
+# How a thread's stack begins. Only the C library's debug file names its first two functions.
+thread_start() {
+	local id
+	id=$(readelf -n "$(cc -print-file-name=libc.so.6)" | sed -n 's/.*Build ID: //p')
+	[[ -n ${CI-} || -e /usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug ]] ||
+		printf '%s' 'libc\.so\.6;libc\.so\.6;in_thread;|'
+	echo '[^;]*(clone|thread_start)'
+}
+
 # The shapes of tests/workloads/stacks.c that are the same on any architecture.
 check_shapes() {
 	every ';main;spin;leaf$' "$MAIN;spin;leaf$"
@@ -39,5 +48,5 @@ check_shapes() {
 	every ';huge_frame;spin' '^cut-copy;(main;)?huge_frame;spin'
 	# No stack skips a frame, or is called whole before its start.
 	every ';leaf$' ';spin;leaf$'
-	every '^whole;.*;leaf$' '^whole;(_start|[^;]*(clone|thread_start))'
+	every '^whole;.*;leaf$' "^whole;(_start|$(thread_start))"
 }

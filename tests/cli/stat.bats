@@ -116,7 +116,7 @@ shape() {
 	perch stat -o counts.txt -e cs -- true
 	run -0 perch stat -o counts.txt --append -e cs -- ls -l /proc/self/fd
 	lacks counts.txt
-	lacks perf_event
+	lacks '[perf_event]'
 	[[ $(grep -c 'Performance counter' counts.txt) == 2 ]]
 	perch stat --log-fd 7 -n -- true 7>times.txt
 	grep -q 'time elapsed' times.txt

@@ -21,10 +21,12 @@ known_answers() {
 }
 
 @test "known answers: gcc for x86-64" {
+	need x86_64-linux-gnu-g++
 	known_answers 98 x86_64-linux-gnu-gcc
 }
 
 @test "known answers: gcc for arm64" {
+	need aarch64-linux-gnu-g++
 	known_answers 97 aarch64-linux-gnu-gcc
 }
 

@@ -34,13 +34,18 @@ on_arm64() {
 @test "cached rules and libdw's expressions agree with libunwind on thousands of stacks" {
 	need_live
 	need python3
-	keep perf.data sh -c "$STACKS all 25; python3 -c '
+	# An ordinary user's smaller buffers mean a lower rate, so it takes more rounds.
+	local rounds=$((EUID ? 8 : 1)) whole=0
+	while ((rounds-- && whole < 2000)); do
+		keep perf.data sh -c "$STACKS all 25; python3 -c '
 import json, re, time
 while time.process_time() < 0.8:
     re.findall(r\"\d\d\", json.dumps(sorted(str(x / 7) for x in range(3000))))'"
-	run -0 "$TOOLS/check_unwinder" perf.data
-	has ", 0 differ"
-	at_least "${output%% *}" 2000
+		run -0 "$TOOLS/check_unwinder" perf.data
+		has ", 0 differ"
+		whole=$((whole + ${output%% *}))
+	done
+	at_least "$whole" 2000
 }
 
 @test "stacks that perf saved" {
