@@ -75,16 +75,17 @@ bool infer(IRuntime &runtime, long count)
 #endif
 	std::puts("loaded");
 	std::fflush(stdout);
-	auto start = std::chrono::steady_clock::now();
+	std::chrono::duration<double> taken{};
 	for (long i = 0; i < count; i++) {
 		// On a busy machine the runtime's sender needs a turn, or its buffers run out.
 		std::this_thread::sleep_for(std::chrono::milliseconds(2));
+auto start = std::chrono::steady_clock::now();
 		if (runtime.EnqueueWorkload(id, { { 0, ConstTensor(input, in.data()) } },
 					    { { 0, Tensor(runtime.GetOutputTensorInfo(id, 0),
 							  out.data()) } }) != Status::Success)
 			return false;
-	}
-	std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+taken += std::chrono::steady_clock::now() - start;
+}
 	std::printf("finished %ld inferences in %.4f s\n", count, taken.count());
 	return true;
 }

@@ -17,7 +17,7 @@ enum {
 	MOST_RUNS = 99,
 	/* A slow peer is not run again once it has had this long. */
 	PATIENCE_SECONDS = 2,
-	LONGEST_SECONDS = 30,
+	LONGEST_SECONDS = 12,
 };
 
 static double now(void)
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
 			return 1;
 		if (status) {
 			kill(-child, SIGKILL);
-			return 1;
+return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? 3 : 1;
 		}
 		wall[runs] = now() - start;
 		cpu[runs] = seconds(usage.ru_utime) + seconds(usage.ru_stime);
