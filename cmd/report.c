@@ -231,6 +231,8 @@ static struct error *run(struct invocation *call)
 	if (settings.dump)
 		return dump_recording(input(&settings, 0), stdout);
 
+	settings.profile.counts_only =
+		settings.header_only || (settings.stats && !settings.profile.pids);
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(input(&settings, 0), &profile));
 	if (wants_header(&settings))

@@ -80,7 +80,7 @@ void calltree_release(struct calltree *tree)
 static int compare_nodes(const void *a, const void *b)
 {
 	const struct call_node *left = a, *right = b;
-	return COMPARE(right->period, left->period) ?: COMPARE(left->call->rank, right->call->rank);
+	return COMPARE(right->period, left->period) ?: strcmp(left->call->text, right->call->text);
 }
 
 /* Takes each walk one frame on, and sorts them by the call that they have come to. */

@@ -76,8 +76,7 @@ static void add_table(struct diff *diff, const struct hist_table *old, const str
 								 table.events[side]->period };
 		vec_for_each(id, &sides[side]->rows) {
 			const struct hist_row *row = &hist->rows.at[*id];
-			uint32_t index = id_lists_add_hinted(&seen, row->cells, hist->keys,
-							     hist_hint(row->cells, hist->keys));
+			uint32_t index = id_lists_add(&seen, row->cells, hist->keys);
 			if (index == table.rows.len)
 				vec_push(&table.rows, (struct diff_row){ row });
 			table.rows.at[index].change.counts[side] = *row->counts;

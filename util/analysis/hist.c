@@ -172,8 +172,7 @@ static uint32_t add_row(struct hist *hist, uint32_t context, uint32_t site)
 		if (column->filter && column->cells.at[cells[i]].rejected)
 			return HIST_NO_ROW;
 	}
-	uint32_t id = id_lists_add_hinted(&hist->row_ids, identity, 1 + hist->keys,
-					  hist_hint(cells, hist->keys));
+	uint32_t id = id_lists_add(&hist->row_ids, identity, 1 + hist->keys);
 	if (id < hist->rows.len)
 		return id;
 
@@ -350,7 +349,7 @@ void hist_finish(struct hist *hist)
 {
 	vec_for_each(column, &hist->columns)
 		describe_unmatched(column, &hist->gaps);
-	workers_run(1 + hist->columns.len, finish_part, hist);
+	workers_run(1 + hist->keys, finish_part, hist);
 	vec_for_each(table, &hist->tables)
 		sort_table(hist, table);
 }

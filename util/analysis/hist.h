@@ -62,7 +62,7 @@ struct hist_cell {
 	const char *text;      /* printable */
 	const uint64_t *value; /* one of the facet's values that it stands for */
 	uint32_t input;	       /* which recording `value` is from, counting from 0 */
-	uint32_t rank;	       /* of the text in its column, once finished */
+	uint32_t rank;	       /* of the text in its column, for a sort key once finished */
 	bool rejected;	       /* by a filter */
 };
 
@@ -207,15 +207,6 @@ static inline const struct hist_cell *hist_call(const struct hist *hist, uint32_
 
 /* Finds the keys, unless an earlier recording has. */
 struct error *hist_choose_columns(struct hist *hist, const struct profile *profile);
-
-/* For id_lists_add_hinted(): the column with most cells tells lists of cells apart best. */
-static inline uint32_t hist_hint(const uint32_t *cells, size_t count)
-{
-	uint32_t largest = 0;
-	for (size_t i = 0; i < count; i++)
-		largest = MAX(largest, cells[i]);
-	return largest;
-}
 
 static inline const char *hist_column_argument(const struct hist_column *column)
 {

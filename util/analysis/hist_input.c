@@ -44,10 +44,8 @@ static void input_release(struct input *input)
 	id_lists_release(&input->paths);
 }
 
-static void collect_facet(void *context, size_t index, unsigned int unused)
+static void collect_facet(const struct input *input, struct facet_input *facet)
 {
-	const struct input *input = context;
-	struct facet_input *facet = &input->facets.at[index];
 	size_t entries = 0;
 	vec_for_each(worker, &input->tally->workers)
 		entries += worker->counts.len;
@@ -60,6 +58,40 @@ static void collect_facet(void *context, size_t index, unsigned int unused)
 		for (uint32_t id = 0; id < counts->len; id++)
 			facet->periods.at[*value++] += keymap_value(counts, id)[TALLY_PERIOD];
 	}
+}
+
+static void collect_frames(struct input *input)
+{
+	vec_for_each(worker, &input->tally->workers) {
+		size_t first = input->place_of_frame.len;
+		vec_reserve(&input->place_of_frame, worker->frames.len + 1);
+		keymap_add_many(&input->places->values, worker->frames.rows, PLACE_WORDS,
+				worker->frames.len, input->place_of_frame.at + first);
+		input->place_of_frame.len += worker->frames.len;
+	}
+}
+
+/* One worker's frames lead to nearly all the debug information that will be needed, and it is
+ * remembered. */
+static void read_ahead(const struct input *input)
+{
+	const struct keymap *frames = &input->tally->workers.at->frames;
+	AUTO_FREE const struct source_frame **sources = xcalloc(frames->len, sizeof(*sources));
+	if (input->hist->options.inlines && workers_count() > 1)
+		places_find_sources(input->tally->profile->machine, frames, true, sources);
+}
+
+static void collect_part(void *context, size_t part, unsigned int worker)
+{
+	struct input *input = context;
+	if (!part) {
+		read_ahead(input);
+		return;
+	}
+	struct facet_input *facet = &input->facets.at[part - 1];
+	collect_facet(input, facet);
+	if (facet == input->places)
+		collect_frames(input);
 }
 
 static void collect_values(struct input *input)
@@ -78,21 +110,13 @@ static void collect_values(struct input *input)
 				input->facet_of_column[i] = facet;
 		}
 	}
-	workers_run(input->facets.len, collect_facet, input);
+	workers_run(1 + input->facets.len, collect_part, input);
 }
 
-/* The frames of stacks, and the calls inlined at them, are named along with the sampled places. */
-static void collect_frames(struct input *input)
+/* The calls inlined at frames are named along with the other places. */
+static void collect_inlined(struct input *input)
 {
 	struct keymap *places = &input->places->values;
-	vec_for_each(worker, &input->tally->workers) {
-		size_t first = input->place_of_frame.len;
-		vec_reserve(&input->place_of_frame, worker->frames.len + 1);
-		keymap_add_many(places, worker->frames.rows, PLACE_WORDS, worker->frames.len,
-				input->place_of_frame.at + first);
-		input->place_of_frame.len += worker->frames.len;
-	}
-
 	uint32_t count = places->len;
 	AUTO_FREE const struct source_frame **sources = xcalloc(count, sizeof(*sources));
 	if (input->hist->options.inlines)
@@ -156,8 +180,7 @@ static bool is_hidden(const struct input *input, uint32_t place)
 
 static uint32_t add_site(struct hist *hist, const uint32_t *cells)
 {
-	uint32_t site = id_lists_add_hinted(&hist->sites, cells, hist->columns.len,
-					    hist_hint(cells, hist->columns.len));
+	uint32_t site = id_lists_add(&hist->sites, cells, hist->columns.len);
 	if (hist->has_stacks && site == hist->calls.len)
 		vec_push(&hist->calls, cells[hist->columns.len - 1]);
 	return site;
@@ -184,18 +207,29 @@ static void find_sites(struct input *input)
 	}
 }
 
-/* Gives the histogram's stack for each of a worker's, in an array for the caller to free. */
-static uint32_t *name_stacks(const struct input *input, const struct tally_worker *worker,
-			     const uint32_t *place_of_frame)
+/* One worker's stacks as sites. Those of two workers may be equal, which does no harm. */
+struct named_stacks {
+	const struct input *input;
+	size_t first_frame; /* in place_of_frame */
+	struct id_lists stacks;
+	uint32_t *of_raw;
+	WORKER_PADDING;
+};
+
+static void name_stacks(void *context, size_t index, unsigned int unused)
 {
+	struct named_stacks *named = (struct named_stacks *)context + index;
+	const struct input *input = named->input;
+	const struct tally_worker *worker = &input->tally->workers.at[index];
 	uint32_t count = id_lists_count(&worker->stacks);
-	uint32_t *named = xreallocarray(NULL, count, sizeof(*named));
+	named->of_raw = xreallocarray(NULL, count, sizeof(*named->of_raw));
 	AUTO_VEC u32_vec sites = { 0 };
 	for (uint32_t id = 0; id < count; id++) {
 		struct id_list frames = id_lists_get(&worker->stacks, id);
 		sites.len = 0;
 		for (uint32_t i = 0; i + 1 < frames.len; i++) {
-			uint32_t place = place_of_frame[frames.at[i]];
+			uint32_t place =
+				input->place_of_frame.at[named->first_frame + frames.at[i]];
 			if (is_hidden(input, place))
 				continue;
 			const uint32_t *inlined = &input->first_inlined.at[place];
@@ -205,10 +239,8 @@ static uint32_t *name_stacks(const struct input *input, const struct tally_worke
 		}
 		if (frames.at[frames.len - 1])
 			vec_push(&sites, input->hist->cut_site);
-		named[id] = id_lists_add_hinted(&input->hist->stacks, sites.at, sites.len,
-						hist_hint(sites.at, sites.len));
+		named->of_raw[id] = id_lists_add(&named->stacks, sites.at, sites.len);
 	}
-	return named;
 }
 
 static uint32_t context_of(const struct input *input, size_t entry, uint32_t table)
@@ -221,8 +253,7 @@ static uint32_t context_of(const struct input *input, size_t entry, uint32_t tab
 						  : input->cell_of_value[i][facet->of_entry[entry]];
 	}
 	cells[hist->columns.len] = table;
-	return id_lists_add_hinted(&hist->contexts, cells, hist->columns.len + 1,
-				   hist_hint(cells, hist->columns.len + 1));
+	return id_lists_add(&hist->contexts, cells, hist->columns.len + 1);
 }
 
 static void add_path(struct input *input, struct hist_path path)
@@ -230,8 +261,7 @@ static void add_path(struct input *input, struct hist_path path)
 	struct hist *hist = input->hist;
 	size_t first = hist->paths.len - id_lists_count(&input->paths);
 	const uint32_t identity[] = { path.context, path.event, path.site, path.stack };
-	size_t id = first +
-		    id_lists_add_hinted(&input->paths, identity, ARRAY_LEN(identity), path.stack);
+	size_t id = first + id_lists_add(&input->paths, identity, ARRAY_LEN(identity));
 	if (id == hist->paths.len) {
 		vec_push(&hist->paths, path);
 	} else {
@@ -283,12 +313,20 @@ static void add_entry(struct input *input, size_t entry, uint64_t head, const ui
 
 static void add_entries(struct input *input)
 {
-	size_t entry = 0, frame = 0;
+	size_t workers = input->tally->workers.len;
+	AUTO_FREE struct named_stacks *named = xcalloc(workers, sizeof(*named));
+	for (size_t i = 0, frames = 0; i < workers;
+	     frames += input->tally->workers.at[i++].frames.len)
+		named[i] = (struct named_stacks){ input, frames };
+	workers_run(input->hist->has_stacks ? workers : 0, name_stacks, named);
+
+	size_t entry = 0;
 	vec_for_each(worker, &input->tally->workers) {
-		AUTO_FREE uint32_t *stacks =
-			name_stacks(input, worker,
-				    worker->frames.len ? input->place_of_frame.at + frame : NULL);
-		frame += worker->frames.len;
+		struct named_stacks *own = &named[worker - input->tally->workers.at];
+		AUTO_FREE uint32_t *stacks = own->of_raw;
+		uint32_t first = id_lists_move(&input->hist->stacks, &own->stacks);
+		for (uint32_t id = 0; id < id_lists_count(&worker->stacks); id++)
+			stacks[id] += first;
 		for (uint32_t id = 0; id < worker->counts.len; id++)
 			add_entry(input, entry++, *keymap_key(&worker->counts, id),
 				  keymap_value(&worker->counts, id), stacks);
@@ -307,7 +345,7 @@ struct error *hist_add_tally(struct hist *hist, struct tally *tally)
 	input.slots = hist_add_tables(hist, tally->profile->recording);
 	collect_values(&input);
 	if (hist->has_stacks)
-		collect_frames(&input);
+		collect_inlined(&input);
 	name_values(&input);
 	if (hist->options.named_only)
 		find_unnamed(&input);

@@ -33,16 +33,18 @@ static void batch_fill(struct batch *batch, const struct machine *machine)
 {
 	const struct keymap *places = batch->places;
 	batch->by_dso = xreallocarray(NULL, places->len, sizeof(*batch->by_dso));
-	for (uint32_t id = 0; id < places->len; id++)
-		batch->by_dso[id] = (struct ranked){ places_get(places, id).dso, id };
-	sort_ranked(batch->by_dso, places->len);
-	for (size_t first = 0, end = 0; first < places->len; first = end) {
-		while (end < places->len && batch->by_dso[end].key == batch->by_dso[first].key)
+	size_t count = 0;
+	for (uint32_t id = 0; id < places->len; id++) {
+		uint32_t dso = places_get(places, id).dso;
+		if (machine_dso(machine, dso)->kind != BINARY_NONE)
+			batch->by_dso[count++] = (struct ranked){ dso, id };
+	}
+	sort_ranked(batch->by_dso, count);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && batch->by_dso[end].key == batch->by_dso[first].key)
 			end++;
-		const struct dso *dso = machine_dso(machine, batch->by_dso[first].key);
-		if (dso->kind != BINARY_NONE)
-			vec_push(&batch->binaries,
-				 (struct binary_places){ dso->binary, first, end - first });
+		struct binary *binary = machine_dso(machine, batch->by_dso[first].key)->binary;
+		vec_push(&batch->binaries, (struct binary_places){ binary, first, end - first });
 	}
 	vec_sort(&batch->binaries, compare_sizes);
 }

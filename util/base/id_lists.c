@@ -3,6 +3,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+enum {
+	LARGEST_HINT = 1 << 26,
+};
+
 static uint32_t append(struct id_lists *lists, const uint32_t *items, size_t count)
 {
 	vec_reserve(&lists->items, 1);
@@ -12,7 +16,7 @@ static uint32_t append(struct id_lists *lists, const uint32_t *items, size_t cou
 }
 
 /* A list is known by 96 bits of its hash: the key, and the 32 that the map keeps beside it. */
-uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count)
+static uint32_t add_hashed(struct id_lists *lists, const uint32_t *items, size_t count)
 {
 	XXH128_hash_t hash = XXH3_128bits(items, count * sizeof(*items));
 	struct keymap *map = &lists->by_hash;
@@ -24,9 +28,12 @@ uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t coun
 	return *keymap_value(map, entry) = append(lists, items, count);
 }
 
-uint32_t id_lists_add_hinted(struct id_lists *lists, const uint32_t *items, size_t count,
-			     uint32_t hint)
+/* Most new lists come with an item that is new too, and so the largest. Those need no hashing. */
+uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count)
 {
+	uint32_t hint = 0;
+	for (size_t i = 0; i < count; i++)
+		hint = items[i] < LARGEST_HINT ? MAX(hint, items[i]) : hint;
 	if (hint >= lists->by_hint.len)
 		vec_resize(&lists->by_hint, hint + 1);
 	uint32_t *first = &lists->by_hint.at[hint];
@@ -37,7 +44,18 @@ uint32_t id_lists_add_hinted(struct id_lists *lists, const uint32_t *items, size
 	struct id_list list = id_lists_get(lists, *first - 1);
 	if (list.len == count && (!count || !memcmp(list.at, items, count * sizeof(*items))))
 		return *first - 1;
-	return id_lists_add(lists, items, count);
+	return add_hashed(lists, items, count);
+}
+
+uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from)
+{
+	uint32_t first = id_lists_count(lists);
+	vec_for_each(end, &from->ends)
+		vec_push(&lists->ends, lists->items.len + *end);
+	vec_reserve(&lists->items, 1);
+	vec_append(&lists->items, from->items.at, from->items.len);
+	id_lists_release(from);
+	return first;
 }
 
 void id_lists_release(struct id_lists *lists)

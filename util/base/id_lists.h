@@ -14,17 +14,13 @@ struct id_lists {
 	u32_vec items;
 	u64_vec ends; /* by id, in `items` */
 	struct keymap by_hash;
-	u32_vec by_hint; /* an id plus 1 */
+	u32_vec by_hint; /* by a largest item: the first list to have it, plus 1 */
 };
 
+/* Items should be dense ids themselves, or else have their top bit set. */
 uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count);
-
-/*
- * The same without hashing, for the first list to come with its hint. A hint is a small number that
- * is equal for equal lists and seldom for others. Use one of the two functions for a set.
- */
-uint32_t id_lists_add_hinted(struct id_lists *lists, const uint32_t *items, size_t count,
-			     uint32_t hint);
+/* Appends all of `from`, equal lists or not, and releases it. Gives what to add to its ids. */
+uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from);
 void id_lists_release(struct id_lists *lists);
 
 static inline uint32_t id_lists_count(const struct id_lists *lists)

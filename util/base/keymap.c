@@ -8,6 +8,8 @@
 
 enum {
 	FIRST_SLOTS = 16,
+	MIDDLING_SLOTS = 1 << 15,
+	LARGE_SLOTS = 1 << 19,
 	KEYS_IN_FLIGHT = 32,
 };
 
@@ -24,7 +26,9 @@ static void grow(struct keymap *map)
 {
 	uint64_t *old = map->slots;
 	size_t old_count = old ? (size_t)map->mask + 1 : 0;
-	size_t count = old ? 2 * old_count : FIRST_SLOTS;
+	/* A middling table skips a size: to grow costs more than its room does. */
+	size_t factor = old_count >= MIDDLING_SLOTS && old_count < LARGE_SLOTS ? 4 : 2;
+	size_t count = old ? factor * old_count : FIRST_SLOTS;
 	if (count > UINT32_MAX)
 		out_of_memory();
 	/* Not calloc(): a fresh page that is read before it is written faults twice. */

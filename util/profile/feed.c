@@ -91,7 +91,8 @@ static struct error *apply(struct feed *feed, const uint8_t *record, uint64_t mo
 		feed->time_conv = arena_copy(&feed->arena, record, record_size(record));
 		break;
 	default:
-		machine_apply(profile->machine, record, moment);
+		if (!profile->options.counts_only)
+			machine_apply(profile->machine, record, moment);
 	}
 	/* Recorders count one loss in both kinds of record. */
 	profile->losses.lost = MAX(feed->lost_records, feed->lost_samples);

@@ -15,6 +15,7 @@ struct profile_options {
 	uint64_t cacheline_size;
 	uint64_t time_quantum; /* of the time key, in nanoseconds; 0 for the usual */
 	bool full_paths;       /* in the source keys */
+	bool counts_only;      /* no thread or address will be named, so the machine stays empty */
 };
 
 /* With -i, and without it for commands that take their files in another way. */
