@@ -63,7 +63,7 @@ graphs() {
 @test "call graphs equal perf's" {
 	for style in '--children' '--children -g callee' '--no-children' '--no-children -g caller' \
 		'--no-children -g flat' '--no-children -g folded,count' '--no-children --max-stack 3' \
-		'--no-children --sort sym'; do
+		'--no-children --sort sym,comm'; do
 		# shellcheck disable=SC2086
 		diff <(graphs perf $style | sort) <(graphs perch $style | sort)
 	done
