@@ -79,13 +79,13 @@ bool infer(IRuntime &runtime, long count)
 	for (long i = 0; i < count; i++) {
 		// On a busy machine the runtime's sender needs a turn, or its buffers run out.
 		std::this_thread::sleep_for(std::chrono::milliseconds(2));
-auto start = std::chrono::steady_clock::now();
+		auto start = std::chrono::steady_clock::now();
 		if (runtime.EnqueueWorkload(id, { { 0, ConstTensor(input, in.data()) } },
 					    { { 0, Tensor(runtime.GetOutputTensorInfo(id, 0),
 							  out.data()) } }) != Status::Success)
 			return false;
-taken += std::chrono::steady_clock::now() - start;
-}
+		taken += std::chrono::steady_clock::now() - start;
+	}
 	std::printf("finished %ld inferences in %.4f s\n", count, taken.count());
 	return true;
 }

@@ -70,7 +70,7 @@ int main(int argc, char **argv)
 			return 1;
 		if (status) {
 			kill(-child, SIGKILL);
-return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? 3 : 1;
+			return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? 3 : 1;
 		}
 		wall[runs] = now() - start;
 		cpu[runs] = seconds(usage.ru_utime) + seconds(usage.ru_stime);
