@@ -112,15 +112,18 @@ void meetings_add(struct meetings *total, const struct meetings *part)
 /* A sequential test, from the nearest pairs outwards: wider ones can span the end of a turn. */
 enum concurrence meetings_judge(const struct meetings *meetings)
 {
-	double score = 0, by_chance = 0;
+	double score = 0, nearer_score = 0, by_chance = 0;
 	for (size_t bin = 0; bin < MEETING_BINS && fabs(score) < DECISIVE; bin++) {
 		if (bin >= NEARER_BINS && by_chance >= ENOUGH_MEETINGS)
 			break;
 		score += meetings->seen[bin] * log(SHARE_AT_ONCE / SHARE_IN_TURNS) -
 			 meetings->by_chance[bin] * (SHARE_AT_ONCE - SHARE_IN_TURNS);
 		by_chance += meetings->by_chance[bin];
+		nearer_score = bin < NEARER_BINS ? score : nearer_score;
 	}
-	if (fabs(score) < DECISIVE && by_chance < LEAST_MEETINGS)
+	/* Short turns look just so: no meeting among near pairs, and many among wide ones. */
+	bool overturned = score > 0 && nearer_score < -DECISIVE / 4.0;
+	if (overturned || (fabs(score) < DECISIVE && by_chance < LEAST_MEETINGS))
 		return CONCURRENCE_TOO_THIN;
 	return score > 0 ? CONCURRENCE_AT_ONCE : CONCURRENCE_IN_TURNS;
 }
