@@ -7,6 +7,11 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+static inline bool starts_with(const char *string, const char *prefix)
+{
+	return !strncmp(string, prefix, strlen(prefix));
+}
+
 /* Decimal, or hexadecimal after 0x. The whole string must be the number. */
 bool parse_u64(const char *string, uint64_t *ret);
 

@@ -103,12 +103,6 @@ Elf *binary_elf(struct binary *binary)
 	return file ? file->elf : NULL;
 }
 
-Elf *binary_debug_elf(struct binary *binary)
-{
-	const struct elf_file *file = binary_debug_file(binary);
-	return file ? file->elf : NULL;
-}
-
 pthread_mutex_t *binary_elf_lock(struct binary *binary)
 {
 	return &binary->elf_lock;

@@ -37,12 +37,10 @@ bool binary_section(struct binary *binary, const char *name, struct section *ret
 uint16_t binary_machine(struct binary *binary);
 
 /*
- * The file that was mapped, and the one that has the DWARF, which may be the same. Any thread may
- * read their headers. Hold binary_elf_lock() for a call that makes libelf load more, such as
- * elf_getdata() or dwarf_getcfi_elf().
+ * The file that was mapped. Any thread may read its headers. Hold binary_elf_lock() for a call that
+ * makes libelf load more, such as elf_getdata() or dwarf_getcfi_elf().
  */
 Elf *binary_elf(struct binary *binary);
-Elf *binary_debug_elf(struct binary *binary);
 pthread_mutex_t *binary_elf_lock(struct binary *binary);
 
 /* The global variable at an address, .bss included. Unlike a function's, `start` is an address. */

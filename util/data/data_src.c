@@ -119,11 +119,6 @@ static const struct {
 	[DATA_SRC_BLOCKED] = { "BLK", FIELD(BLK, 3), add_blocked },
 };
 
-uint64_t data_src_mask(enum data_src_part part)
-{
-	return parts[part].mask;
-}
-
 void text_add_data_src_part(struct text *text, uint64_t value, enum data_src_part part)
 {
 	parts[part].add(text, data_src_decode(value));

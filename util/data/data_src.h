@@ -51,8 +51,6 @@ enum data_src_part {
 	DATA_SRC_PARTS,
 };
 
-/* The bits of a value that a part's text depends on. */
-uint64_t data_src_mask(enum data_src_part part);
 void text_add_data_src_part(struct text *text, uint64_t value, enum data_src_part part);
 /* Every part, as `perf script` prints it after the number: "|OP LOAD|LVL L1 hit|...". */
 void text_add_data_src(struct text *text, uint64_t value);

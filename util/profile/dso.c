@@ -2,12 +2,9 @@
 
 #include <sys/mman.h>
 
-#define KERNEL_NAME "[kernel.kallsyms]"
+#include "util/base/parse.h"
 
-static bool starts_with(const char *string, const char *prefix)
-{
-	return !strncmp(string, prefix, strlen(prefix));
-}
+#define KERNEL_NAME "[kernel.kallsyms]"
 
 /* The header lists build ids for recordings whose mappings carry none. */
 static struct build_id listed_build_id(struct dsos *dsos, uint32_t path)

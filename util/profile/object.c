@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "util/base/parse.h"
 #include "util/binary/contents.h"
 
 enum owner_kind {
@@ -34,11 +35,6 @@ struct memory_id scanner_memory(struct scanner *scanner, uint64_t address, uint6
 					 : mapping->dso;
 	return (struct memory_id){ owner(OWNER_OBJECT, object),
 				   address - mapping->start + mapping->pgoff };
-}
-
-static bool starts_with(const char *string, const char *prefix)
-{
-	return !strncmp(string, prefix, strlen(prefix));
 }
 
 /* Whether an address is in a segment of the binary that `mapping` is a part of. */

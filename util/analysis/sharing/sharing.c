@@ -50,11 +50,6 @@ static const struct event *best_event(const struct profile *profile)
 		       ?: first_event_with(profile, ADDRESSES_REGISTERS);
 }
 
-bool sharing_is_possible(const struct profile *profile)
-{
-	return best_event(profile);
-}
-
 static enum sharing_source source_of(const struct profile *profile, const struct event *event)
 {
 	if (event_address_source(profile, event) == ADDRESSES_REGISTERS)

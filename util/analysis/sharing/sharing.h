@@ -181,9 +181,6 @@ struct sharing {
 	struct arena arena;
 };
 
-/* Whether the recording has events that could answer. */
-bool sharing_is_possible(const struct profile *profile);
-
 /* Scans twice: with a pipe, call profile_keep() before any earlier scan. */
 struct error *sharing_find(struct profile *profile, const struct sharing_options *options,
 			   struct sharing **ret);
