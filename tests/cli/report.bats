@@ -68,8 +68,9 @@ graphs() {
 		diff <(graphs perf $style | sort) <(graphs perch $style | sort)
 	done
 	run -0 perch report -i calls.data --symbols main
-	matches '^ {15}\|--[0-9.]+%--(left|right)$'
-	matches '^ {15}\| {10}[|a-z]'
+	# A sample in main itself makes main a branch, which indents its callees further.
+	matches '^( {15}| {23})\|--[0-9.]+%--(left|right)$'
+	matches '^( {15}| {23})\| {10}[|a-z]'
 }
 
 # One field of each row, in the order of the report.
