@@ -3,8 +3,8 @@
 
 #include "cmd/record_first.h"
 #include "util/view/browser/browse.h"
-#include "util/view/sharing_json.h"
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/json.h"
+#include "util/view/sharing/text.h"
 
 #define NO_LIMIT (-1.0)
 

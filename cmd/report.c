@@ -3,10 +3,10 @@
 #include "util/base/parse.h"
 #include "util/view/armnn/summary.h"
 #include "util/view/browser/browse.h"
-#include "util/view/dump.h"
-#include "util/view/header.h"
 #include "util/view/hist_json.h"
 #include "util/view/hist_text.h"
+#include "util/view/raw/dump.h"
+#include "util/view/raw/header.h"
 #include "util/view/report_options.h"
 #include "util/view/stats.h"
 

@@ -4,8 +4,8 @@
 #include "cmd/command.h"
 #include "util/base/parse.h"
 #include "util/view/armnn/lines.h"
-#include "util/view/dump.h"
-#include "util/view/header.h"
+#include "util/view/raw/dump.h"
+#include "util/view/raw/header.h"
 
 struct settings {
 	struct profile_options profile;

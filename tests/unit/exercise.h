@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 #include "util/base/file.h"
-#include "util/view/dump.h"
-#include "util/view/header.h"
+#include "util/view/raw/dump.h"
+#include "util/view/raw/header.h"
 #include "util/view/script/script.h"
 
 /* A descriptor for a file in memory. */

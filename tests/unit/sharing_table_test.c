@@ -1,4 +1,4 @@
-#include "util/view/sharing_table.h"
+#include "util/view/sharing/table.h"
 
 #include "tests/unit/unit.h"
 

@@ -4,7 +4,7 @@
 #include "util/analysis/mem_summary.h"
 #include "util/view/browser/sheet.h"
 #include "util/view/data_types/heat_view.h"
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/text.h"
 
 /* `event` is a printable name, or NULL for the first event. */
 

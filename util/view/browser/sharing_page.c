@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "util/view/browser/pages.h"
-#include "util/view/sharing_table.h"
+#include "util/view/sharing/table.h"
 
 enum {
 	STRIP_BYTES = 64,

@@ -3,7 +3,7 @@
 
 #include "util/view/browser/pages.h"
 #include "util/view/browser/sheet.h"
-#include "util/view/header.h"
+#include "util/view/raw/header.h"
 
 static void filter(struct page *page, const char *words)
 {

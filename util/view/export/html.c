@@ -4,8 +4,8 @@
 #include "util/view/data_types/heat_view.h"
 #include "util/view/export/export.h"
 #include "util/view/export/flame.h"
-#include "util/view/sharing_json.h"
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/json.h"
+#include "util/view/sharing/text.h"
 
 #define LEAST_FRAME_PERCENT 0.01
 #define LEAST_TYPE_PERCENT 0.1

@@ -3,7 +3,7 @@
 
 #include "util/binary/contents.h"
 #include "util/data/branch.h"
-#include "util/view/record_text.h"
+#include "util/view/raw/record_text.h"
 #include "util/view/script/printer.h"
 
 #define HAS(name) (fields & FIELD_BIT(name))

@@ -1,7 +1,7 @@
 /* The tables of accesses in the text about contended lines. */
 #pragma once
 
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/text.h"
 
 enum {
 	WIDTH = 80,

@@ -1,5 +1,5 @@
 /* The tables of `perf c2c report --stats`, with its labels. */
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/text.h"
 
 #include <inttypes.h>
 

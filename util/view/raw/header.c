@@ -1,10 +1,10 @@
-#include "util/view/header.h"
+#include "util/view/raw/header.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 #include "util/base/parse.h"
-#include "util/view/attr_text.h"
+#include "util/view/raw/attr_text.h"
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 

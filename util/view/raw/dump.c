@@ -1,4 +1,4 @@
-#include "util/view/dump.h"
+#include "util/view/raw/dump.h"
 
 #include <inttypes.h>
 
@@ -6,7 +6,7 @@
 #include "arch/arm64/spe/info.h"
 #include "util/data/branch.h"
 #include "util/profile/filter.h"
-#include "util/view/record_text.h"
+#include "util/view/raw/record_text.h"
 
 enum {
 	BYTES_PER_ROW = 16,

@@ -1,9 +1,9 @@
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/text.h"
 
 #include <inttypes.h>
 
 #include "util/base/parse.h"
-#include "util/view/sharing_table.h"
+#include "util/view/sharing/table.h"
 
 #define SELDOM_PERCENT 10
 #define LEAST_UNJUDGED_PERCENT 1.0

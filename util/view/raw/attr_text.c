@@ -1,4 +1,4 @@
-#include "util/view/attr_text.h"
+#include "util/view/raw/attr_text.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
-#include "util/view/sharing_json.h"
+#include "util/view/sharing/json.h"
 
 #include <inttypes.h>
 
-#include "util/view/sharing_text.h"
+#include "util/view/sharing/text.h"
 
 static void put(json_t *object, const char *key, json_t *value)
 {

@@ -1,4 +1,4 @@
-#include "util/view/record_text.h"
+#include "util/view/raw/record_text.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
