@@ -1,5 +1,5 @@
 #include "cmd/command.h"
-#include "util/capture/refusal.h"
+#include "util/capture/open/refusal.h"
 #include "util/view/inventory.h"
 
 enum {

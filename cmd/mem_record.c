@@ -1,6 +1,6 @@
 /* `mem record` and `c2c record`. */
 #include "cmd/command.h"
-#include "util/capture/mem_source.h"
+#include "util/capture/mem/source.h"
 
 static struct error *record(struct invocation *call, bool for_sharing)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/command.h"
-#include "util/capture/mem_source.h"
+#include "util/capture/mem/source.h"
 
 /*
  * Records the operands' command or the options' target, and sets call->status to the command's.

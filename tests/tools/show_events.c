@@ -1,6 +1,6 @@
 /* usage: show_events EVENTS. Prints what each event resolves to; a field that is 0 is left out. */
 #include "util/base/parse.h"
-#include "util/capture/event_spec.h"
+#include "util/capture/events/event_spec.h"
 
 static void add_number(struct text *line, const char *name, uintmax_t value)
 {

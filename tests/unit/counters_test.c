@@ -7,9 +7,9 @@
 
 #include "tests/unit/unit.h"
 #include "util/base/workers.h"
+#include "util/capture/open/refusal.h"
+#include "util/capture/open/rings.h"
 #include "util/capture/record.h"
-#include "util/capture/refusal.h"
-#include "util/capture/rings.h"
 #include "util/data/recording.h"
 
 enum {

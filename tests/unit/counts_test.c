@@ -2,7 +2,7 @@
 #include <fcntl.h>
 
 #include "tests/unit/unit.h"
-#include "util/capture/refusal.h"
+#include "util/capture/open/refusal.h"
 #include "util/capture/stat/counts.h"
 #include "util/view/stat/print.h"
 

@@ -3,11 +3,11 @@
 #include <errno.h>
 
 #include "util/capture/armnn/part.h"
-#include "util/capture/aux_areas.h"
+#include "util/capture/host/procfs.h"
 #include "util/capture/keep/used_binaries.h"
-#include "util/capture/procfs.h"
 #include "util/capture/recorder/record_attrs.h"
 #include "util/capture/recorder/session.h"
+#include "util/capture/spe/part.h"
 
 enum {
 	ALL_RINGS_BYTES = 256 << 20, /* unless -m asks for more */
@@ -53,7 +53,7 @@ static void gather_parts(struct session *session)
 {
 	/* Each is NULL unless the options ask for it. */
 	struct recorder_part *own[] = { armnn_part_create(session->recorder.options),
-					aux_part_create(session->recorder.options),
+					spe_part_create(session->recorder.options),
 					call_graph_part_create(session->recorder.options) };
 	for (size_t i = 0; i < ARRAY_LEN(own); i++)
 		if (own[i])

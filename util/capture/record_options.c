@@ -6,7 +6,7 @@
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
 #include "util/capture/events/branch_kinds.h"
-#include "util/capture/procfs.h"
+#include "util/capture/host/procfs.h"
 
 enum {
 	MOST_COMPRESSION = 22,

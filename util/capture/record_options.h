@@ -3,9 +3,9 @@
 
 #include <time.h>
 
-#include "util/capture/event_spec.h"
+#include "util/capture/events/event_spec.h"
 #include "util/capture/stacks/call_graph.h"
-#include "util/capture/target.h"
+#include "util/capture/target/target.h"
 
 enum armnn_mode {
 	ARMNN_OFF,

@@ -1,7 +1,7 @@
 /* Lets tracepoints print kernel addresses (%pS) by name. */
 #pragma once
 
-#include "util/data/tracepoints.h"
+#include "util/data/trace/tracepoints.h"
 #include "util/profile/scan.h"
 
 /* tracepoints_print(), with the symbols of the kernel that the scanner's sample ran on. */

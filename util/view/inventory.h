@@ -3,7 +3,7 @@
 
 #include "util/base/text.h"
 #include "util/capture/events/inventory.h"
-#include "util/capture/mem_source.h"
+#include "util/capture/mem/source.h"
 
 /* With `details`, each event of a PMU also shows its terms. */
 void inventory_add_text(const struct inventory *inventory, bool details, struct text *text);

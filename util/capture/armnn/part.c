@@ -7,7 +7,7 @@
 #include "util/base/keymap.h"
 #include "util/base/workers.h"
 #include "util/capture/armnn/clock_probe.h"
-#include "util/capture/procfs.h"
+#include "util/capture/host/procfs.h"
 #include "util/data/record_build.h"
 
 /* The kernel counts its ids up from 1. */

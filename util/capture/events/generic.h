@@ -1,7 +1,7 @@
 /* The events that every machine names alike: hardware, software and cache events. */
 #pragma once
 
-#include "util/capture/event_spec.h"
+#include "util/capture/events/event_spec.h"
 
 struct generic_event {
 	const char *name;

@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
-#include "util/capture/counters.h"
 #include "util/capture/events/generic.h"
 #include "util/capture/events/pmu.h"
 #include "util/capture/events/tracefs.h"
+#include "util/capture/open/counters.h"
 
 struct search {
 	struct inventory *inventory;

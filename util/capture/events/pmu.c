@@ -5,7 +5,7 @@
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
-#include "util/capture/events/sysfs.h"
+#include "util/capture/host/sysfs.h"
 
 static bool writes_aux(const struct pmu *pmu)
 {

@@ -3,10 +3,10 @@
 
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
-#include "util/capture/event_spec.h"
-#include "util/capture/events/sysfs.h"
+#include "util/capture/events/event_spec.h"
 #include "util/capture/events/terms.h"
 #include "util/capture/events/tracefs.h"
+#include "util/capture/host/sysfs.h"
 
 /* An event, with what its group needs to know of it. */
 struct member {

@@ -1,7 +1,7 @@
 /* What an event's terms and modifiers mean. */
 #pragma once
 
-#include "util/capture/event_spec.h"
+#include "util/capture/events/event_spec.h"
 #include "util/capture/events/generic.h"
 #include "util/capture/events/pmu.h"
 #include "util/capture/events/syntax.h"

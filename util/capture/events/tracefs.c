@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 
 #include "util/base/file.h"
-#include "util/capture/events/sysfs.h"
+#include "util/capture/host/sysfs.h"
 #include "util/data/record_build.h"
 
 struct error *tracefs_find(struct arena *arena, const char **ret)

@@ -1,4 +1,4 @@
-#include "util/capture/host_features.h"
+#include "util/capture/host/host_features.h"
 
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -8,9 +8,9 @@
 #include "util/base/file.h"
 #include "util/base/version.h"
 #include "util/capture/events/pmu.h"
-#include "util/capture/events/sysfs.h"
 #include "util/capture/events/tracefs.h"
 #include "util/capture/host/schedstat.h"
+#include "util/capture/host/sysfs.h"
 #include "util/capture/host/topology.h"
 
 static void set_string(struct features *features, enum feature feature, const char **field,

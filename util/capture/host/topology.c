@@ -2,7 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
-#include "util/capture/events/sysfs.h"
+#include "util/capture/host/sysfs.h"
 
 enum {
 	USUAL_LINE_SIZE = 64,

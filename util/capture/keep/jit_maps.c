@@ -6,8 +6,8 @@
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
 
+#include "util/capture/host/procfs.h"
 #include "util/capture/keep/mapped_file.h"
-#include "util/capture/procfs.h"
 
 enum {
 	MOST_HELD = 128,

@@ -6,9 +6,9 @@
 #include "util/base/strtab.h"
 #include "util/binary/cache.h"
 #include "util/binary/identity.h"
+#include "util/capture/host/procfs.h"
 #include "util/capture/keep/jit_maps.h"
 #include "util/capture/keep/mapped_file.h"
-#include "util/capture/procfs.h"
 
 enum {
 	MOST_HELD_FILES = 256,

@@ -1,6 +1,6 @@
 /* The likely reason why sysfs shows no hardware that samples memory. */
 #include "util/base/file.h"
-#include "util/capture/events/sysfs.h"
+#include "util/capture/host/sysfs.h"
 #include "util/capture/mem/hardware.h"
 
 static bool firmware_describes_spe(struct pmus *pmus)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "arch/arch.h"
-#include "util/capture/counters.h"
-#include "util/capture/refusal.h"
+#include "util/capture/open/counters.h"
+#include "util/capture/open/refusal.h"
 
 enum {
 	PROBE_PERIOD = 1 << 20,

@@ -2,7 +2,7 @@
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
 #include "util/capture/mem/hardware.h"
-#include "util/capture/mem_source.h"
+#include "util/capture/mem/source.h"
 
 static struct error *choose_source(struct mem_record_options *options, const char *name)
 {

@@ -1,6 +1,6 @@
 /* Which sources of memory samples this machine has. */
 #include "util/capture/mem/hardware.h"
-#include "util/capture/mem_source.h"
+#include "util/capture/mem/source.h"
 
 static struct mem_offer offer_of(const struct mem_hardware *hardware, struct pmus *pmus,
 				 struct arena *arena)

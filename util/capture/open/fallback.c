@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "util/capture/refusal.h"
+#include "util/capture/open/refusal.h"
 
 static bool give_up_privileges(struct event_spec *spec)
 {

@@ -1,7 +1,7 @@
 /* The smaller things to ask for when the kernel refuses an event. */
 #pragma once
 
-#include "util/capture/event_spec.h"
+#include "util/capture/events/event_spec.h"
 
 /* Edits the event in answer to errno `code`. False if nothing is left to give up. */
 bool fallback_weaken(struct event_spec *spec, int code);

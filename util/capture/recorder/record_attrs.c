@@ -1,6 +1,6 @@
 #include "util/capture/recorder/record_attrs.h"
 
-#include "util/capture/procfs.h"
+#include "util/capture/host/procfs.h"
 
 enum {
 	DEFAULT_FREQUENCY = 4000,

@@ -1,7 +1,7 @@
 /* Turns the options of a recording into the attrs of its events. */
 #pragma once
 
-#include "util/capture/recorder.h"
+#include "util/capture/recorder/recorder.h"
 
 /* Adds the default event if there is none, and applies the options. Before configure(). */
 struct error *record_attrs_apply_options(struct recorder *recorder);

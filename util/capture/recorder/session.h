@@ -3,10 +3,10 @@
 
 #include "util/base/keymap.h"
 #include "util/base/workers.h"
-#include "util/capture/child.h"
 #include "util/capture/record.h"
-#include "util/capture/recorder.h"
-#include "util/capture/stop_signals.h"
+#include "util/capture/recorder/recorder.h"
+#include "util/capture/target/child.h"
+#include "util/capture/target/stop_signals.h"
 #include "util/data/sample.h"
 
 /* The file, and what has gone into it. Any thread may write. */

@@ -1,6 +1,6 @@
 /* Where records come from: the rings, and /proc for what happened before them. */
 #include "util/base/parse.h"
-#include "util/capture/procfs.h"
+#include "util/capture/host/procfs.h"
 #include "util/capture/recorder/session.h"
 #include "util/capture/recorder/synthesize.h"
 

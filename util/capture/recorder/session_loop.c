@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 
 #include "util/base/clock.h"
+#include "util/capture/open/refusal.h"
 #include "util/capture/recorder/session.h"
-#include "util/capture/refusal.h"
 
 enum {
 	PASS_MS = 100,

@@ -1,7 +1,7 @@
 /* Everything that reaches the file passes here, and is counted. */
 #include "util/base/file.h"
 #include "util/binary/identity.h"
-#include "util/capture/host_features.h"
+#include "util/capture/host/host_features.h"
 #include "util/capture/keep/used_binaries.h"
 #include "util/capture/recorder/session.h"
 #include "util/data/record_build.h"

@@ -5,8 +5,8 @@
 
 #include "util/base/file.h"
 #include "util/binary/identity.h"
+#include "util/capture/host/procfs.h"
 #include "util/capture/keep/mapped_file.h"
-#include "util/capture/procfs.h"
 
 void synthesis_release(struct synthesis *synthesis)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/capture/recorder.h"
+#include "util/capture/recorder/recorder.h"
 #include "util/capture/stacks/opened_events.h"
 
 struct unwind_queue;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "util/base/file.h"
-#include "util/capture/events/sysfs.h"
+#include "util/capture/host/sysfs.h"
 
 void series_add(struct series *series, double value)
 {

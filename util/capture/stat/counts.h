@@ -1,7 +1,7 @@
 /* What `stat` counted: a value for each event in each place, over one interval or several runs. */
 #pragma once
 
-#include "util/capture/counters.h"
+#include "util/capture/open/counters.h"
 
 enum count_unit {
 	COUNT_TOTAL,

@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 
 #include "util/base/clock.h"
-#include "util/capture/child.h"
-#include "util/capture/procfs.h"
-#include "util/capture/stop_signals.h"
+#include "util/capture/host/procfs.h"
+#include "util/capture/target/child.h"
+#include "util/capture/target/stop_signals.h"
 
 enum {
 	THREAD_CHECK_MS = 100,

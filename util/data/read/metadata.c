@@ -3,7 +3,7 @@
  * them, since workers are reading; recording_settle() applies them.
  */
 #include "util/data/read/reader.h"
-#include "util/data/tracing_data.h"
+#include "util/data/trace/tracing_data.h"
 
 static const char *add_piped_event(struct reader *reader, struct cursor body)
 {

@@ -1,7 +1,7 @@
 /* One worker's state for printing samples, and the values of fields, which every format shares. */
 #pragma once
 
-#include "util/data/tracepoints.h"
+#include "util/data/trace/tracepoints.h"
 #include "util/profile/stack.h"
 #include "util/view/script/function_text.h"
 #include "util/view/script/script.h"

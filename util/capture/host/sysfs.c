@@ -1,4 +1,4 @@
-#include "util/capture/events/sysfs.h"
+#include "util/capture/host/sysfs.h"
 
 #include <dirent.h>
 

@@ -1,8 +1,8 @@
 /* Why the kernel would not open an event, and what to do about it. */
 #pragma once
 
-#include "util/capture/event_spec.h"
-#include "util/capture/target.h"
+#include "util/capture/events/event_spec.h"
+#include "util/capture/target/target.h"
 
 /* An event that counts nothing, and that any kernel allows if it allows perf events at all. */
 #define HARMLESS_ATTR(...)                                                                         \

@@ -1,10 +1,10 @@
-#include "util/capture/spe_events.h"
+#include "util/capture/spe/events.h"
 
 #include <inttypes.h>
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
-#include "util/capture/counters.h"
+#include "util/capture/open/counters.h"
 
 enum {
 	CONFIG_TIMESTAMPS = 1 << 0,

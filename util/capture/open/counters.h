@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "util/capture/event_spec.h"
-#include "util/capture/target.h"
+#include "util/capture/events/event_spec.h"
+#include "util/capture/target/target.h"
 
 enum counters_use {
 	/*

@@ -1,8 +1,8 @@
-#include "util/capture/target.h"
+#include "util/capture/target/target.h"
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
-#include "util/capture/procfs.h"
+#include "util/capture/host/procfs.h"
 
 static struct error *choose_inheritance(struct target_options *options, bool inherit)
 {

@@ -1,10 +1,10 @@
-#include "util/capture/rings.h"
+#include "util/capture/open/rings.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#include "util/capture/host/procfs.h"
 #include "util/capture/open/libperf.h"
-#include "util/capture/procfs.h"
 
 static struct error *add_member(const struct counters *counters, size_t event, size_t row,
 				size_t column, struct ring *ring)

@@ -1,4 +1,4 @@
-#include "util/capture/child.h"
+#include "util/capture/target/child.h"
 
 #include <errno.h>
 #include <string.h>

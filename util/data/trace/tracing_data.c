@@ -1,4 +1,4 @@
-#include "util/data/tracing_data.h"
+#include "util/data/trace/tracing_data.h"
 
 /* The rest of the next line, if that starts with `label`. */
 static struct cursor take_line(struct cursor *c, const char *label)

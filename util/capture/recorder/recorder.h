@@ -6,8 +6,8 @@
 
 #include <poll.h>
 
+#include "util/capture/open/rings.h"
 #include "util/capture/record_options.h"
-#include "util/capture/rings.h"
 #include "util/data/writer.h"
 
 struct recorder {

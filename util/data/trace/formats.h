@@ -7,7 +7,7 @@
 #include <event-parse.h>
 
 #include "util/data/event.h"
-#include "util/data/tracing_data.h"
+#include "util/data/trace/tracing_data.h"
 
 enum {
 	/* The library also trusts a record's 16-bit offsets and lengths: give it this much room. */

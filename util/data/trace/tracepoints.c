@@ -1,6 +1,6 @@
-#include "util/data/tracepoints.h"
+#include "util/data/trace/tracepoints.h"
 
-#include "util/data/trace_formats.h"
+#include "util/data/trace/formats.h"
 
 struct format {
 	struct tep_event *event;

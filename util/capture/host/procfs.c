@@ -1,4 +1,4 @@
-#include "util/capture/procfs.h"
+#include "util/capture/host/procfs.h"
 
 #include <dirent.h>
 #include <errno.h>

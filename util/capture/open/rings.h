@@ -3,7 +3,7 @@
 
 #include <sys/uio.h>
 
-#include "util/capture/counters.h"
+#include "util/capture/open/counters.h"
 
 struct ring_member {
 	int fd;

@@ -1,4 +1,4 @@
-#include "util/capture/stop_signals.h"
+#include "util/capture/target/stop_signals.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>

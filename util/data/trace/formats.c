@@ -1,4 +1,4 @@
-#include "util/data/trace_formats.h"
+#include "util/data/trace/formats.h"
 
 #include <errno.h>
 #include <signal.h>

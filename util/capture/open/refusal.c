@@ -1,9 +1,9 @@
-#include "util/capture/refusal.h"
+#include "util/capture/open/refusal.h"
 
 #include <errno.h>
 
+#include "util/capture/host/procfs.h"
 #include "util/capture/open/libperf.h"
-#include "util/capture/procfs.h"
 
 int refusal_of(const struct perf_event_attr *attr, pid_t tid, int cpu)
 {

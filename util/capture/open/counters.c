@@ -1,4 +1,4 @@
-#include "util/capture/counters.h"
+#include "util/capture/open/counters.h"
 
 #include <errno.h>
 #include <perf/evsel.h>
@@ -7,10 +7,10 @@
 
 #include "util/base/keymap.h"
 #include "util/base/parse.h"
+#include "util/capture/host/procfs.h"
 #include "util/capture/open/fallback.h"
 #include "util/capture/open/libperf.h"
-#include "util/capture/procfs.h"
-#include "util/capture/refusal.h"
+#include "util/capture/open/refusal.h"
 
 enum {
 	OTHER_DESCRIPTORS = 32,	 /* what the rest of perch cannot do without */

@@ -1,7 +1,7 @@
 /* The part of the recorder that drains AUX areas, where Arm SPE writes its records. */
 #pragma once
 
-#include "util/capture/recorder.h"
+#include "util/capture/recorder/recorder.h"
 
 /* NULL if no event has an AUX area. */
-struct recorder_part *aux_part_create(const struct record_options *options);
+struct recorder_part *spe_part_create(const struct record_options *options);

@@ -1,4 +1,4 @@
-#include "util/capture/mem_source.h"
+#include "util/capture/mem/source.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
-#include "util/capture/aux_areas.h"
+#include "util/capture/spe/part.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-#include "util/capture/spe_events.h"
+#include "util/capture/spe/events.h"
 #include "util/data/aux_records.h"
 #include "util/data/record_build.h"
 
@@ -261,7 +261,7 @@ static const struct recorder_hooks hooks = {
 	.destroy = destroy,
 };
 
-struct recorder_part *aux_part_create(const struct record_options *options)
+struct recorder_part *spe_part_create(const struct record_options *options)
 {
 	vec_for_each(spec, &options->events)
 		if (spec->has_aux)
