@@ -1,5 +1,7 @@
 #include "util/profile/feed.h"
 
+#include "util/base/heap.h"
+#include "util/base/workers.h"
 #include "util/data/chain.h"
 #include "util/profile/counters.h"
 #include "util/profile/trace.h"
@@ -7,8 +9,8 @@
 enum {
 	ATTR_FLAGS_OFFSET = 40,
 	ATTR_DEFER_CALLCHAIN = 38,
-	/* A backlog of this many batches is given back to the page cache while it waits. */
-	RESIDENT_BATCHES = 2,
+	/* For each worker: a longer backlog is given back to the page cache while it waits. */
+	RESIDENT_BYTES = 2 << 20,
 };
 
 static bool event_defers_chains(const struct event *event)
@@ -152,48 +154,48 @@ static struct error *admit(struct feed *feed, struct parcel *parcel)
 	return settle_until(feed, recording->timed ? chunk->settled : chunk->last);
 }
 
-void feed_read(struct feed *feed, size_t bytes)
+size_t feed_read(struct feed *feed, size_t bytes)
 {
 	struct recording *recording = feed->profile->recording;
-	for (size_t read = 0; !feed->ended && read < bytes;) {
-		if (read && !recording_ready(recording))
-			return;
+	size_t read = 0;
+	while (read < bytes && (!read || recording_ready(recording))) {
 		struct chunk *chunk = NULL;
 		feed->read_error = recording_next(recording, &chunk);
 		feed->ended = !chunk;
 		if (!chunk)
-			return;
-		if (feed->waiting_bytes > RESIDENT_BATCHES * bytes)
+			break;
+		if (feed->waiting_bytes > feed->resident_bytes)
 			chunk_park(chunk);
 		vec_push(&feed->fresh, (struct parcel){ chunk });
 		read += chunk->size;
 	}
+	return read;
 }
 
-static int compare_parcels(const void *a, const void *b)
+static bool parcel_before(const struct parcel *a, const struct parcel *b)
 {
-	const struct chunk *left = ((const struct parcel *)a)->chunk;
-	const struct chunk *right = ((const struct parcel *)b)->chunk;
-	return COMPARE(left->first, right->first) ?: COMPARE(left->position, right->position);
+	return a->earliest != b->earliest ? a->earliest < b->earliest
+					  : a->chunk->position < b->chunk->position;
 }
 
 static void wait_in_line(struct feed *feed, struct parcel parcel)
 {
-	vec_push(&feed->waiting, parcel);
-	feed->waiting_bytes += parcel.chunk->size;
+	const struct chunk *chunk = parcel.chunk;
+	/* A chunk with no moments goes next, without moving the horizon. */
+	parcel.earliest = chunk->first <= chunk->last ? chunk->first : feed_horizon(feed);
+	if (chunk->kind == CHUNK_TRACE && feed->indexed && feed->profile->trace)
+		parcel.earliest = trace_earliest(feed->profile->trace, chunk);
+	heap_push(&feed->waiting, parcel_before, parcel);
+	feed->waiting_bytes += chunk->size;
 }
 
-/* With nothing more to come, the earliest go first: ordered output then holds the least. */
-static void line_up_by_time(struct feed *feed)
+static void line_up(struct feed *feed, parcel_vec *parcels)
 {
-	for (size_t i = feed->next_waiting; feed->profile->trace && i < feed->waiting.len; i++) {
-		struct chunk *chunk = feed->waiting.at[i].chunk;
-		if (chunk->kind == CHUNK_TRACE)
-			chunk->first = trace_earliest(feed->profile->trace, chunk);
-	}
-	if (feed->next_waiting < feed->waiting.len)
-		qsort(feed->waiting.at + feed->next_waiting, feed->waiting.len - feed->next_waiting,
-		      sizeof(struct parcel), compare_parcels);
+	AUTO_VEC parcel_vec taken = *parcels;
+	*parcels = (parcel_vec){ 0 };
+	feed->waiting_bytes = 0;
+	vec_for_each(parcel, &taken)
+		wait_in_line(feed, *parcel);
 }
 
 struct error *feed_settle(struct feed *feed)
@@ -209,37 +211,34 @@ struct error *feed_settle(struct feed *feed)
 		return error;
 	TRY(settle_until(feed, UINT64_MAX));
 	feed->indexed = true;
-	line_up_by_time(feed);
+	/* Only now can the times of a trace be known. */
+	line_up(feed, &feed->waiting);
 	return NULL;
 }
 
-bool feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch)
+bool feed_has_ready(const struct feed *feed)
 {
-	batch->len = 0;
 	/* Traces and deferred chains can come any number of rounds after their time. */
 	if (!feed->ended && (feed->profile->trace || some_event(feed, event_defers_chains)))
-		return true;
-	for (size_t taken = 0; feed->next_waiting < feed->waiting.len;) {
-		/* One piece of a trace can be larger than a batch, and every worker needs one. */
-		if (taken >= bytes && batch->len >= workers)
-			break;
-		struct parcel parcel = feed->waiting.at[feed->next_waiting];
-		if (parcel.chunk->last > feed->settled)
-			break;
-		feed->next_waiting++;
-		feed->waiting_bytes -= parcel.chunk->size;
+		return false;
+	return feed->waiting.len && feed->waiting.at->chunk->last <= feed->settled;
+}
+
+size_t feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch)
+{
+	batch->len = 0;
+	size_t taken = 0;
+	/* One piece of a trace can be larger than a batch, and every worker needs one. */
+	while ((taken < bytes || batch->len < workers) && feed_has_ready(feed)) {
+		struct parcel parcel = *feed->waiting.at;
+		heap_pop(&feed->waiting, parcel_before);
 		taken += parcel.chunk->size;
 		vec_push(batch, parcel);
 		if (feed->keep)
 			vec_push(&feed->kept, parcel);
 	}
-	if (feed->next_waiting > feed->waiting.len / 2) {
-		feed->waiting.len -= feed->next_waiting;
-		memmove(feed->waiting.at, feed->waiting.at + feed->next_waiting,
-			feed->waiting.len * sizeof(struct parcel));
-		feed->next_waiting = 0;
-	}
-	return batch->len || !feed->ended;
+	feed->waiting_bytes -= taken;
+	return taken;
 }
 
 static void parcel_free(struct parcel *parcel)
@@ -256,14 +255,8 @@ void feed_return(const struct feed *feed, struct parcel *parcel)
 
 uint64_t feed_horizon(const struct feed *feed)
 {
-	if (feed->ended)
-		return feed->next_waiting < feed->waiting.len
-			       ? feed->waiting.at[feed->next_waiting].chunk->first
-			       : UINT64_MAX;
-	uint64_t horizon = feed->profile->trace ? 0 : feed->settled;
-	for (size_t i = feed->next_waiting; horizon && i < feed->waiting.len; i++)
-		horizon = MIN(horizon, feed->waiting.at[i].chunk->first);
-	return horizon;
+	uint64_t unread = feed->ended ? UINT64_MAX : feed->profile->trace ? 0 : feed->settled;
+	return feed->waiting.len ? MIN(unread, feed->waiting.at->earliest) : unread;
 }
 
 struct error *feed_start(struct feed *feed)
@@ -276,10 +269,7 @@ struct error *feed_start(struct feed *feed)
 		return error_format("cannot read '%s' again after an interrupted pass",
 				    feed->profile->recording->path);
 	if (feed->keep) {
-		vec_for_each(parcel, &feed->kept)
-			wait_in_line(feed, *parcel);
-		feed->kept.len = 0;
-		line_up_by_time(feed);
+		line_up(feed, &feed->kept);
 		return NULL;
 	}
 	feed->ended = false;
@@ -292,6 +282,7 @@ struct error *feed_create(struct profile *profile)
 {
 	struct feed *feed = profile->feed = xmalloc(sizeof(*feed));
 	*feed = (struct feed){ .profile = profile,
+			       .resident_bytes = (size_t)workers_count() * RESIDENT_BYTES,
 			       .last_values = LAST_VALUES,
 			       .deferred_chains = KEYMAP(2, 2) };
 	while (!feed->begun && !feed->ended) {
@@ -303,8 +294,8 @@ struct error *feed_create(struct profile *profile)
 
 void feed_destroy(struct feed *feed)
 {
-	for (size_t i = feed->next_waiting; i < feed->waiting.len; i++)
-		parcel_free(&feed->waiting.at[i]);
+	vec_for_each(parcel, &feed->waiting)
+		parcel_free(parcel);
 	vec_for_each(parcel, &feed->kept)
 		parcel_free(parcel);
 	vec_release(&feed->fresh);

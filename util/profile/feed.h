@@ -11,8 +11,9 @@
 
 struct parcel {
 	struct chunk *chunk;
-	u64_vec growth; /* counters.h */
-	uint64_t floor; /* a record that claims to be earlier came late, and counts as of then */
+	u64_vec growth;	   /* counters.h */
+	uint64_t floor;	   /* a record that claims to be earlier came late, and counts as of then */
+	uint64_t earliest; /* its place in line */
 };
 
 typedef VEC(struct parcel) parcel_vec;
@@ -22,8 +23,8 @@ struct feed {
 	struct filter filter;
 
 	parcel_vec fresh;   /* read, and not yet looked at */
-	parcel_vec waiting; /* from `next_waiting` on */
-	size_t next_waiting, waiting_bytes;
+	parcel_vec waiting; /* a heap: with the earliest first, ordered output holds the least */
+	size_t waiting_bytes, resident_bytes;
 	parcel_vec kept; /* every chunk of a pipe, if `keep` */
 	struct error *read_error;
 	bool ended, keep;
@@ -47,12 +48,14 @@ void feed_destroy(struct feed *feed);
 
 /* Prepares for a scan from the start. */
 struct error *feed_start(struct feed *feed);
-/* Reads about `bytes` more. Workers may be scanning a batch meanwhile. */
-void feed_read(struct feed *feed, size_t bytes);
+/* Reads about `bytes` more, and gives how much. Workers may be scanning a batch meanwhile. */
+size_t feed_read(struct feed *feed, size_t bytes);
 /* Takes in what was read. No worker may be running. */
 struct error *feed_settle(struct feed *feed);
-/* Moves about `bytes` of chunks that are ready to `batch`. False when nothing is left to come. */
-bool feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch);
+/* Moves about `bytes` of chunks that are ready to `batch`, and gives their size. */
+size_t feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch);
+/* Whether the next chunk in line can be taken with no more reading. */
+bool feed_has_ready(const struct feed *feed);
 /* Ends the use of a batch's parcel, on any thread. */
 void feed_return(const struct feed *feed, struct parcel *parcel);
 /* Nothing that has not been taken is earlier than this. */

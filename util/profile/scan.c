@@ -5,8 +5,8 @@
 
 enum {
 	/* For each worker: enough to hide the pause between batches, and little to keep mapped. */
-	BATCH_BYTES = 4 << 20,
-	SMALL_BATCH_BYTES = 1 << 20,
+	BATCH_BYTES = 1 << 20,
+	BATCH_OUTPUT_BYTES = 2 << 20,
 };
 
 struct scan {
@@ -15,6 +15,7 @@ struct scan {
 	unsigned int workers;
 	size_t batch_bytes;
 	parcel_vec batch;
+	ssize_t to_read;
 	bool reading; /* item 0 of the batch is to read the next */
 	pthread_t loader;
 	bool loading;
@@ -24,7 +25,7 @@ static void scan_item(void *context, size_t item, unsigned int worker)
 {
 	struct scan *scan = context;
 	if (scan->reading && !item) {
-		feed_read(scan->profile->feed, scan->batch_bytes);
+		scan->to_read -= (ssize_t)feed_read(scan->profile->feed, scan->to_read);
 		return;
 	}
 	struct parcel *parcel = &scan->batch.at[item - scan->reading];
@@ -48,6 +49,17 @@ static void load_kernel_meanwhile(struct scan *scan)
 							dsos->at[dsos->kernel].binary);
 }
 
+static size_t next_batch_bytes(const struct scan *scan, const struct visitor *visitor, size_t last)
+{
+	if (visitor->batch_output) {
+		double growth = (double)last / (double)(*visitor->batch_output + 1);
+		return MIN(scan->batch_bytes,
+			   (size_t)(growth * BATCH_OUTPUT_BYTES * scan->workers));
+	}
+	/* With everything read, only a visitor that takes batches needs the workers to pause. */
+	return scan->batch_bytes * (scan->profile->feed->ended && !visitor->batch_done ? 128 : 1);
+}
+
 static struct error *scan_batches(struct scan *scan, const struct visitor *visitor)
 {
 	struct feed *feed = scan->profile->feed;
@@ -57,14 +69,15 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 		progress_begin(&progress, "reading samples");
 	TRY(feed_start(feed));
 	AUTO(crew_drop) struct crew *crew = crew_create();
-	/* With everything read, only a visitor that takes batches needs the workers to pause often.
-	 */
-	size_t late_bytes = scan->batch_bytes * (visitor->batch_done ? 1 : 32);
-	while (feed_take(feed, feed->ended ? late_bytes : scan->batch_bytes, scan->workers,
-			 &scan->batch)) {
+	for (size_t taken = 0; !feed->ended || feed->waiting.len;) {
+		taken = feed_take(feed, next_batch_bytes(scan, visitor, taken), scan->workers,
+				  &scan->batch);
+		/* Reading keeps pace with scanning, and gets ahead only when it must. */
+		scan->to_read = feed_has_ready(feed) ? scan->to_read + (ssize_t)taken
+						     : (ssize_t)scan->batch_bytes;
 		/* Waiting for a live pipe must not hold up what is ready. */
-		scan->reading = !feed->ended &&
-				(!scan->batch.len || recording_ready(scan->profile->recording));
+		scan->reading = !feed->ended && scan->to_read > 0 &&
+				(!taken || recording_ready(scan->profile->recording));
 		crew_run(crew, scan->batch.len + scan->reading, scan_item, scan);
 		TRY(feed_settle(feed));
 
@@ -99,8 +112,7 @@ static void warn_of_gaps(const struct profile *profile, bool passed)
 struct error *profile_scan(struct profile *profile, const struct visitor *visitor)
 {
 	struct scan scan = { .profile = profile, .workers = workers_count() };
-	scan.batch_bytes =
-		(size_t)scan.workers * (visitor->small_batches ? SMALL_BATCH_BYTES : BATCH_BYTES);
+	scan.batch_bytes = (size_t)scan.workers * BATCH_BYTES;
 	scan.scanners = xcalloc(scan.workers, sizeof(*scan.scanners));
 	for (unsigned int i = 0; i < scan.workers; i++)
 		scanner_init(&scan.scanners[i], profile, i, visitor);

@@ -66,10 +66,12 @@ struct visitor {
 	 * Everything with a moment before `horizon` has been visited. An error ends the scan.
 	 */
 	struct error *(*batch_done)(void *context, uint64_t horizon);
+	/* Optional: where batch_done() puts the bytes that it took over. Batches keep that small.
+	 */
+	const size_t *batch_output;
 	bool wants_internal; /* visit only the internal events' samples, unfiltered */
 	bool wants_excluded; /* also visit the samples of other threads than those asked for */
 	bool wants_symbols; /* load the symbols of binaries that are slow to load beside the scan */
-	bool small_batches; /* the visitor holds much for each sample until batch_done() */
 };
 
 /* Warns of damage, and of a recording with no samples, once for each profile. */

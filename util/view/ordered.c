@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "util/base/heap.h"
 #include "util/base/workers.h"
 
 enum {
@@ -54,6 +55,7 @@ struct ordered {
 	segment_vec spare;
 	pthread_t writer;
 	bool writing;
+	size_t batch_size;
 	WORKER_PADDING;
 
 	/* The writer's, while it runs. */
@@ -93,6 +95,11 @@ struct ordered *ordered_create(const struct ordered_options *options)
 void ordered_add_list(struct ordered *ordered, const struct ordered_list *list)
 {
 	vec_push(&ordered->lists, (struct pending_list){ *list });
+}
+
+const size_t *ordered_batch_size(const struct ordered *ordered)
+{
+	return &ordered->batch_size;
 }
 
 struct text *ordered_text(struct ordered *ordered, unsigned int worker)
@@ -136,47 +143,20 @@ static inline bool run_before(const struct run *a, const struct run *b)
 						      : a->serial < b->serial;
 }
 
-static void heap_add(struct ordered *ordered, struct run run)
-{
-	size_t at = ordered->heap.len;
-	struct run *heap = vec_push(&ordered->heap, run) - at;
-
-	for (; at && run_before(&run, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = run;
-}
-
-/* The earlier child of a node, or NULL. */
-static inline struct run *heap_child(const struct ordered *ordered, const struct run *node)
-{
-	size_t left = 2 * (node - ordered->heap.at) + 1;
-	if (left >= ordered->heap.len)
-		return NULL;
-	struct run *child = &ordered->heap.at[left];
-	return child + (left + 1 < ordered->heap.len && run_before(child + 1, child));
-}
-
-static inline void heap_replace_top(struct ordered *ordered, struct run run)
-{
-	struct run *node = ordered->heap.at;
-	for (struct run *child; (child = heap_child(ordered, node)) && run_before(child, &run);
-	     node = child)
-		*node = *child;
-	*node = run;
-}
-
 static void take_sealed(struct ordered *ordered, struct lane *lane)
 {
 	seal(lane);
 	vec_for_each(sealed, &lane->sealed) {
 		struct segment *segment = *sealed;
 		const struct entry *entries = segment->entries.at;
+		ordered->batch_size += segment->text.len + segment->entries.len * sizeof(*entries);
 		segment->live_runs = segment->run_starts.len;
 		vec_push(&segment->run_starts, segment->entries.len);
 		for (size_t i = 0; i < segment->live_runs; i++)
-			heap_add(ordered, (struct run){ entries + segment->run_starts.at[i],
-							entries + segment->run_starts.at[i + 1],
-							segment, ordered->serial++ });
+			heap_push(&ordered->heap, run_before,
+				  (struct run){ entries + segment->run_starts.at[i],
+						entries + segment->run_starts.at[i + 1], segment,
+						ordered->serial++ });
 	}
 	lane->sealed.len = 0;
 }
@@ -221,7 +201,7 @@ static void *write_due(void *argument)
 
 	while (ordered->horizon && ordered->heap.len && ordered->heap.at->next->moment <= last) {
 		struct run run = *ordered->heap.at;
-		const struct run *second = heap_child(ordered, ordered->heap.at);
+		const struct run *second = heap_child(&ordered->heap, run_before, ordered->heap.at);
 		const struct entry *first = run.next;
 		do
 			run.next++;
@@ -229,12 +209,13 @@ static void *write_due(void *argument)
 		       (!second || run_before(&run, second)));
 		emit(ordered, run.segment, first, run.next);
 
-		if (run.next == run.end) {
-			if (!--run.segment->live_runs)
-				segment_put(ordered, run.segment);
-			run = ordered->heap.at[--ordered->heap.len];
+		if (run.next < run.end) {
+			heap_replace(&ordered->heap, run_before, run);
+			continue;
 		}
-		heap_replace_top(ordered, run);
+		heap_pop(&ordered->heap, run_before);
+		if (!--run.segment->live_runs)
+			segment_put(ordered, run.segment);
 	}
 	write_out(ordered);
 	if (fflush(ordered->options.stream) && !ordered->failure)
@@ -267,6 +248,7 @@ struct error *ordered_flush(struct ordered *ordered, uint64_t horizon)
 {
 	format_lists(ordered, horizon);
 	wait_for_writer(ordered);
+	ordered->batch_size = 0;
 	vec_for_each(lane, &ordered->lanes)
 		take_sealed(ordered, lane);
 	ordered->horizon = horizon;

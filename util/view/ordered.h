@@ -38,5 +38,7 @@ struct text *ordered_text(struct ordered *ordered, unsigned int worker);
 void ordered_commit(struct ordered *ordered, unsigned int worker, uint64_t moment,
 		    uint64_t position);
 
+/* For visitor.batch_output. */
+const size_t *ordered_batch_size(const struct ordered *ordered);
 /* Call from batch_done(). With UINT64_MAX, everything has been written when it returns. */
 struct error *ordered_flush(struct ordered *ordered, uint64_t horizon);

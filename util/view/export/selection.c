@@ -81,8 +81,9 @@ struct error *selection_stream(struct selection *selection, struct ordered *orde
 			       entry_fn *format, void *context)
 {
 	struct stream stream = { selection, ordered, format, context };
-	return selection_scan(selection, &(struct visitor){ .context = &stream,
-							    .sample = visit,
-							    .batch_done = flush,
-							    .small_batches = true });
+	return selection_scan(selection,
+			      &(struct visitor){ .context = &stream,
+						 .sample = visit,
+						 .batch_done = flush,
+						 .batch_output = ordered_batch_size(ordered) });
 }

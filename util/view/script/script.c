@@ -244,7 +244,7 @@ struct error *script_print(struct profile *profile, const struct script_options 
 		.sample = visit_sample,
 		.record = shows_any(&options->show) ? visit_record : NULL,
 		.batch_done = flush,
-		.small_batches = true,
+		.batch_output = ordered_batch_size(script.ordered),
 	};
 	return profile_scan(profile, &visitor);
 }
