@@ -7,7 +7,7 @@ LIBRARY_OBJECTS += $(BUILD)/$(EXPORT)/pprof.pb-c.o
 $(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto
 	@mkdir -p $(@D)
 	@echo "  GEN $<"
-	@protoc-c --c_out=$(BUILD) $<
+	@protoc --c_out=$(BUILD) $<
 
 $(BUILD)/$(EXPORT)/pprof.pb-c.o: $(BUILD)/$(EXPORT)/pprof.pb-c.c | $(GENERATED)
 	@$(CC) $(PERCH_CFLAGS) -c -o $@ $<
