@@ -1,3 +1,4 @@
+#include "cmd/absent.h"
 #include "cmd/command.h"
 #include "util/base/parse.h"
 #include "util/base/strtab.h"
@@ -78,10 +79,8 @@ static const struct option_spec options[] = {
 	{ "dump-raw-trace", 'D', OPTION_ABSENT("use 'perch report -D'") },
 	{ "modules", 'm', OPTION_ABSENT("a module's code cannot be annotated") },
 	{ "ignore-vmlinux", 0, OPTION_ABSENT("the kernel's code comes only from a vmlinux") },
-	{ "demangle-kernel", 0, OPTION_ABSENT("kernel names follow --demangle") },
-	{ "addr2line", 0, OPTION_ABSENT("perch reads line tables itself") },
 	{ "gtk", 0, OPTION_ABSENT("use --stdio, or 'perch export --format html'") },
-	{ "objdump", 0, OPTION_ABSENT("perch decodes instructions itself") },
+	{ .kind = OPTION_KIND_GROUP, .group = absent_name_options },
 	{ 0 },
 };
 
@@ -229,26 +228,47 @@ static bool wants_types(const struct settings *settings)
 	return settings->data_type || settings->style.show_gaps;
 }
 
-static struct error *check_options(const struct settings *settings)
+#define TEXT_OPTIONS "print-line show-nr-samples full-paths asm-raw percent-type show-total-period"
+#define CODE_OPTIONS                                                                               \
+	TEXT_OPTIONS " source code-with-type step-back disassembler-style prefix prefix-strip"
+
+static struct error *check_type_options(const struct settings *settings,
+					const struct command_line *line)
+{
+	TRY(options_forbid(line, settings->data_type ? "--data-type" : "--type-stat",
+			   CODE_OPTIONS));
+	if (settings->data_type)
+		return NULL;
+	if (settings->style.skip_empty)
+		return error_usage("--skip-empty needs --data-type");
+	if (settings->style.percent_limit && (!settings->style.show_sites || settings->json))
+		return error_usage("--type-stat has no rows for --percent-limit to hide; add "
+				   "--data-type, or --verbose for text");
+	return NULL;
+}
+
+static struct error *check_code_options(const struct settings *settings)
 {
 	const struct annotation_style *style = &settings->listing.style;
 	const struct annotation_options *code = &settings->listing.options;
-	bool styles_text = style->percent_type || style->show_samples || style->show_period ||
-			   style->show_bytes || style->show_lines || style->full_paths;
-	if (wants_types(settings) && (styles_text || settings->source || settings->types ||
-				      settings->step_back || code->intel_syntax || code->prefix))
-		return error_usage("options for source and instructions do not go with --data-type "
-				   "or --type-stat");
-	if (!wants_types(settings) && (settings->style.skip_empty || settings->style.show_sites))
+	if (settings->style.skip_empty || settings->style.show_sites)
 		return error_usage("--skip-empty and --verbose need --data-type or --type-stat");
-	if (settings->json && styles_text)
-		return error_usage("-l, -n, -P, --asm-raw, --percent-type and --show-total-period "
-				   "are for text, not --json");
 	if (style->show_samples && style->show_period)
 		return error_usage("give --show-nr-samples or --show-total-period, not both");
 	if (code->prefix_strip && !code->prefix)
 		return error_usage("--prefix-strip needs --prefix");
+	if (code->prefix && settings->source == CHOICE_NO)
+		return error_usage("--prefix finds the source that --no-source hides; leave one of "
+				   "them out");
 	return NULL;
+}
+
+static struct error *check_options(const struct settings *settings, const struct command_line *line)
+{
+	if (settings->json)
+		TRY(options_forbid(line, "--json", TEXT_OPTIONS " quiet"));
+	return wants_types(settings) ? check_type_options(settings, line)
+				     : check_code_options(settings);
 }
 
 static const char *needs_text(const struct settings *settings)
@@ -269,7 +289,7 @@ static struct error *run(struct invocation *call)
 		return error_usage("only one function can be annotated at a time");
 	if (call->line.argc)
 		settings.symbol = call->line.argv[0];
-	TRY(check_options(&settings));
+	TRY(check_options(&settings, &call->line));
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open(&settings.profile, &profile));
 	TRY(display_choose(&settings.display, needs_text(&settings), profile, &settings.browsing));

@@ -93,10 +93,13 @@ static void print_text(const struct view *view, const struct profile *profile,
 	text_flush(&text, stdout);
 }
 
-static struct error *check_view(struct view *view)
+static struct error *check_view(struct view *view, const struct command_line *line)
 {
 	if (view->stats && view->json)
 		return error_usage("--stats prints text; the JSON has the totals under 'evidence'");
+	if (view->json || view->stats)
+		TRY(options_forbid(line, view->json ? "--json" : "--stats",
+				   "full-symbols no-source"));
 	view->display.prefers_text |= view->fail_above != NO_LIMIT;
 	view->style.all_accesses = view->sharing.show_all;
 	view->sharing.counts_only = view->stats && view->fail_above == NO_LIMIT;
@@ -153,7 +156,7 @@ static struct error *run_report(struct invocation *call)
 {
 	struct report_settings settings = { .view.fail_above = NO_LIMIT };
 	TRY(command_parse(call, &settings));
-	TRY(check_view(&settings.view));
+	TRY(check_view(&settings.view, &call->line));
 	return report(&settings.view, &settings.profile, &call->status);
 }
 
@@ -186,7 +189,7 @@ static struct error *run(struct invocation *call)
 	struct settings settings = { .recording.for_sharing = true, .view.fail_above = NO_LIMIT };
 	settings.view.display.prefers_text = true;
 	TRY(command_parse(call, &settings));
-	TRY(check_view(&settings.view));
+	TRY(check_view(&settings.view, &call->line));
 	struct profile_options input = { 0 };
 	TRY(record_first(call, &settings.recording, settings.view.json, &input.input));
 	return input.input ? report(&settings.view, &input, &call->status) : NULL;

@@ -1,5 +1,6 @@
 #include "util/view/diff.h"
 
+#include "cmd/absent.h"
 #include "cmd/command.h"
 #include "util/view/report_options.h"
 
@@ -29,6 +30,9 @@ static const struct option_spec options[] = {
 	{ "baseline-only", 'b', OPTION_ABSENT("rows of the new recording alone say 'new'") },
 	{ "stream", 0, OPTION_ABSENT("use 'perf diff'") },
 	{ "cycles-hist", 0, OPTION_ABSENT("use 'perf diff'") },
+	{ "dump-raw-trace", 'D', OPTION_ABSENT("use 'perch report -D'") },
+	{ "verbose", 'v', OPTION_ABSENT("the footer says what is missing") },
+	{ .kind = OPTION_KIND_GROUP, .group = absent_name_options },
 	{ 0 },
 };
 
@@ -39,6 +43,8 @@ static struct error *run(struct invocation *call)
 					     .grouping = CHOICE_NO,
 					     .hist = { .by_name = true, .inputs_apart = true } } };
 	TRY(command_parse(call, &settings));
+	if (settings.json)
+		TRY(report_options_fit_json(&settings.report));
 	int given = call->line.argc;
 	if (given > DIFF_SIDES)
 		return error_usage("give at most two recordings: 'perch diff OLD NEW'");

@@ -40,10 +40,11 @@ static struct error *check_fit(const struct settings *settings, const struct exp
 {
 	if (settings->export.count_samples && !format->has_one_weight)
 		return error_usage("--samples does not apply to %s; leave it out", format->name);
-	if (!format->has_stacks &&
-	    (!settings->report.inlines || settings->report.max_stack != REPORT_DEFAULTS.max_stack))
-		return error_usage("%s has no stacks; leave out --max-stack and --no-inline",
-				   format->name);
+	const struct report_options *report = &settings->report;
+	if (!format->has_stacks && (report->inlines || report_options_for_stacks(report)))
+		return error_usage(
+			"%s has no stacks; leave out --max-stack, --inline and --no-inline",
+			format->name);
 	return NULL;
 }
 

@@ -1,5 +1,7 @@
 /* `mem report`, and `mem -- COMMAND`, which records first. */
+#include "cmd/absent.h"
 #include "cmd/record_first.h"
+#include "util/base/parse.h"
 #include "util/view/browser/browse.h"
 #include "util/view/hist_json.h"
 #include "util/view/hist_text.h"
@@ -19,15 +21,6 @@ struct view {
 static const struct option_spec form_options[] = {
 	{ OPTION_GROUP(struct view, display, display_options) },
 	{ "json", 0, OPTION(struct view, json), NULL, "print JSON" },
-	{ 0 },
-};
-
-static const struct option_spec view_options[] = {
-	{ OPTION_GROUP(struct view, report, report_options) },
-	{ .kind = OPTION_KIND_GROUP, .group = form_options },
-	{ "dump-raw-samples", 'D', OPTION_ABSENT("use 'perch script -F +addr,+data_src,+weight'") },
-	{ "phys-data", 'p', OPTION_ABSENT("use --sort phys_daddr") },
-	{ "type-profile", 'T', OPTION_ABSENT("use --sort mem,snoop,tlb,type") },
 	{ 0 },
 };
 
@@ -56,6 +49,8 @@ static struct error *show_table(struct view *view, struct profile *profile)
 	report->style.weighted = true;
 	report->style.show_samples |= !report->fields.len;
 	TRY(report_options_resolve(report, PERF_SORT, profile->recording));
+	if (view->json)
+		TRY(report_options_fit_json(report));
 	bool browsing;
 	TRY(display_choose(&view->display, view->json ? "--json" : style_needs_text(&report->style),
 			   profile, &browsing));
@@ -86,7 +81,7 @@ static struct error *report(struct view *view, const struct profile_options *inp
 static struct view default_view(void)
 {
 	struct view view = { .report = REPORT_DEFAULTS };
-	view.report.children = false;
+	view.report.self_by_default = true;
 	return view;
 }
 
@@ -95,21 +90,46 @@ struct report_settings {
 	struct view view;
 };
 
+#define BY_KIND "use --filter op=LOAD or --filter op=STORE"
+#define IN_REPORT OPTION_ABSENT("'perch report' has it, and takes the same sort keys")
+
 static const struct option_spec mem_report_options[] = {
-	{ OPTION_GROUP(struct report_settings, view, view_options) },
+	{ "dump-raw-samples", 'D', OPTION_ABSENT("use 'perch script -F +addr,+data_src,+weight'") },
+	{ "phys-data", 'p', OPTION_ABSENT("use --sort phys_daddr") },
+	{ "data-page-size", 0, OPTION_ABSENT("use --sort data_page_size") },
+	{ "type", 0, OPTION_ABSENT(BY_KIND) },
+	{ "type-profile", 'T', OPTION_ABSENT("use --sort mem,snoop,tlb,type") },
+	{ NULL, 'x', OPTION(struct report_settings, view.report.style.separator), "TEXT",
+	  "the same as -t" },
+	{ OPTION_GROUP(struct report_settings, view.report, report_options) },
+	{ OPTION_GROUP(struct report_settings, view.report, report_only_options) },
+	{ OPTION_GROUP(struct report_settings, view, form_options) },
 	{ OPTION_GROUP(struct report_settings, profile, profile_options) },
+	{ "dump-raw-trace", 0, IN_REPORT },
+	{ "full-source-path", 0, IN_REPORT },
+	{ "header", 0, IN_REPORT },
+	{ "header-only", 0, IN_REPORT },
+	{ "show-info", 'I', IN_REPORT },
+	{ "stats", 0, IN_REPORT },
+	{ "time-quantum", 0, IN_REPORT },
+	{ .kind = OPTION_KIND_GROUP, .group = absent_table_options },
 	{ 0 },
 };
 
+static void report_settings_release(struct report_settings *settings)
+{
+	report_options_release(&settings->view.report);
+}
+
 static struct error *run_report(struct invocation *call)
 {
-	struct report_settings settings = { .view = default_view() };
-	struct error *error = command_parse(call, &settings);
-	if (!error && settings.view.json)
-		error = options_forbid(&call->line, "--json", "quiet field-separator");
-	error = error ?: report(&settings.view, &settings.profile);
-	report_options_release(&settings.view.report);
-	return error;
+	AUTO(report_settings_release) struct report_settings settings = { .view = default_view() };
+	TRY(command_parse(call, &settings));
+	const char *separator = settings.view.report.style.separator ?: "";
+	if (starts_with(separator, "load") || starts_with(separator, "store"))
+		return error_usage(
+			"-t is the field separator here, and not perf's --type; " BY_KIND);
+	return report(&settings.view, &settings.profile);
 }
 
 const struct command command_mem_report = {
@@ -124,8 +144,7 @@ struct settings {
 	struct view view;
 };
 
-/* Most letters mean one thing to the recorder and another to a table, so few of its options are
- * here. */
+/* Most letters mean one thing to the recorder and another to a table, so a table has few. */
 static const struct option_spec options[] = {
 	{ "sort", 's', OPTION(struct settings, view.report.sort), "KEYS",
 	  "show a table by these keys, and not the summary" },
@@ -134,19 +153,20 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
+static void settings_release(struct settings *settings)
+{
+	mem_record_options_release(&settings->recording);
+	report_options_release(&settings->view.report);
+}
+
 static struct error *run(struct invocation *call)
 {
-	struct settings settings = { .view = default_view() };
+	AUTO(settings_release) struct settings settings = { .view = default_view() };
 	settings.view.display.prefers_text = true;
+	TRY(command_parse(call, &settings));
 	struct profile_options input = { 0 };
-	struct error *error = command_parse(call, &settings)
-				      ?: record_first(call, &settings.recording, settings.view.json,
-						      &input.input);
-	if (!error && input.input)
-		error = report(&settings.view, &input);
-	mem_record_options_release(&settings.recording);
-	report_options_release(&settings.view.report);
-	return error;
+	TRY(record_first(call, &settings.recording, settings.view.json, &input.input));
+	return input.input ? report(&settings.view, &input) : NULL;
 }
 
 const struct command command_mem = {

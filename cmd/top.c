@@ -1,3 +1,4 @@
+#include "cmd/absent.h"
 #include "cmd/command.h"
 #include "util/capture/live.h"
 #include "util/view/browser/browse.h"
@@ -26,6 +27,8 @@ static void settings_release(struct settings *settings)
 }
 
 #define FIELD(field) OPTION(struct settings, field)
+#define IN_REPORT OPTION_ABSENT("make a recording, and use 'perch report'")
+#define IN_PERF OPTION_ABSENT("use 'perf top'")
 
 static const struct option_spec options[] = {
 	{ "delay", 'd', FIELD(view.delay), "SECONDS", "the time between updates (default 2)" },
@@ -47,8 +50,22 @@ static const struct option_spec options[] = {
 	{ "overwrite", 0, OPTION_ABSENT("use a larger -m against lost samples") },
 	{ "verbose", 'v', OPTION_ABSENT("press ! in the browser") },
 	{ "clockid", 0, OPTION_ABSENT("top always uses the monotonic clock") },
+	{ "switch-events", 0, OPTION_ABSENT("use 'perch record' and 'perch script'") },
+	{ "force", 0, OPTION_ABSENT("top reads no recording, so leave it out") },
+	{ "no-bpf-event", 0, OPTION_ABSENT("perch records no BPF events, so leave it out") },
+	{ "hierarchy", 'H', IN_REPORT },
+	{ "column-widths", 'w', IN_REPORT },
+	{ "hide-unresolved", 0, IN_REPORT },
+	{ "symbol-filter", 0, OPTION_ABSENT("press / in the browser") },
+	{ "all-cgroups", 0, IN_PERF },
+	{ "branch-history", 0, IN_PERF },
+	{ "ignore-callees", 0, IN_PERF },
+	{ "namespaces", 0, IN_PERF },
+	{ "num-thread-synthesize", 0, IN_PERF },
+	{ "proc-map-timeout", 0, IN_PERF },
 	{ OPTION_GROUP(struct settings, record, sampling_option_table) },
 	{ OPTION_GROUP(struct settings, report, report_options) },
+	{ .kind = OPTION_KIND_GROUP, .group = absent_table_options },
 	{ 0 },
 };
 
@@ -57,6 +74,9 @@ static struct error *watch(struct settings *settings, int fd)
 	AUTO(profile_drop) struct profile *profile = NULL;
 	TRY(profile_open_fd(&settings->profile, fd, &profile));
 	struct report_options *report = &settings->report;
+	const char *for_stacks = report_options_for_stacks(report);
+	if (for_stacks && !recording_has_stacks(profile->recording))
+		return error_usage("%s needs stacks; add -g", for_stacks);
 	TRY(report_options_resolve(report, settings->record.branch_type ? NULL : "dso,symbol",
 				   profile->recording));
 	return live_view_run(profile, fd, &report->hist, &report->style, &settings->view);

@@ -281,7 +281,7 @@ rows() {
 @test "a browser that loses its terminal ends, also if it ignores SIGHUP" {
 	made_up
 	# The hang-up's SIGCONT can deadlock the leak checker, which stops the process as it exits.
-	open 'ASAN_OPTIONS=detect_leaks=0 sh -c "trap \"\" HUP; echo \$\$ >pid; exec perch report"'
+	open 'ASAN_OPTIONS+=:detect_leaks=0 sh -c "trap \"\" HUP; echo \$\$ >pid; exec perch report"'
 	shows 'q quit'
 	term kill-server
 	timeout 10 sh -c 'while grep -qs "^State:.[RS]" /proc/$0/status; do sleep 0.05; done' "$(<pid)"

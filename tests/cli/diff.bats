@@ -37,9 +37,9 @@ made_up() {
 	made_up old.data 1000 1000 8000 0
 	made_up new.data 1080 1100 7720 100
 	run -0 perch diff old.data new.data --sort tid -t , -q
-	matches '^10.00%,10.80%,\+0.80%~,.*,\+8.00%~, +102:'
-	matches '^10.00%,11.00%,\+1.00% ,.*,\+10.00% , +103:'
-	matches '^0.00%,1.00%,\+1.00% ,0,.*,new , +105:'
+	matches '^10.00%,10.80%,\+0.80%~,.*,\+8.00%~,102:'
+	matches '^10.00%,11.00%,\+1.00%,.*,\+10.00%,103:'
+	matches '^0.00%,1.00%,\+1.00%,0,.*,new,105:'
 	[[ ${lines[0]} == *104:* ]]
 	run -0 perch diff old.data old.data --sort tid -q
 	[[ $(grep -c '+0.00%~.*+0.00%~' <<<"$output") == 3 ]]

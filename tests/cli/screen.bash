@@ -4,8 +4,12 @@ term() {
 	tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@"
 }
 
+# A sanitizer's report fails the test, also where nothing looks at the program's status.
 close() {
 	term kill-server 2>/dev/null || true
+	local reports
+	reports=$(cat "$BATS_TEST_TMPDIR"/sanitizer.* 2>/dev/null) || true
+	[[ -z $reports ]] || fail "$reports"
 }
 
 teardown() {
@@ -19,6 +23,7 @@ open() {
 	rm -f "$BATS_TEST_TMPDIR/tmux"
 	cat >session.sh <<-END
 		trap : INT
+		export {A,T,UB}SAN_OPTIONS=log_path=$BATS_TEST_TMPDIR/sanitizer
 		echo the old screen
 		modes=\$(stty -g)
 		$1

@@ -43,7 +43,7 @@ static void add_signed(struct text *text, double percent, bool is_noise)
 		text_putc(text, percent < 0 ? '-' : '+');
 		text_add_percent(text, fabs(percent), 0);
 	}
-	text_putc(text, is_noise ? '~' : ' ');
+	text_repeat(text, '~', is_noise);
 }
 
 static void add_number(struct text *text, const struct diff_table *table,
@@ -85,10 +85,10 @@ static void add_line(struct text *text, const struct diff *diff, const struct di
 	bool is_time = table->events[DIFF_OLD]->is_time;
 	const char *headers[] = { "Baseline",
 				  "New",
-				  "Delta ",
+				  "Delta",
 				  is_time ? "Old ms" : "Old period",
 				  is_time ? "New ms" : "New period",
-				  "Change " };
+				  "Change" };
 	const char *separator = style->separator;
 	text_puts(text, !row ? "# " : separator ? "" : "  ");
 	for (enum column column = 0; column < (table->same_unit ? COLUMNS : COLUMN_OLD_COST);
@@ -98,13 +98,17 @@ static void add_line(struct text *text, const struct diff *diff, const struct di
 			add_number(text, table, &row->change, column);
 		else
 			text_puts(text, headers[column]);
+		/* The digits line up, with or without a mark after them. */
+		bool is_change = column == COLUMN_DELTA || column == COLUMN_GROWTH;
+		text_repeat(text, ' ', !separator && is_change && *vec_last(text) != '~');
 		text_pad(text, start, separator ? 0 : widths[column]);
 		text_puts(text, separator ?: "  ");
 	}
 	for (uint32_t key = 0; key < diff->hist->keys; key++) {
 		size_t start = text->len;
-		text_puts(text, row ? hist_row_cell(diff->hist, row->row, key)->text
-				    : diff->hist->columns.at[key].header);
+		const char *cell = row ? hist_row_cell(diff->hist, row->row, key)->text
+				       : diff->hist->columns.at[key].header;
+		text_puts(text, cell + (separator ? strspn(cell, " ") : 0));
 		bool last = key + 1 == diff->hist->keys;
 		if (separator)
 			text_hide_separator(text, start, separator);

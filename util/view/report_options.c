@@ -10,7 +10,6 @@ enum {
 };
 
 #define FIELD(field) OPTION(struct report_options, field)
-#define IN_REPORT OPTION_ABSENT("only 'perch report' has it")
 
 const struct option_spec row_options[] = {
 	{ "sort", 's', FIELD(sort), "KEYS",
@@ -49,12 +48,8 @@ const struct option_spec report_options[] = {
 	  "use this many frames of a stack (default 1024)" },
 	{ "inline", 0, FIELD(inlines), NULL,
 	  "show inlined calls in stacks (default); or --no-inline" },
-	{ "hierarchy", 'H', IN_REPORT },
-	{ "hide-unresolved", 'U', IN_REPORT },
-	{ "column-widths", 'w', IN_REPORT },
 	{ "parent", 'p', OPTION_ABSENT("use --symbols with the call graph") },
 	{ "exclude-other", 'x', OPTION_ABSENT("use --symbols with the call graph") },
-	{ "symbol-filter", 0, IN_REPORT },
 	{ 0 },
 };
 
@@ -111,12 +106,21 @@ static bool apply_graph_word(struct report_options *options, const char *word)
 	return false;
 }
 
+/* A level of a hierarchy is the sum of its parts, which the shares of callers are not. */
+static bool adds_children(const struct report_options *options)
+{
+	return options->children ? options->children == CHOICE_YES
+				 : !options->self_by_default && !options->style.hierarchy;
+}
+
 static struct error *resolve_graph(struct report_options *options)
 {
 	struct graph_style *graph = &options->style.graph;
+	struct hist_options *hist = &options->hist;
+	hist->children = adds_children(options);
 	*graph = (struct graph_style){
 		.form = GRAPH_TREE,
-		.order = options->children || options->inverted ? ORDER_CALLER : ORDER_CALLEE,
+		.order = hist->children || options->inverted ? ORDER_CALLER : ORDER_CALLEE,
 		.threshold = options->style.percent_limit ?: DEFAULT_THRESHOLD,
 	};
 	AUTO_VEC string_vec words = { 0 };
@@ -137,11 +141,24 @@ static struct error *resolve_graph(struct report_options *options)
 	}
 	if (options->max_stack > DEEPEST_STACK)
 		return error_usage("--max-stack: the limit is %d", DEEPEST_STACK);
-	struct hist_options *hist = &options->hist;
-	hist->children = options->children;
-	hist->inlines = options->inlines;
-	bool wanted = !hist->by_branch && (options->children || graph->form != GRAPH_NONE);
+	if (options->inverted && graph->order != ORDER_CALLER)
+		return error_usage("--inverted is -g caller; leave out it or 'callee'");
+	hist->inlines = options->inlines != CHOICE_NO;
+	bool wanted = !hist->by_branch && (hist->children || graph->form != GRAPH_NONE);
 	hist->max_stack = wanted ? options->max_stack : 0;
+	return NULL;
+}
+
+static struct error *check_graph(const struct report_options *options,
+				 const struct recording *recording)
+{
+	if ((!options->call_graph && !options->inverted) || options->style.graph.form == GRAPH_NONE)
+		return NULL;
+	if (!recording_has_stacks(recording))
+		return error_format("'%s' has no stacks for a call graph; record with -g",
+				    recording->path);
+	if (options->hist.by_branch)
+		return error_usage("a table of branches has no call graphs; add --no-branch-stack");
 	return NULL;
 }
 
@@ -284,8 +301,9 @@ static struct error *resolve_layout(struct report_options *options)
 	style->color = by_terminal ? isatty(STDOUT_FILENO) : !strcasecmp(color, "always");
 	if (!by_terminal && !style->color && strcasecmp(color, "never") != 0)
 		return error_usage("--stdio-color: give 'always', 'never' or 'auto'");
-	/* A level is the sum of its parts, which the shares of callers are not. */
-	options->children &= !style->hierarchy;
+	if (style->hierarchy && options->children == CHOICE_YES)
+		return error_usage("--hierarchy adds up its levels, and callers' shares do not add "
+				   "up; leave out --children");
 	return resolve_widths(options);
 }
 
@@ -318,13 +336,26 @@ struct error *report_options_resolve(struct report_options *options, const char 
 		return error_format("'%s' has no branch stacks; record with -b", recording->path);
 	TRY(resolve_layout(options));
 	TRY(resolve_graph(options));
-	if ((options->call_graph || options->inverted) && options->style.graph.form != GRAPH_NONE &&
-	    !recording_has_stacks(recording))
-		return error_format("'%s' has no stacks for a call graph; record with -g",
-				    recording->path);
+	TRY(check_graph(options, recording));
 	TRY(resolve_filters(options));
 	resolve_keys(options, default_sort ?: usual_sort(options, recording));
 	return NULL;
+}
+
+const char *report_options_for_stacks(const struct report_options *options)
+{
+	return options->max_stack != REPORT_MAX_STACK ? "--max-stack"
+	       : options->children == CHOICE_YES      ? "--children"
+	       : options->inlines == CHOICE_YES	      ? "--inline"
+	       : options->inverted		      ? "--inverted"
+						      : NULL;
+}
+
+struct error *report_options_fit_json(const struct report_options *options)
+{
+	const char *option = style_needs_text(&options->style);
+	return option ? error_usage("%s does not apply to --json; leave one of them out", option)
+		      : NULL;
 }
 
 bool report_options_given(const struct report_options *options)
@@ -332,11 +363,24 @@ bool report_options_given(const struct report_options *options)
 	const struct hist_style *style = &options->style;
 	return options->sort.len || options->fields.len || options->comms.len ||
 	       options->dsos.len || options->symbols.len || options->filters.len ||
-	       options->call_graph || options->percentage || options->grouping ||
-	       options->branches || options->inverted || options->cpu_utilization ||
-	       style->show_samples || style->show_period || style->quiet || style->separator ||
-	       style->percent_limit || options->children || !options->inlines ||
-	       options->max_stack != REPORT_MAX_STACK;
+	       options->symbol_filter || options->hist.named_only || options->percentage ||
+	       options->grouping || options->branches || options->cpu_utilization ||
+	       options->call_graph || options->inlines || report_options_for_stacks(options) ||
+	       options->widths || options->color || style->hierarchy || style->show_samples ||
+	       style->show_period || style->quiet || style->separator || style->percent_limit;
+}
+
+const char *style_needs_text(const struct hist_style *style)
+{
+	if (style->graph.form == GRAPH_FLAT || style->graph.form == GRAPH_FOLDED)
+		return "-g flat or folded";
+	return style->graph.most_chains ? "a print limit in -g"
+	       : style->hierarchy	? "--hierarchy"
+	       : style->color		? "--stdio-color"
+	       : style->widths.len	? "--column-widths"
+	       : style->separator	? "--field-separator"
+	       : style->quiet		? "--quiet"
+					: NULL;
 }
 
 void report_options_release(struct report_options *options)

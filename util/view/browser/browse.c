@@ -25,17 +25,6 @@ struct error *display_choose(const struct display_options *options, const char *
 	return NULL;
 }
 
-const char *style_needs_text(const struct hist_style *style)
-{
-	if (style->graph.form == GRAPH_FLAT || style->graph.form == GRAPH_FOLDED)
-		return "-g flat or folded";
-	if (style->hierarchy || style->widths.len || style->color)
-		return style->hierarchy ? "--hierarchy"
-		       : style->color	? "--stdio-color"
-					: "--column-widths";
-	return style->separator ? "--field-separator" : style->quiet ? "--quiet" : NULL;
-}
-
 #define AUTO_BROWSER AUTO(browser_drop)
 
 struct error *browse_table(struct browser_source *source, const struct hist_options *options,

@@ -19,9 +19,6 @@ extern const struct option_spec display_options[];
 struct error *display_choose(const struct display_options *options, const char *printing,
 			     struct profile *profile, bool *ret);
 
-/* For `printing`: the option in the style that only text can obey, or NULL. */
-const char *style_needs_text(const struct hist_style *style);
-
 /* What the options point to must outlive the call. */
 struct error *browse_table(struct browser_source *source, const struct hist_options *options,
 			   const struct hist_style *style);
