@@ -339,7 +339,28 @@ struct error *report_options_resolve(struct report_options *options, const char 
 	TRY(check_graph(options, recording));
 	TRY(resolve_filters(options));
 	resolve_keys(options, default_sort ?: usual_sort(options, recording));
+	if (!hist->keys.len && !hist->order.len)
+		return error_usage("no sort key was given; try --sort comm,dso,sym");
 	return NULL;
+}
+
+static bool names_key(const struct profile *profile, const char *typed, const char *name)
+{
+	const struct sort_key *key;
+	AUTO(error_drop) struct error *unknown = sort_key_find(profile, typed, &key);
+	return !unknown && !strcmp(key->name, name);
+}
+
+bool report_options_use_key(const struct report_options *options, const struct profile *profile,
+			    const char *name)
+{
+	vec_for_each(typed, &options->hist.keys)
+		if (names_key(profile, *typed, name))
+			return true;
+	vec_for_each(filter, &options->hist.filters)
+		if (names_key(profile, filter->key, name))
+			return true;
+	return false;
 }
 
 const char *report_options_for_stacks(const struct report_options *options)

@@ -78,6 +78,8 @@ struct error *table_sort(struct table *table, const char *keys)
 		return rebuild(table, table->options.keys);
 	AUTO_VEC string_vec names = { 0 };
 	parse_list(keys, &table->arena, &names);
+	if (!names.len)
+		return error_format("no sort key was given; try comm,dso,sym");
 	const char **lasting = arena_copy(&table->arena, names.at, names.len * sizeof(*names.at));
 	return rebuild(table, (string_vec){ lasting, names.len });
 }
