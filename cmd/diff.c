@@ -36,6 +36,17 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
+static struct error *create_hist(struct report_options *report, const struct profile *first,
+				 struct hist **ret)
+{
+	TRY(report_options_resolve(report, "dso,symbol", first->recording));
+	if (report->hist.order.len || report->style.show_samples || report->style.show_period)
+		return error_usage("a diff's numbers and their order are fixed; give --sort only "
+				   "keys, such as dso,sym");
+	*ret = hist_create(&report->hist);
+	return NULL;
+}
+
 static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release)
@@ -56,11 +67,8 @@ static struct error *run(struct invocation *call)
 		AUTO(profile_drop) struct profile *profile = NULL;
 		settings.profile.input = paths[side];
 		TRY(profile_open(&settings.profile, &profile));
-		if (!hist) {
-			TRY(report_options_resolve(&settings.report, "dso,symbol",
-						   profile->recording));
-			hist = hist_create(&settings.report.hist);
-		}
+		if (!hist)
+			TRY(create_hist(&settings.report, profile, &hist));
 		TRY(diff_add_side(hist, profile, side));
 	}
 	hist_finish(hist);

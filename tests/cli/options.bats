@@ -57,6 +57,9 @@ perf_options() {
 	refuses 'needs --data-type' annotate --type-stat --skip-empty
 	refuses 'no rows' annotate --type-stat --percent-limit 5
 	refuses '--no-source' annotate --no-source --prefix /src
+	refuses 'only keys' diff perf.data perf.data --sort sym,period
+	refuses 'no sort key' report -H --sort period
+	refuses 'no sort key' report --sort ,
 	refuses 'has no stacks' export --format csv --inline
 }
 

@@ -42,9 +42,11 @@ struct error *live_tally_hist(struct live_tally *live, const struct hist_options
 {
 	AUTO(hist_drop) struct hist *hist = hist_create(options);
 	TRY(hist_choose_columns(hist, live->profile));
+	bool enough = live->tally.facets.len;
 	vec_for_each(column, &hist->columns)
-		if (!facet_of(&live->tally, column))
-			TRY(start_afresh(live, hist));
+		enough &= facet_of(&live->tally, column) != NULL;
+	if (!enough)
+		TRY(start_afresh(live, hist));
 
 	/* The facets that it does not use would cost time, and add to its footer. */
 	struct tally part = live->tally;

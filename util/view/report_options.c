@@ -339,7 +339,7 @@ struct error *report_options_resolve(struct report_options *options, const char 
 	TRY(check_graph(options, recording));
 	TRY(resolve_filters(options));
 	resolve_keys(options, default_sort ?: usual_sort(options, recording));
-	if (!hist->keys.len && !hist->order.len)
+	if (!hist->keys.len && (!hist->order.len || options->style.hierarchy))
 		return error_usage("no sort key was given; try --sort comm,dso,sym");
 	return NULL;
 }
