@@ -4,6 +4,7 @@
 #include <locale.h>
 
 #include "cmd/command.h"
+#include "util/base/alloc.h"
 #include "util/base/suggest.h"
 #include "util/base/version.h"
 
@@ -21,6 +22,10 @@ static const char *const absent_commands[] = {
 	"bench",  "buildid-cache", "buildid-list", "check",  "config",	 "daemon",    "data",
 	"evlist", "ftrace",	   "inject",	   "iostat", "kallsyms", "kmem",      "kvm",
 	"kwork",  "lock",	   "probe",	   "sched",  "test",	 "timechart", "trace",
+};
+
+static const char *const absent_options[] = {
+"-p", "--paginate", "--debug", "--debug-file", "--debugfs-dir", "--buildid-dir", "--exec-path", "--html-path", "--list-cmds", "--list-opts", "-vv",
 };
 
 static void print_commands(FILE *stream)
@@ -49,7 +54,13 @@ static struct error *unknown_command(const char *word)
 			return error_usage("perch does not have perf's '%s'; use 'perf %s', which "
 					   "reads perch's files",
 					   word, word);
-	struct suggestion suggestion = { .typed = word };
+	AUTO_FREE char *option = xstrndup(word, strcspn(word, "="));
+for (size_t i = 0; i < ARRAY_LEN(absent_options); i++)
+if (!strcmp(option, absent_options[i]))
+return error_usage("perch does not have perf's option '%s'; leave it out", option);
+if (*word == '-')
+return error_usage("the command comes before '%s'; 'perch -h' lists the commands", word);
+struct suggestion suggestion = { .typed = word };
 	for (const struct command *const *command = commands; *command; command++)
 		suggestion_offer(&suggestion, (*command)->name);
 	if (suggestion.best)
@@ -58,11 +69,18 @@ static struct error *unknown_command(const char *word)
 	return error_usage("unknown command '%s'; 'perch -h' lists the commands", word);
 }
 
+static bool is_any(const char *word, const char *one, const char *another, const char *third)
+{
+return !strcmp(word, one) || !strcmp(word, another) || !strcmp(word, third);
+}
+
 static struct error *dispatch(int argc, char **argv, int *status)
 {
-	bool help =
-		!strcmp(argv[0], "help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "--help");
-	if (help && argc == 1) {
+/* perch never starts a pager. */
+if (argc > 1 && !strcmp(argv[0], "--no-pager"))
+return dispatch(argc - 1, argv + 1, status);
+	bool help = is_any(argv[0], "help", "-h", "--help");
+	if (help && (argc == 1 || is_any(argv[1], "-a", "--all", "help"))) {
 		print_commands(stdout);
 		return NULL;
 	}
@@ -70,7 +88,9 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		memmove(argv, argv + 1, (argc - 1) * sizeof(*argv));
 		argv[argc - 1] = (char *)"-h";
 	}
-	if (!strcmp(argv[0], "version") || !strcmp(argv[0], "--version")) {
+	if (is_any(argv[0], "version", "-v", "--version")) {
+if (argc > 1 && !help)
+return error_usage("'%s' takes no '%s': every build has every feature", argv[0], argv[1]);
 		puts("perch version " PERCH_VERSION);
 		return NULL;
 	}

@@ -45,3 +45,16 @@ load common
 	has "make setup"
 	[[ ! -e none ]]
 }
+
+@test "perf's options before the command work, or say that they are absent" {
+	[[ $(perch -v) == "$(perch --no-pager version)" ]]
+	run -0 perch help -a
+	[[ $output == *'c2c report'* ]]
+	for option in --paginate --buildid-dir=cache -vv; do
+		run -2 perch "$option" report
+		[[ $output == "perch: perch does not have perf's option '${option%=*}'"* ]]
+	done
+	run -2 perch -i perf.data report
+	[[ $output == *"the command comes before '-i'"* ]]
+	run -2 perch version --build-options
+}
