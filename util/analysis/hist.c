@@ -15,6 +15,7 @@ struct hist *hist_create(const struct hist_options *options)
 	hist->options = *options;
 	hist->other_rows = KEYMAP(1, 1);
 	hist->cut_site = UINT32_MAX;
+	vec_resize(&hist->cell_stores, workers_count());
 	return hist;
 }
 
@@ -40,6 +41,9 @@ void hist_destroy(struct hist *hist)
 	id_lists_release(&hist->row_ids);
 	vec_release(&hist->first_rows);
 	keymap_release(&hist->other_rows);
+	vec_for_each(store, &hist->cell_stores)
+		arena_release(&store->arena);
+	vec_release(&hist->cell_stores);
 	arena_release(&hist->arena);
 	free(hist);
 }
@@ -149,6 +153,8 @@ struct error *hists_add_profile(struct hist *const *hists, size_t count, struct 
 
 	AUTO(progress_end) struct progress progress;
 	progress_begin(&progress, "naming samples");
+	vec_for_each(tally, &tallies)
+		tally_seal(tally);
 	for (size_t i = 0; i < count; i++)
 		TRY(hist_add_tally(hists[i], &tallies.at[i]));
 	return NULL;
@@ -349,7 +355,9 @@ void hist_finish(struct hist *hist)
 {
 	vec_for_each(column, &hist->columns)
 		describe_unmatched(column, &hist->gaps);
+	id_lists_seal(&hist->sites);
 	workers_run(1 + hist->keys, finish_part, hist);
+	id_lists_release(&hist->row_ids);
 	vec_for_each(table, &hist->tables)
 		sort_table(hist, table);
 }

@@ -61,9 +61,9 @@ struct hist_options {
 struct hist_cell {
 	const char *text;      /* printable */
 	const uint64_t *value; /* one of the facet's values that it stands for */
-	uint32_t input;	       /* which recording `value` is from, counting from 0 */
 	uint32_t rank;	       /* of the text in its column, for a sort key once finished */
-	bool rejected;	       /* by a filter */
+	uint32_t input : 31;   /* which recording `value` is from, counting from 0 */
+	bool rejected : 1;     /* by a filter */
 };
 
 struct hist_column {
@@ -117,6 +117,12 @@ struct hist_path {
 	uint64_t samples, period;
 };
 
+/* The texts and values of the cells that one worker has named. */
+struct cell_store {
+	struct arena arena;
+	WORKER_PADDING;
+};
+
 #define HIST_NO_ROW UINT32_MAX
 
 enum {
@@ -145,6 +151,7 @@ struct hist {
 	struct keymap other_rows;	 /* by context and site */
 	uint32_t inputs;
 	struct arena arena;
+	VEC(struct cell_store) cell_stores; /* by worker */
 };
 
 struct hist *hist_create(const struct hist_options *options);

@@ -38,63 +38,75 @@ static bool is_rejected(const struct hist_column *column, const char *text)
 	return true;
 }
 
-uint32_t hist_add_cell(struct hist *hist, struct hist_column *column, struct hist_cell cell)
+static struct hist_cell make_cell(struct hist *hist, const struct hist_column *column,
+				  const char *text, const uint64_t *value, unsigned int worker)
 {
-	if (hist->options.by_name) {
-		uint32_t id = strtab_add(&column->cell_names, cell.text);
-		if (id < column->cells.len)
-			return id;
-		cell.text = strtab_string(&column->cell_names, id);
-	} else {
-		cell.text = arena_strdup(&hist->arena, cell.text);
-	}
-	cell.value = arena_copy(&hist->arena, cell.value,
-				column->key->facet->words * sizeof(*cell.value));
-	cell.input = hist->inputs;
-	cell.rejected = is_rejected(column, cell.text);
-	vec_push(&column->cells, cell);
-	return column->cells.len - 1;
+	struct arena *arena = &hist->cell_stores.at[worker].arena;
+	return (struct hist_cell){
+		.text = arena_strdup(arena, text),
+		.value = arena_copy(arena, value, column->key->facet->words * sizeof(*value)),
+		.input = hist->inputs,
+		.rejected = is_rejected(column, text),
+	};
+}
+
+/* Takes in a cell that lies past the column's end, unless it has one of that name already. */
+static uint32_t keep_cell(const struct hist *hist, struct hist_column *column, size_t at)
+{
+	const struct hist_cell *cell = &column->cells.at[at];
+	uint32_t id = hist->options.by_name ? strtab_add(&column->cell_names, cell->text)
+					    : column->cells.len;
+	if (id == column->cells.len)
+		column->cells.at[column->cells.len++] = *cell;
+	return id;
+}
+
+uint32_t hist_add_cell(struct hist *hist, struct hist_column *column, const char *text,
+		       const uint64_t *value)
+{
+	vec_reserve(&column->cells, 1);
+	column->cells.at[column->cells.len] = make_cell(hist, column, text, value, 0);
+	return keep_cell(hist, column, column->cells.len);
 }
 
 struct naming {
-	const struct sort_key *key;
+	struct hist *hist;
+	const struct hist_column *column;
 	const struct key_context *context;
 	const struct keymap *values;
 	const uint32_t *first_value;
-	struct text *texts; /* for each step, its names with a NUL after each */
 };
 
 static void name_range(void *context, size_t first, size_t end, unsigned int worker)
 {
 	const struct naming *naming = context;
-	struct text text = { 0 };
+	const struct hist_column *column = naming->column;
+	AUTO_TEXT struct text text = { 0 };
 	for (size_t group = first; group < end; group++) {
-		naming->key->print(naming->context,
-				   keymap_key(naming->values, naming->first_value[group]), &text);
-		text_putc(&text, '\0');
+		const uint64_t *value = keymap_key(naming->values, naming->first_value[group]);
+		text.len = 0;
+		column->key->print(naming->context, value, &text);
+		column->cells.at[column->cells.len + group] =
+			make_cell(naming->hist, column, text_string(&text), value, worker);
 	}
-	naming->texts[first / CELLS_PER_STEP] = text;
 }
 
 uint32_t *hist_add_cells(struct hist *hist, struct hist_column *column,
 			 const struct key_context *context, const struct keymap *values,
 			 const struct value_groups *groups)
 {
-	size_t count = groups->first_value.len;
-	size_t step = column->key->facet->prints_in_parallel ? CELLS_PER_STEP : count + 1;
-	AUTO_FREE struct text *texts = xcalloc(howmany(count, step), sizeof(*texts));
+	const uint32_t *first_value = groups->first_value.at;
+	size_t count = PARTITION_POINT(groups->first_value.len, i, first_value[i] < values->len);
+	vec_reserve(&column->cells, count);
 	workers_run_ranges(
-		count, step, name_range,
-		&(struct naming){ column->key, context, values, groups->first_value.at, texts });
+		count, column->key->facet->prints_in_parallel ? CELLS_PER_STEP : count + 1,
+		name_range, &(struct naming){ hist, column, context, values, first_value });
 
-	uint32_t *cells = xreallocarray(NULL, count, sizeof(*cells));
-	for (size_t group = 0; group < count;) {
-		AUTO_TEXT struct text names = texts[group / step];
-		for (size_t at = 0; at < names.len; at += strlen(names.at + at) + 1, group++) {
-			const uint64_t *value = keymap_key(values, groups->first_value.at[group]);
-			cells[group] = hist_add_cell(hist, column,
-						     (struct hist_cell){ names.at + at, value });
-		}
-	}
+	AUTO_FREE uint32_t *of_group = xreallocarray(NULL, count, sizeof(*of_group));
+	for (size_t group = 0, first = column->cells.len; group < count; group++)
+		of_group[group] = keep_cell(hist, column, first + group);
+	uint32_t *cells = xreallocarray(NULL, values->len, sizeof(*cells));
+	for (uint32_t id = 0; id < values->len; id++)
+		cells[id] = of_group[groups->of_value[id]];
 	return cells;
 }

@@ -13,8 +13,12 @@ void value_groups_find(struct value_groups *groups, const struct sort_key *key,
 		       const struct key_context *context, const struct keymap *values);
 void value_groups_release(struct value_groups *groups);
 
-/* Names each group, and gives its cell in an array for the caller to free. */
+/*
+ * Names the groups of `values`, which may be a prefix of those that were grouped. Gives each
+ * value's cell, in an array for the caller to free.
+ */
 uint32_t *hist_add_cells(struct hist *hist, struct hist_column *column,
 			 const struct key_context *context, const struct keymap *values,
 			 const struct value_groups *groups);
-uint32_t hist_add_cell(struct hist *hist, struct hist_column *column, struct hist_cell cell);
+uint32_t hist_add_cell(struct hist *hist, struct hist_column *column, const char *text,
+		       const uint64_t *value);

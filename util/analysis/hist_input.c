@@ -6,7 +6,7 @@
 struct facet_input {
 	const struct tally_facet *used;
 	struct keymap values;
-	u64_vec periods;    /* by value */
+	u64_vec periods;    /* of the sampled values, which come first */
 	uint32_t *of_entry; /* the value of each raw key, over all workers */
 };
 
@@ -23,16 +23,13 @@ struct input {
 	u32_vec site_of_place;
 	bool *unnamed; /* by place; NULL unless such places are hidden */
 	struct event_slot *slots;
-	struct id_lists paths; /* those of this recording, which come last */
+	u32_vec last_path; /* by stack, plus 1 */
 };
 
 static void input_release(struct input *input)
 {
-	vec_for_each(facet, &input->facets) {
-		keymap_release(&facet->values);
-		vec_release(&facet->periods);
+	vec_for_each(facet, &input->facets)
 		free(facet->of_entry);
-	}
 	vec_release(&input->facets);
 	for (size_t i = 0; i < HIST_MOST_COLUMNS; i++)
 		free(input->cell_of_value[i]);
@@ -41,7 +38,7 @@ static void input_release(struct input *input)
 	vec_release(&input->site_of_place);
 	free(input->unnamed);
 	free(input->slots);
-	id_lists_release(&input->paths);
+	vec_release(&input->last_path);
 }
 
 static void collect_facet(const struct input *input, struct facet_input *facet)
@@ -134,28 +131,34 @@ static void collect_inlined(struct input *input)
 		}
 	}
 	vec_push(&input->first_inlined, places->len);
-	vec_resize(&input->places->periods, places->len);
 }
 
+/* The values that a column needs cells for. Without children, a frame needs only its call's. */
+static struct keymap values_of_column(const struct input *input, size_t column)
+{
+	const struct hist *hist = input->hist;
+	const struct facet_input *facet = input->facet_of_column[column];
+	bool all = hist->options.children || column + 1 == hist->columns.len;
+	return keymap_prefix(&facet->values, all ? facet->values.len : facet->periods.len);
+}
+
+/* From the last column, since its groups can serve the others. */
 static void name_values(struct input *input)
 {
 	struct hist *hist = input->hist;
 	struct value_groups groups[HIST_MOST_COLUMNS] = { 0 };
-	for (size_t i = 0; i < hist->columns.len; i++) {
+	for (size_t i = hist->columns.len; i--;) {
 		struct hist_column *column = &hist->columns.at[i];
 		const struct facet_input *facet = input->facet_of_column[i];
-		size_t same = 0;
+		struct keymap values = values_of_column(input, i);
+		size_t same = hist->columns.len - 1;
 		while (input->facet_of_column[same] != facet ||
 		       hist->columns.at[same].key->group != column->key->group)
-			same++;
+			same--;
 		if (same == i)
-			value_groups_find(&groups[i], column->key, &facet->used->context,
-					  &facet->values);
-		AUTO_FREE uint32_t *cells = hist_add_cells(hist, column, &facet->used->context,
-							   &facet->values, &groups[same]);
-		input->cell_of_value[i] = xreallocarray(NULL, facet->values.len, sizeof(uint32_t));
-		for (uint32_t id = 0; id < facet->values.len; id++)
-			input->cell_of_value[i][id] = cells[groups[same].of_value[id]];
+			value_groups_find(&groups[i], column->key, &facet->used->context, &values);
+		input->cell_of_value[i] =
+			hist_add_cells(hist, column, &facet->used->context, &values, &groups[same]);
 	}
 	for (size_t i = 0; i < hist->columns.len; i++)
 		value_groups_release(&groups[i]);
@@ -195,16 +198,23 @@ static void find_sites(struct input *input)
 		return;
 	}
 	if (hist->has_stacks && hist->cut_site == UINT32_MAX) {
-		cells[hist->columns.len - 1] = hist_add_cell(
-			hist, vec_last(&hist->columns), (struct hist_cell){ "[cut]", KEY(0, 0) });
+		cells[hist->columns.len - 1] =
+			hist_add_cell(hist, vec_last(&hist->columns), "[cut]", KEY(0, 0));
 		hist->cut_site = add_site(hist, cells);
 	}
+	uint32_t named[HIST_MOST_COLUMNS];
+	for (size_t i = 0; i < hist->columns.len; i++)
+		named[i] = input->facet_of_column[i] == input->places
+				   ? values_of_column(input, i).len
+				   : 0;
 	for (uint32_t id = 0; id < input->places->values.len; id++) {
 		for (size_t i = 0; i < hist->columns.len; i++)
-			if (input->facet_of_column[i] == input->places)
-				cells[i] = input->cell_of_value[i][id];
+			cells[i] = id < named[i] ? input->cell_of_value[i][id] : 0;
 		vec_push(&input->site_of_place, add_site(hist, cells));
 	}
+	for (size_t i = 0; i < hist->columns.len; i++)
+		if (named[i])
+			free(STEAL(input->cell_of_value[i]));
 }
 
 /* One worker's stacks as sites. Those of two workers may be equal, which does no harm. */
@@ -212,7 +222,7 @@ struct named_stacks {
 	const struct input *input;
 	size_t first_frame; /* in place_of_frame */
 	struct id_lists stacks;
-	uint32_t *of_raw;
+	u32_vec of_raw;
 	WORKER_PADDING;
 };
 
@@ -220,9 +230,9 @@ static void name_stacks(void *context, size_t index, unsigned int unused)
 {
 	struct named_stacks *named = (struct named_stacks *)context + index;
 	const struct input *input = named->input;
-	const struct tally_worker *worker = &input->tally->workers.at[index];
+	struct tally_worker *worker = &input->tally->workers.at[index];
 	uint32_t count = id_lists_count(&worker->stacks);
-	named->of_raw = xreallocarray(NULL, count, sizeof(*named->of_raw));
+
 	AUTO_VEC u32_vec sites = { 0 };
 	for (uint32_t id = 0; id < count; id++) {
 		struct id_list frames = id_lists_get(&worker->stacks, id);
@@ -239,7 +249,12 @@ static void name_stacks(void *context, size_t index, unsigned int unused)
 		}
 		if (frames.at[frames.len - 1])
 			vec_push(&sites, input->hist->cut_site);
-		named->of_raw[id] = id_lists_add(&named->stacks, sites.at, sites.len);
+		vec_push(&named->of_raw, id_lists_add(&named->stacks, sites.at, sites.len));
+	}
+	id_lists_seal(&named->stacks);
+	if (input->tally->sealed) {
+		id_lists_release(&worker->stacks);
+		keymap_release(&worker->frames);
 	}
 }
 
@@ -256,18 +271,20 @@ static uint32_t context_of(const struct input *input, size_t entry, uint32_t tab
 	return id_lists_add(&hist->contexts, cells, hist->columns.len + 1);
 }
 
+/* A stack's samples nearly always agree in the rest. Two equal paths do no harm. */
 static void add_path(struct input *input, struct hist_path path)
 {
 	struct hist *hist = input->hist;
-	size_t first = hist->paths.len - id_lists_count(&input->paths);
-	const uint32_t identity[] = { path.context, path.event, path.site, path.stack };
-	size_t id = first + id_lists_add(&input->paths, identity, ARRAY_LEN(identity));
-	if (id == hist->paths.len) {
-		vec_push(&hist->paths, path);
-	} else {
-		hist->paths.at[id].samples += path.samples;
-		hist->paths.at[id].period += path.period;
+	uint32_t *last = &input->last_path.at[path.stack];
+	struct hist_path *known = *last ? &hist->paths.at[*last - 1] : NULL;
+	if (known && known->context == path.context && known->event == path.event &&
+	    known->site == path.site) {
+		known->samples += path.samples;
+		known->period += path.period;
+		return;
 	}
+	vec_push(&hist->paths, path);
+	*last = hist->paths.len;
 }
 
 static void add_to_row(const struct hist *hist, struct hist_row *row, uint32_t event,
@@ -323,18 +340,42 @@ static void add_entries(struct input *input)
 	size_t entry = 0;
 	vec_for_each(worker, &input->tally->workers) {
 		struct named_stacks *own = &named[worker - input->tally->workers.at];
-		AUTO_FREE uint32_t *stacks = own->of_raw;
+		AUTO_VEC u32_vec stacks = own->of_raw;
 		uint32_t first = id_lists_move(&input->hist->stacks, &own->stacks);
-		for (uint32_t id = 0; id < id_lists_count(&worker->stacks); id++)
-			stacks[id] += first;
+		vec_for_each(stack, &stacks)
+			*stack += first;
+		vec_resize(&input->last_path, id_lists_count(&input->hist->stacks));
 		for (uint32_t id = 0; id < worker->counts.len; id++)
 			add_entry(input, entry++, *keymap_key(&worker->counts, id),
-				  keymap_value(&worker->counts, id), stacks);
+				  keymap_value(&worker->counts, id), stacks.at);
+		if (input->tally->sealed)
+			keymap_release(&worker->counts);
 		for (uint32_t id = 0; !input->hist->options.relative && id < worker->excluded.len;
 		     id++)
 			add_to_total(input, *keymap_key(&worker->excluded, id),
 				     keymap_value(&worker->excluded, id));
 	}
+}
+
+static void describe_gaps(const struct input *input)
+{
+	hist_add_losses(input->hist, input->tally);
+	vec_for_each(facet, &input->facets) {
+		const struct tally_facet *used = facet->used;
+		struct keymap sampled = keymap_prefix(&facet->values, facet->periods.len);
+		if (used->facet->describe_gaps && sampled.len)
+			used->facet->describe_gaps(&used->context, &sampled, facet->periods.at,
+						   &input->hist->gaps);
+	}
+}
+
+/* These have nothing in common, and each is serial. */
+static void sites_or_gaps(void *context, size_t part, unsigned int worker)
+{
+	if (part)
+		describe_gaps(context);
+	else
+		find_sites(context);
 }
 
 struct error *hist_add_tally(struct hist *hist, struct tally *tally)
@@ -346,17 +387,17 @@ struct error *hist_add_tally(struct hist *hist, struct tally *tally)
 	collect_values(&input);
 	if (hist->has_stacks)
 		collect_inlined(&input);
+	vec_for_each(facet, &input.facets)
+		keymap_seal(&facet->values);
 	name_values(&input);
 	if (hist->options.named_only)
 		find_unnamed(&input);
-	find_sites(&input);
+	workers_run(2, sites_or_gaps, &input);
+	vec_for_each(facet, &input.facets) {
+		keymap_release(&facet->values);
+		vec_release(&facet->periods);
+	}
 	add_entries(&input);
-
-	hist_add_losses(hist, tally);
-	vec_for_each(facet, &input.facets)
-		if (facet->used->facet->describe_gaps && facet->values.len)
-			facet->used->facet->describe_gaps(&facet->used->context, &facet->values,
-							  facet->periods.at, &hist->gaps);
 	hist->inputs++;
 	return NULL;
 }

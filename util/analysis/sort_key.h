@@ -1,7 +1,7 @@
 /*
  * Sort keys work in two steps, so that nothing slow happens once per sample. A *facet* copies a few
  * raw words from each sample. After the scan, a key sees each *distinct* value of its facet once,
- * and says which values share a row and what the row is called.
+ * and says which values share a row and what the row is called. The map of values is sealed.
  */
 #pragma once
 
@@ -50,8 +50,7 @@ struct sort_key {
 	 */
 	void (*group)(const struct key_context *context, const struct keymap *values,
 		      uint64_t *groups);
-	/* Appends printable text, given any value of the row.
-	 */
+	/* Appends printable text, given any value of the row. */
 	void (*print)(const struct key_context *context, const uint64_t *value, struct text *text);
 	/* Optional: the key answers to names that depend on the recording, such as a field's. */
 	bool (*claims)(const struct profile *profile, const char *name);

@@ -111,7 +111,19 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 void tally_settle(struct tally *tally)
 {
 	vec_for_each(worker, &tally->workers)
-		count_pending(tally, worker);
+		if (worker->pending_count)
+			count_pending(tally, worker);
+}
+
+void tally_seal(struct tally *tally)
+{
+	tally_settle(tally);
+	tally->sealed = true;
+	vec_for_each(worker, &tally->workers) {
+		keymap_seal(&worker->counts);
+		keymap_seal(&worker->frames);
+		id_lists_seal(&worker->stacks);
+	}
 }
 
 static void count_branches(void *context, struct scanner *scanner, const struct sample *sample)

@@ -52,6 +52,7 @@ struct tally {
 	VEC(struct tally_facet) facets;
 	uint32_t words;
 	VEC(struct tally_worker) workers;
+	bool sealed;
 };
 
 static inline bool tally_facet_is(const struct tally_facet *used, const struct facet *facet,
@@ -65,4 +66,6 @@ struct error *tally_add_facet(struct tally *tally, const struct facet *facet, co
 struct visitor tally_visitor(struct tally *tally);
 /* Completes the counts. No worker may be running. */
 void tally_settle(struct tally *tally);
+/* Ends the counting for good. A histogram then uses the tables up as it takes them in. */
+void tally_seal(struct tally *tally);
 void tally_release(struct tally *tally);

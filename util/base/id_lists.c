@@ -50,6 +50,13 @@ uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t coun
 uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from)
 {
 	uint32_t first = id_lists_count(lists);
+	if (!first) {
+		id_lists_release(lists);
+		id_lists_seal(from);
+		*lists = *from;
+		*from = (struct id_lists){ 0 };
+		return 0;
+	}
 	vec_for_each(end, &from->ends)
 		vec_push(&lists->ends, lists->items.len + *end);
 	vec_reserve(&lists->items, 1);
@@ -58,10 +65,15 @@ uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from)
 	return first;
 }
 
+void id_lists_seal(struct id_lists *lists)
+{
+	keymap_release(&lists->by_hash);
+	vec_release(&lists->by_hint);
+}
+
 void id_lists_release(struct id_lists *lists)
 {
 	vec_release(&lists->items);
 	vec_release(&lists->ends);
-	keymap_release(&lists->by_hash);
-	vec_release(&lists->by_hint);
+	id_lists_seal(lists);
 }

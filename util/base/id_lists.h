@@ -21,6 +21,8 @@ struct id_lists {
 uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count);
 /* Appends all of `from`, equal lists or not, and releases it. Gives what to add to its ids. */
 uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from);
+/* Frees what only id_lists_add() needs. A list added later may get a second id. */
+void id_lists_seal(struct id_lists *lists);
 void id_lists_release(struct id_lists *lists);
 
 static inline uint32_t id_lists_count(const struct id_lists *lists)

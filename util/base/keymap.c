@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "util/base/alloc.h"
+#include "util/base/scope.h"
 
 enum {
 	FIRST_SLOTS = 16,
@@ -110,6 +111,11 @@ void keymap_clear(struct keymap *map)
 	if (map->slots)
 		memset(map->slots, 0, ((size_t)map->mask + 1) * sizeof(*map->slots));
 	map->len = 0;
+}
+
+void keymap_seal(struct keymap *map)
+{
+	free(STEAL(map->slots));
 }
 
 void keymap_release(struct keymap *map)

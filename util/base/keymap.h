@@ -26,6 +26,8 @@ struct keymap {
 void keymap_release(struct keymap *map);
 /* Forgets every key, and keeps the memory. */
 void keymap_clear(struct keymap *map);
+/* Frees the index. Keys and values can still be had by their ids, but not found or added. */
+void keymap_seal(struct keymap *map);
 /* The slow half of keymap_add(). */
 uint32_t keymap_insert(struct keymap *map, const uint64_t *key, uint32_t hash);
 
@@ -38,6 +40,12 @@ static inline uint64_t *keymap_key(const struct keymap *map, uint32_t id)
 static inline uint64_t *keymap_value(const struct keymap *map, uint32_t id)
 {
 	return keymap_key(map, id) + map->key_words;
+}
+
+/* The first keys, to be read by their ids. It borrows the map's memory. */
+static inline struct keymap keymap_prefix(const struct keymap *map, uint32_t len)
+{
+	return (struct keymap){ map->key_words, map->value_words, len, .rows = map->rows };
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)

@@ -26,9 +26,11 @@ static void take_cpu(const struct key_context *context, struct scanner *scanner,
 static void describe_no_cpu(const struct key_context *context, const struct keymap *values,
 			    const uint64_t *periods, struct text *lines)
 {
-	if (keymap_find(values, KEY(SAMPLE_NO_ID)) != KEYMAP_ABSENT)
-		text_puts(lines, "No CPU: -001 stands for samples that have none; record with "
-				 "--sample-cpu\n");
+	for (uint32_t id = 0; id < values->len; id++)
+		if (*keymap_key(values, id) == SAMPLE_NO_ID)
+			text_puts(lines,
+				  "No CPU: -001 stands for samples that have none; record with "
+				  "--sample-cpu\n");
 }
 
 static const struct facet facet_cpu = { 1, take_cpu, .describe_gaps = describe_no_cpu };
