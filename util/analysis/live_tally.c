@@ -105,11 +105,11 @@ static void scale(const struct tally *tally, uint64_t *counts, uint64_t samples)
 static uint32_t copy_stack(struct tally_worker *to, const struct tally_worker *from, uint32_t id)
 {
 	struct id_list stack = id_lists_get(&from->stacks, id);
-	to->stack.len = 0;
-	vec_append(&to->stack, stack.at, stack.len);
+	AUTO_VEC u32_vec copy = { 0 };
+	vec_append(&copy, stack.at, stack.len);
 	for (uint32_t i = 0; i + 1 < stack.len; i++)
-		to->stack.at[i] = keymap_add(&to->frames, keymap_key(&from->frames, stack.at[i]));
-	return id_lists_add(&to->stacks, to->stack.at, stack.len);
+		copy.at[i] = keymap_add(&to->frames, keymap_key(&from->frames, stack.at[i]));
+	return id_lists_add(&to->stacks, copy.at, stack.len);
 }
 
 /* The tables cannot drop a key, so what survives moves to new ones. */

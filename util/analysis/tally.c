@@ -1,7 +1,9 @@
 #include "util/analysis/tally.h"
 
+#define PENDING_FRAME (1U << 31)
+
 enum {
-	CACHED_FRAMES = 1 << 14,
+
 	PENDING_SAMPLES = 64,
 	BRANCH_WORDS = 3,
 };
@@ -20,45 +22,78 @@ struct error *tally_add_facet(struct tally *tally, const struct facet *facet, co
 	return NULL;
 }
 
-static uint32_t frame_id(struct tally_worker *worker, struct scanner *scanner, struct frame frame)
+static uint32_t frame_item(struct tally_worker *worker, struct scanner *scanner, struct frame frame)
 {
-	const struct task *task = scanner->task;
-	layout_id layout =
-		frame.mode == PERF_RECORD_MISC_KERNEL ? task->kernel_layout : task->layout;
-	uint64_t setting = (uint64_t)layout << 32 | frame.mode << 2 | frame.is_return << 1 | 1;
-	struct cached_frame *cached =
-		&worker->cached_frames[(frame.address ^ frame.address >> 14) % CACHED_FRAMES];
-	if (cached->address == frame.address && cached->setting == setting)
-		return cached->id;
+	struct address_lookup lookup = address_cache_find(
+		worker->cached_frames, scanner, frame.address, frame.mode, frame.is_return);
+	if (lookup.found)
+		return lookup.slot->id;
 
 	/* A call can be a function's last instruction, so a caller is known by the call. */
 	struct place place = scanner_place(scanner, frame.address - frame.is_return, frame.mode);
 	place.is_return = frame.is_return;
-	uint64_t words[PLACE_WORDS];
-	place_pack(place, words);
-	/* JIT code is replaced with no change of layout, so it is never found in the cache. */
-	bool lasting = machine_dso(scanner->profile->machine, place.dso)->kind != BINARY_JIT;
-	*cached = (struct cached_frame){ frame.address, lasting ? setting : 0,
-					 keymap_add_sized(&worker->frames, words, PLACE_WORDS) };
-	return cached->id;
+	struct pending_stacks *pending = &worker->pending_stacks;
+	uint32_t item = PENDING_FRAME | pending->slots.len;
+	vec_reserve(&pending->places, PLACE_WORDS);
+	place_pack(place, pending->places.at + pending->places.len);
+	pending->places.len += PLACE_WORDS;
+	vec_push(&pending->slots, lookup.slot);
+	address_cache_keep(lookup, machine_dso(scanner->profile->machine, place.dso), item);
+	return item;
 }
 
-static uint32_t stack_id(const struct tally *tally, struct tally_worker *worker,
-			 struct scanner *scanner, const struct sample *sample)
+static void take_stack(const struct tally *tally, struct tally_worker *worker,
+		       struct scanner *scanner, const struct sample *sample)
 {
 	struct stack stack = stack_read(worker->reader, scanner, sample, tally->max_stack);
 	worker->cuts[stack.cut] += stack.depth || stack.cut;
-	vec_reserve(&worker->stack, stack.depth + 1);
+	u32_vec *items = &worker->pending_stacks.items;
+	vec_reserve(items, stack.depth + 1);
+	uint32_t *item = items->at + items->len;
 	for (uint32_t i = 0; i < stack.depth; i++)
-		worker->stack.at[i] = frame_id(worker, scanner, stack.frames[i]);
-	worker->stack.at[stack.depth] = stack.cut && stack.depth < tally->max_stack;
-	return id_lists_add(&worker->stacks, worker->stack.at, stack.depth + 1);
+		item[i] = frame_item(worker, scanner, stack.frames[i]);
+	item[stack.depth] = stack.cut && stack.depth < tally->max_stack;
+	items->len += stack.depth + 1;
+	vec_push(&worker->pending_stacks.ends, items->len);
+}
+
+static void identify_frames(struct tally_worker *worker)
+{
+	struct pending_stacks *pending = &worker->pending_stacks;
+	if (!pending->slots.len)
+		return;
+	vec_reserve(&pending->ids, pending->slots.len);
+	uint32_t *ids = pending->ids.at;
+	keymap_add_many(&worker->frames, pending->places.at, PLACE_WORDS, pending->slots.len, ids);
+	if (worker->frames.len >= PENDING_FRAME)
+		out_of_memory();
+	/* Of two frames that share a slot, the later has it. */
+	for (size_t i = 0; i < pending->slots.len; i++)
+		pending->slots.at[i]->id = ids[i];
+	for (size_t i = 0, count = pending->items.len; i < count; i++)
+		if (pending->items.at[i] & PENDING_FRAME)
+			pending->items.at[i] = ids[pending->items.at[i] - PENDING_FRAME];
+	pending->places.len = pending->slots.len = 0;
+}
+
+static void identify_stacks(struct tally_worker *worker, size_t stride)
+{
+	identify_frames(worker);
+	struct pending_stacks *pending = &worker->pending_stacks;
+	uint32_t ids[PENDING_SAMPLES];
+	id_lists_add_many(&worker->stacks, pending->items.at, pending->ends.at, pending->ends.len,
+			  ids);
+	for (size_t i = 0; i < pending->ends.len; i++)
+		worker->pending[i * stride] |= (uint64_t)ids[i] << 32;
+	pending->items.len = pending->ends.len = 0;
 }
 
 static void count_pending(const struct tally *tally, struct tally_worker *worker)
 {
 	struct keymap *map = &worker->counts;
 	size_t stride = map->key_words + map->value_words;
+	if (tally->max_stack)
+		identify_stacks(worker, stride);
 	uint32_t ids[PENDING_SAMPLES];
 	keymap_add_many(map, worker->pending, stride, worker->pending_count, ids);
 	for (uint32_t i = 0; i < worker->pending_count; i++) {
@@ -96,7 +131,7 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 	counts[TALLY_PERIOD] = period;
 	key[0] = sample->event->index;
 	if (tally->max_stack)
-		key[0] |= (uint64_t)stack_id(tally, worker, scanner, sample) << 32;
+		take_stack(tally, worker, scanner, sample);
 	const struct tally_facet *end = tally->facets.at + tally->facets.len;
 	for (const struct tally_facet *used = tally->facets.at; used < end; used++)
 		used->facet->take(&used->context, scanner, sample, key + used->at);
@@ -153,12 +188,21 @@ struct visitor tally_visitor(struct tally *tally)
 		worker->frames = KEYMAP(PLACE_WORDS, 0);
 		if (tally->max_stack) {
 			worker->reader = stack_reader_create();
-			worker->cached_frames = xcalloc(CACHED_FRAMES, sizeof(struct cached_frame));
+			worker->cached_frames = xcalloc(1, sizeof(*worker->cached_frames));
 		}
 	}
 	return (struct visitor){ .context = tally,
 				 .sample = tally->by_branch ? count_branches : count_sample,
 				 .wants_excluded = true };
+}
+
+static void pending_stacks_release(struct pending_stacks *pending)
+{
+	vec_release(&pending->items);
+	vec_release(&pending->ends);
+	vec_release(&pending->places);
+	vec_release(&pending->slots);
+	vec_release(&pending->ids);
 }
 
 void tally_release(struct tally *tally)
@@ -172,7 +216,7 @@ void tally_release(struct tally *tally)
 		if (worker->reader)
 			stack_reader_destroy(worker->reader);
 		free(worker->cached_frames);
-		vec_release(&worker->stack);
+		pending_stacks_release(&worker->pending_stacks);
 	}
 	vec_release(&tally->workers);
 	vec_for_each(used, &tally->facets)

@@ -6,6 +6,7 @@
 
 #include "util/analysis/sort_key.h"
 #include "util/base/id_lists.h"
+#include "util/profile/address_cache.h"
 #include "util/profile/stack.h"
 
 /* The value words of a raw key. Each measure then has a sum and a count. */
@@ -21,9 +22,13 @@ struct tally_facet {
 	uint32_t at; /* in the raw key */
 };
 
-struct cached_frame {
-	uint64_t address, setting;
-	uint32_t id;
+/* The stacks of the pending samples. Their new frames are looked up together. */
+struct pending_stacks {
+	u32_vec items; /* an id, or PENDING_FRAME and an index in `places` */
+	u32_vec ends;
+	u64_vec places;			    /* packed */
+	VEC(struct cached_address *) slots; /* by place */
+	u32_vec ids;			    /* by place */
 };
 
 struct tally_worker {
@@ -35,8 +40,8 @@ struct tally_worker {
 	struct id_lists stacks; /* the frames, innermost first, then 1 if it is cut and else 0 */
 	uint64_t cuts[STACK_CUTS];
 	struct stack_reader *reader;
-	struct cached_frame *cached_frames;
-	u32_vec stack;
+	struct address_cache *cached_frames;
+	struct pending_stacks pending_stacks;
 	WORKER_PADDING;
 };
 

@@ -29,13 +29,19 @@ static uint32_t add_hashed(struct id_lists *lists, const uint32_t *items, size_t
 }
 
 /* Most new lists come with an item that is new too, and so the largest. Those need no hashing. */
-uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count)
+static uint32_t hint_of(struct id_lists *lists, const uint32_t *items, size_t count)
 {
 	uint32_t hint = 0;
 	for (size_t i = 0; i < count; i++)
 		hint = items[i] < LARGEST_HINT ? MAX(hint, items[i]) : hint;
 	if (hint >= lists->by_hint.len)
 		vec_resize(&lists->by_hint, hint + 1);
+	return hint;
+}
+
+static uint32_t add_hinted(struct id_lists *lists, const uint32_t *items, size_t count,
+			   uint32_t hint)
+{
 	uint32_t *first = &lists->by_hint.at[hint];
 	if (!*first) {
 		*first = append(lists, items, count) + 1;
@@ -45,6 +51,28 @@ uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t coun
 	if (list.len == count && (!count || !memcmp(list.at, items, count * sizeof(*items))))
 		return *first - 1;
 	return add_hashed(lists, items, count);
+}
+
+uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count)
+{
+	return add_hinted(lists, items, count, hint_of(lists, items, count));
+}
+
+void id_lists_add_many(struct id_lists *lists, const uint32_t *items, const uint32_t *ends,
+		       size_t count, uint32_t *ids)
+{
+	uint32_t *hints = ids;
+	for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
+		hints[i] = hint_of(lists, items + start, ends[i] - start);
+		__builtin_prefetch(&lists->by_hint.at[hints[i]]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint32_t first = lists->by_hint.at[hints[i]];
+		if (first)
+			__builtin_prefetch(id_lists_get(lists, first - 1).at);
+	}
+	for (size_t i = 0, start = 0; i < count; start = ends[i++])
+		ids[i] = add_hinted(lists, items + start, ends[i] - start, hints[i]);
 }
 
 uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from)

@@ -19,6 +19,9 @@ struct id_lists {
 
 /* Items should be dense ids themselves, or else have their top bit set. */
 uint32_t id_lists_add(struct id_lists *lists, const uint32_t *items, size_t count);
+/* The same for lists that lie back to back in `items`. Faster, since their cache misses overlap. */
+void id_lists_add_many(struct id_lists *lists, const uint32_t *items, const uint32_t *ends,
+		       size_t count, uint32_t *ids);
 /* Appends all of `from`, equal lists or not, and releases it. Gives what to add to its ids. */
 uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from);
 /* Frees what only id_lists_add() needs. A list added later may get a second id. */
