@@ -1,3 +1,4 @@
+#include "cmd/absent.h"
 #include "cmd/command.h"
 #include "util/analysis/operation_columns.h"
 #include "util/base/parse.h"
@@ -37,10 +38,6 @@ static struct error *set_time_quantum(void *settings, const char *value)
 }
 
 #define FIELD(field) OPTION(struct settings, field)
-#define BY_TIME OPTION_ABSENT("choose a range with --time")
-#define NO_TOOLS OPTION_ABSENT("perch reads code and source lines itself")
-#define IN_ANNOTATE OPTION_ABSENT("see 'perch annotate -h'")
-#define IN_PERF OPTION_ABSENT("'perf report' reads the same file")
 
 static const struct option_spec options[] = {
 	{ "input", 'i', FIELD(inputs), "FILE",
@@ -61,45 +58,7 @@ static const struct option_spec options[] = {
 	{ "header-only", 0, FIELD(header_only), NULL, "print only the file's header" },
 	{ "show-info", 'I', FIELD(extended), NULL, "print the header with the topology" },
 	{ "dump-raw-trace", 'D', FIELD(dump), NULL, "print every record" },
-	{ "gtk", 0, OPTION_ABSENT("use --tui, or 'perch export --format html'") },
-	{ "mem-mode", 0, OPTION_ABSENT("use 'perch mem report'") },
-	{ "tasks", 0, OPTION_ABSENT("use --sort tgid,tid, or 'perch script --show-task-events'") },
-	{ "mmaps", 0, OPTION_ABSENT("use 'perch script --show-mmap-events'") },
-	{ "threads", 'T', OPTION_ABSENT("use --sort tid --show-total-period") },
-	{ "pretty", 0, OPTION_ABSENT("use --sort tid --show-total-period") },
-	{ "verbose", 'v',
-	  OPTION_ABSENT("the footer says what is missing; --sort symoff shows addresses") },
-	{ "modules", 'm', OPTION_ABSENT("the symbols of modules are always read") },
-	{ "ignore-vmlinux", 0, OPTION_ABSENT("name the kernel's symbols with --kallsyms") },
-	{ "demangle-kernel", 0,
-	  OPTION_ABSENT("names are demangled unless you give --no-demangle") },
-	{ "ns", 0, OPTION_ABSENT("times show nanoseconds if --time-quantum has them") },
-	{ "raw-trace", 0, OPTION_ABSENT("sort by the names of the tracepoint's fields") },
-	{ "skip-empty", 0, OPTION_ABSENT("an event with no samples gets no table") },
-	{ "group-sort-idx", 0, OPTION_ABSENT("--no-group sorts each event by itself") },
-	{ "socket-filter", 0, OPTION_ABSENT("name the socket's CPUs with --cpu") },
-	{ "disable-order", 0, OPTION_ABSENT("-D prints records in the file's order") },
-	{ "unwind-style", 0, OPTION_ABSENT("perch has one unwinder") },
-	{ "stitch-lbr", 0, OPTION_ABSENT("record whole stacks with -g") },
-	{ "switch-on", 0, BY_TIME },
-	{ "switch-off", 0, BY_TIME },
-	{ "show-on-off-events", 0, BY_TIME },
-	{ "addr2line", 0, NO_TOOLS },
-	{ "addr2line-style", 0, NO_TOOLS },
-	{ "objdump", 0, NO_TOOLS },
-	{ "asm-raw", 0, IN_ANNOTATE },
-	{ "disassembler-style", 'M', IN_ANNOTATE },
-	{ "percent-type", 0, IN_ANNOTATE },
-	{ "prefix", 0, IN_ANNOTATE },
-	{ "prefix-strip", 0, IN_ANNOTATE },
-	{ "source", 0, IN_ANNOTATE },
-	{ "branch-history", 0, IN_PERF },
-	{ "ignore-callees", 0, IN_PERF },
-	{ "latency", 0, IN_PERF },
-	{ "parallelism", 0, IN_PERF },
-	{ "samples", 0, IN_PERF },
-	{ "show-ref-call-graph", 0, IN_PERF },
-	{ "total-cycles", 0, IN_PERF },
+	{ .kind = OPTION_KIND_GROUP, .group = absent_table_options },
 	{ 0 },
 };
 
@@ -177,12 +136,16 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 	if (settings->json && (form == GRAPH_FLAT || form == GRAPH_FOLDED))
 		return error_usage("--json gives call graphs as trees; for whole stacks use 'perch "
 				   "export --format folded'");
+	if (settings->json)
+		TRY(report_options_fit_json(report));
 	bool usual = !report->sort.len && !report->fields.len && !report->style.separator;
 	TRY(operation_options_resolve(&settings->operations, first, usual, &report->hist));
 	bool browsing;
 	TRY(display_choose(&settings->display, needs_text(settings), first, &browsing));
 	if (browsing)
 		return browse(settings, first);
+	if (settings->profile.time_quantum && !report_options_use_key(report, first, "time"))
+		return error_usage("--time-quantum is the step of a sort key; add --sort time");
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, first));
 	for (size_t i = 1; i < settings->inputs.len; i++) {
@@ -213,9 +176,7 @@ static struct error *check_modes(const struct settings *settings, const struct c
 			options_allow_only(line, "--armnn", HEADER_OPTIONS " json"),
 			"the summary is of all of one file, and --sort layer,sym gives a table"));
 	if (settings->json)
-		TRY(options_forbid(line, "--json",
-				   "quiet header show-info field-separator hierarchy column-widths "
-				   "stdio-color"));
+		TRY(options_forbid(line, "--json", "header show-info"));
 	if (settings->inputs.len > 1 &&
 	    (wants_header(settings) || settings->stats || settings->dump || settings->armnn))
 		return error_usage(

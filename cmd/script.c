@@ -1,6 +1,7 @@
 /* perch script: every sample of a recording, in time order. */
 #include "util/view/script/script.h"
 
+#include "cmd/absent.h"
 #include "cmd/command.h"
 #include "util/base/parse.h"
 #include "util/view/armnn/lines.h"
@@ -90,19 +91,14 @@ static const struct option_spec options[] = {
 	{ "verbose", 'v', OPTION_ABSENT("choose fields with -F") },
 	{ "Latency", 'L', OPTION_ABSENT("use 'perch report --sort common_flags'") },
 	{ "addr-range", 0, OPTION_ABSENT("name whole functions with -S") },
-	{ "addr2line", 0, OPTION_ABSENT("perch reads source lines itself") },
-	{ "unwind-style", 0, OPTION_ABSENT("perch has one unwinder") },
-	{ "demangle", 0, OPTION_ABSENT("names are demangled unless you give --no-demangle") },
-	{ "demangle-kernel", 0,
-	  OPTION_ABSENT("names are demangled unless you give --no-demangle") },
 	{ "merge-callchains", 0, OPTION_ABSENT("deferred call chains are always merged") },
-	{ "stitch-lbr", 0, OPTION_ABSENT("record whole stacks with -g") },
 	{ "show-kernel-path", 0,
 	  OPTION_ABSENT("use --header-only -I to see the kernel's build id") },
 	{ "show-round-events", 0, OPTION_ABSENT("use -D") },
 	{ "show-on-off-events", 0, OPTION_ABSENT("choose a range with --time") },
 	{ "switch-on", 0, OPTION_ABSENT("choose a range with --time") },
 	{ "switch-off", 0, OPTION_ABSENT("choose a range with --time") },
+	{ .kind = OPTION_KIND_GROUP, .group = absent_name_options },
 	{ 0 },
 };
 
@@ -117,6 +113,8 @@ static struct error *prepare(struct settings *settings, const struct command_lin
 				       DUMP_OPTIONS " dump-unsorted-raw-trace"));
 	if (settings->header_only)
 		TRY(options_allow_only(line, "--header-only", "input force header show-info"));
+	if (script->hide_stacks)
+		TRY(options_forbid(line, "--hide-call-graph", "max-stack stop-bt"));
 	if (script->json)
 		TRY(options_forbid(line, "--json", "header show-info"));
 	if (script->json)

@@ -128,6 +128,7 @@ column() {
 	same_as_perf --no-children -g none -n -U --sort comm,dso
 	same_as_perf --no-children -g none -n --comms calls,sh --symbol-filter lef --sort comm,sym
 	same_as_perf --no-children -g none -n --sort time --time-quantum 20ms
+	same_as_perf --no-children -g none --sort period
 	run -0 perch report -i calls.data -g none --sort srcfile --full-source-path
 	matches '/tests/workloads/calls.c$'
 }
@@ -144,11 +145,14 @@ column() {
 @test "an option that would be ignored is refused" {
 	for line in 'report --stats --comms x' 'report --header-only --sort sym' 'report -D -n' \
 		'report --armnn --pid 1' 'report --stats --no-children' 'report --json -H' \
-		'report --stats --tui' 'script -D -S leaf' 'script --header-only -F ip' 'script --json -I'; do
+		'report --stats --tui' 'script -D -S leaf' 'script --header-only -F ip' 'script --json -I' \
+		'script -G --max-stack 2' 'report --json -g graph,0.5,1'; do
 		# shellcheck disable=SC2086
 		run -2 perch $line -i calls.data
 		has "does not apply to"
 	done
+	run -2 perch report --time-quantum 1ms -i calls.data
+	has "add --sort time"
 	run -0 perch report --stats --stdio --header --pid 1 -i calls.data
 	"$TOOLS/make_recording" "$BATS_TEST_TMPDIR/flat.data"
 	run -1 perch report -g caller -i "$BATS_TEST_TMPDIR/flat.data"

@@ -194,6 +194,11 @@ static void names_keep_the_commas_in_their_brackets(void **state)
 	assert_int_equal(found.len, ARRAY_LEN(names));
 	for (size_t i = 0; i < found.len; i++)
 		assert_string_equal(found.at[i], names[i]);
+
+	found.len = 0;
+	assert_null(parse_names("pool\\,1\\,,other", &arena, &found));
+	assert_int_equal(found.len, 2);
+	assert_string_equal(found.at[0], "pool,1,");
 }
 
 int main(void)

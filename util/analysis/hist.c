@@ -70,8 +70,6 @@ struct error *hist_choose_columns(struct hist *hist, const struct profile *profi
 {
 	if (hist->columns.len)
 		return NULL;
-	if (!hist->options.keys.len)
-		return error_usage("no sort key was given; try --sort comm,dso,sym");
 	struct hist_column *column;
 	vec_for_each(name, &hist->options.keys)
 		TRY(add_column(hist, profile, *name, &column));

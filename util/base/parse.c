@@ -7,6 +7,7 @@
 #include "util/base/file.h"
 
 #define FILE_PREFIX "file://"
+#define ESCAPED_COMMA "\\,"
 
 bool parse_u64(const char *string, uint64_t *ret)
 {
@@ -56,10 +57,18 @@ static size_t name_length(const char *list)
 			depth++;
 		else if (depth && strchr(">)", list[length]))
 			depth--;
-		length += operator_length(list + length) ?: 1;
+		length += starts_with(list + length, ESCAPED_COMMA) ? strlen(ESCAPED_COMMA)
+								    : operator_length(list + length) ?: 1;
 	}
 	/* The kernel cuts a command's name short, and with it a closing bracket. */
 	return depth ? plain_length(list) : length;
+}
+
+static const char *with_plain_commas(char *item)
+{
+	for (char *at = item; (at = strstr(at, ESCAPED_COMMA)); at++)
+		memmove(at, at + 1, strlen(at));
+	return item;
 }
 
 static void split(const char *list, size_t (*item_length)(const char *list), struct arena *arena,
@@ -70,7 +79,7 @@ static void split(const char *list, size_t (*item_length)(const char *list), str
 		while (length && isspace((unsigned char)list[length - 1]))
 			length--;
 		if (length)
-			vec_push(items, arena_strndup(arena, list, length));
+			vec_push(items, with_plain_commas(arena_strndup(arena, list, length)));
 		list += length ?: 1;
 	}
 }

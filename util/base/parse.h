@@ -22,8 +22,8 @@ bool parse_duration(const char *string, uint64_t *ret);
 void parse_list(const char *list, struct arena *arena, string_vec *items);
 
 /*
- * The same for names from a program. A comma inside brackets is part of a C++ or Rust name, and as
- * in perf an item file://PATH stands for the names in that file.
+ * The same for names from a program. A comma inside brackets is part of a C++ or Rust name,
+ * as is any after a backslash. As in perf, an item file://PATH stands for the names in that file.
  */
 struct error *parse_names(const char *list, struct arena *arena, string_vec *names);
 /* The same, but an absolute path stands for its last part. */

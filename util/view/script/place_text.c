@@ -68,7 +68,7 @@ static const struct place_text *render_place(struct place_texts *texts, const st
 
 	outer.dso_path = dso_shown_path(dso);
 	outer.dso_offset = offset + !!(style & STYLE_RETURN);
-	if (style & FIELD_BIT(SYM))
+	if (style & (FIELD_BIT(SYM) | STYLE_NAMED))
 		find_symbol(&outer, offset, style);
 
 	const struct place_text *first = NULL, **link = &first;

@@ -24,7 +24,8 @@ enum place_style {
 	STYLE_INLINES = 1 << 0,	   /* a level for each inlined call */
 	STYLE_RETURN = 1 << 1,	   /* the address follows the call that is to be named */
 	STYLE_DATA = 1 << 2,	   /* it may be a variable's */
-	STYLE_FIRST_FREE = 1 << 3, /* this bit and those up to FIELD_SYM's are the renderer's */
+	STYLE_NAMED = 1 << 3,	   /* the symbol is wanted though it may not be shown */
+	STYLE_FIRST_FREE = 1 << 4, /* this bit and those up to FIELD_SYM's are the renderer's */
 };
 
 typedef void place_renderer(const void *context, const struct place_facts *facts, uint32_t style,

@@ -103,6 +103,7 @@ static inline uint64_t printer_frame_address(const struct printer *printer,
 	/* perf shows a caller that it unwound itself by the last byte of the call. */
 	bool unwound = frame.mode == PERF_RECORD_MISC_USER && sample->stack.left;
 	*style |= (printer->options->inlines ? STYLE_INLINES : 0) |
+		  (printer->options->stop_symbols.len ? STYLE_NAMED : 0) |
 		  (frame.is_return && !unwound ? STYLE_RETURN : 0);
 	return frame.address - (frame.is_return && unwound);
 }
