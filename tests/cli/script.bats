@@ -93,6 +93,22 @@ with_tracefs() {
 	done
 }
 
+@test '--stop-bt ends a stack whether or not its functions are shown' {
+	need cc
+	need_live
+	cat >program.c <<-EOF
+		void inner(void) { for (volatile int i = 0; i < 30000000; i++); }
+		void outer(void) { inner(); }
+		int main(void) { outer(); }
+	EOF
+	cc -o program program.c
+	perch record -q -e cpu-clock:u --call-graph fp ./program
+	perch script -i perf.data -S inner --stop-bt outer -F ip,sym >named
+	grep -q outer named
+	run ! grep main named
+	diff <(awk '{ print $1 }' named) <(perch script -i perf.data -S inner --stop-bt outer -F ip | tr -d ' \t')
+}
+
 @test 'JSON has one object a line, with the values of the text' {
 	need jq
 	made perf.data rich
