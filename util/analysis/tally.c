@@ -5,7 +5,6 @@
 enum {
 
 	PENDING_SAMPLES = 64,
-	BRANCH_WORDS = 3,
 };
 
 struct error *tally_add_facet(struct tally *tally, const struct facet *facet, const char *argument)
@@ -169,7 +168,7 @@ static void count_branches(void *context, struct scanner *scanner, const struct 
 		one.branches = (struct words){ sample->branches.bytes + at * sizeof(uint64_t),
 					       BRANCH_WORDS };
 		/* As in perf, a branch counts where it lands. */
-		one.ip = sort_key_branch(&one).to;
+		one.ip = branch_to(&one, 0);
 		one.misc = scanner_mode_of(scanner, one.ip);
 		count_sample(context, scanner, &one);
 	}

@@ -80,7 +80,7 @@ static int argument_rule(const struct option_spec *spec)
 static void add_negation(struct parser *parser, const char *name, int code)
 {
 	AUTO_FREE char *opposite =
-		strncmp(name, "no-", 3) ? xasprintf("no-%s", name) : xstrdup(name + 3);
+		starts_with(name, "no-") ? xstrdup(name + 3) : xasprintf("no-%s", name);
 	if (!find_name(&parser->entries, opposite))
 		vec_push(&parser->longs, (struct option){ arena_strdup(&parser->names, opposite),
 							  no_argument, NULL, code });

@@ -44,9 +44,9 @@ static size_t plain_length(const char *list)
 static size_t operator_length(const char *at)
 {
 	size_t word = strlen("operator");
-	if (!strncmp(at, "operator", word))
+	if (starts_with(at, "operator"))
 		return word + strspn(at + word, "<=>");
-	return strncmp(at, "->", 2) ? 0 : 2;
+	return starts_with(at, "->") ? 2 : 0;
 }
 
 static size_t name_length(const char *list)
@@ -94,7 +94,7 @@ struct error *parse_names(const char *list, struct arena *arena, string_vec *nam
 	AUTO_VEC string_vec items = { 0 };
 	split(list, name_length, arena, &items);
 	vec_for_each(item, &items) {
-		if (strncmp(*item, FILE_PREFIX, strlen(FILE_PREFIX)) != 0) {
+		if (!starts_with(*item, FILE_PREFIX)) {
 			vec_push(names, *item);
 			continue;
 		}

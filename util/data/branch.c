@@ -12,12 +12,12 @@ struct branch branch_at(const struct sample *sample, uint32_t index)
 	};
 	static const char *const speculations[4] = { NULL, "SPEC_WRONG_PATH",
 						     "NON_SPEC_CORRECT_PATH", "SPEC_CORRECT_PATH" };
-	size_t first = (size_t)index * 3;
-	uint64_t flags = words_get(sample->branches, first + 2);
+
+	uint64_t flags = words_get(sample->branches, (size_t)index * BRANCH_WORDS + 2);
 
 	return (struct branch){
-		.from = words_get(sample->branches, first),
-		.to = words_get(sample->branches, first + 1),
+		.from = branch_from(sample, index),
+		.to = branch_to(sample, index),
 		.mispredicted = flags & 1,
 		.predicted = flags & 2,
 		.in_transaction = flags & 4,

@@ -102,6 +102,16 @@ void chunk_park(const struct chunk *chunk);
 /* Safe on any thread. */
 void chunk_free(struct chunk *chunk);
 
+/* Whether any of its events passes the test. */
+static inline bool recording_has(const struct recording *recording,
+				 bool (*test)(const struct event *event))
+{
+	vec_for_each(event, &recording->events)
+		if (test(*event))
+			return true;
+	return false;
+}
+
 /* The event of a sample record, or NULL if its id is unknown. */
 const struct event *recording_sample_event(const struct recording *recording,
 					   const uint8_t *record);

@@ -12,12 +12,9 @@ enum address_source event_address_source(const struct profile *profile, const st
 	if (profile->trace && trace_has_event(profile->trace, event))
 		return ADDRESSES_HARDWARE;
 	bool has_address = attr->sample_type & PERF_SAMPLE_ADDR;
-	if (attr->type == PERF_TYPE_SOFTWARE && !event_is_timer(event)) {
-		bool is_fault = attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-				attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-				attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
-		return is_fault && has_address ? ADDRESSES_FAULTS : ADDRESSES_NONE;
-	}
+	if (attr->type == PERF_TYPE_SOFTWARE && !event_is_timer(event))
+		return event_counts_faults(event) && has_address ? ADDRESSES_FAULTS
+								 : ADDRESSES_NONE;
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return ADDRESSES_NONE;
 	/* IBS is a PMU of its own, and needs no precise_ip. */

@@ -26,6 +26,14 @@ static inline bool event_is_timer(const struct event *event)
 		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+static inline bool event_counts_faults(const struct event *event)
+{
+	uint64_t config = event->attr.config;
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       (config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+		config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
 /* Whether the cost belongs to the instruction before the sampled one. */
 static inline bool sample_steps_back(const struct sample *sample)
 {

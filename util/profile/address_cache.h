@@ -35,7 +35,7 @@ static inline struct address_lookup address_cache_find(struct address_cache *cac
 						       bool variant)
 {
 	bool is_kernel = mode == PERF_RECORD_MISC_KERNEL;
-	layout_id layout = is_kernel ? scanner->task->kernel_layout : scanner->task->layout;
+	layout_id layout = task_layout(scanner->task, mode);
 	uint32_t setting = layout << 3 | is_kernel << 2 | variant << 1 | 1;
 	bool usual = (is_kernel || mode == PERF_RECORD_MISC_USER) && setting >> 3 == layout;
 	uint64_t hash = (address + ((uint64_t)setting << 24)) * 0x9e3779b97f4a7c15;

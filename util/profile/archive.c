@@ -3,16 +3,9 @@
 #include <sys/stat.h>
 
 #include "util/binary/needs.h"
+#include "util/data/branch.h"
 #include "util/data/write/output.h"
 #include "util/profile/stack.h"
-
-enum {
-	WORDS_PER_BRANCH = 3,
-	/* In a file's header. A pipe's header is too short for it. */
-	HEADER_SIZE_AT = 8,
-	DATA_SIZE_AT = 48,
-	PIPE_HEADER_SIZE = 16,
-};
 
 enum use {
 	USE_NONE,
@@ -45,11 +38,6 @@ static void note_use(struct user *user, struct scanner *scanner, uint64_t addres
 	user->uses.at[dso] = MAX(user->uses.at[dso], use);
 }
 
-static unsigned int mode_of(uint64_t address)
-{
-	return (int64_t)address < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
-}
-
 static void visit_sample(void *context, struct scanner *scanner, const struct sample *sample)
 {
 	struct user *user = &((user_vec *)context)->at[scanner->worker];
@@ -57,13 +45,13 @@ static void visit_sample(void *context, struct scanner *scanner, const struct sa
 	struct stack stack = stack_read(user->stacks, scanner, sample, UINT16_MAX);
 	for (uint32_t i = 0; i < stack.depth; i++)
 		note_use(user, scanner, stack.frames[i].address, stack.frames[i].mode, USE_CODE);
-	for (uint32_t i = 0; i < sample->branches.count; i++) {
-		uint64_t end = words_get(sample->branches, i);
-		if (i % WORDS_PER_BRANCH < 2)
-			note_use(user, scanner, end, mode_of(end), USE_CODE);
+	for (uint32_t i = 0; i < branch_count(sample); i++) {
+		uint64_t from = branch_from(sample, i), to = branch_to(sample, i);
+		note_use(user, scanner, from, address_mode(from), USE_CODE);
+		note_use(user, scanner, to, address_mode(to), USE_CODE);
 	}
 	if (sample->addr)
-		note_use(user, scanner, sample->addr, mode_of(sample->addr), USE_DATA);
+		note_use(user, scanner, sample->addr, address_mode(sample->addr), USE_DATA);
 }
 
 static enum use use_of(const user_vec *users, uint32_t dso)
@@ -85,8 +73,7 @@ static void find_files(const struct dso *dso, enum use use)
 		       binary_trouble(dso->binary) ?: "not found");
 	if (found && binary_has_split_dwarf(dso->binary))
 		notice("the .dwo files of '%s' are left out: for inlines and types, copy them to "
-		       "the "
-		       "same paths",
+		       "the same paths",
 		       dso->path);
 }
 
@@ -106,21 +93,12 @@ static struct error *gather_files(struct profile *profile, bundle_file_vec *file
 	return NULL;
 }
 
-/* Whether a reader can tell where the recording ends, and so will leave what follows alone. */
-static bool states_its_size(struct blob recording)
-{
-	if (recording.size < DATA_SIZE_AT + sizeof(uint64_t))
-		return false;
-	uint64_t header_size = load_u64(recording.bytes + HEADER_SIZE_AT);
-	return header_size != PIPE_HEADER_SIZE &&
-	       __builtin_bswap64(header_size) != PIPE_HEADER_SIZE &&
-	       load_u64(recording.bytes + DATA_SIZE_AT);
-}
-
 static struct error *map_recording(const struct profile *profile, struct blob *ret)
 {
 	const char *path = profile->recording->path;
-	if (!strcmp(path, "-") || !blob_open(path, ret) || !states_its_size(*ret))
+	/* A reader must be able to tell where the recording ends, so as to leave what follows
+	 * alone. */
+	if (!strcmp(path, "-") || !profile->recording->header.data_size || !blob_open(path, ret))
 		return error_format("cannot pack '%s', which is a pipe, a directory or unfinished: "
 				    "record with '-o FILE'",
 				    path);

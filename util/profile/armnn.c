@@ -25,10 +25,7 @@ static bool is_armnn(const struct event *event)
 
 bool recording_has_armnn(const struct recording *recording)
 {
-	vec_for_each(event, &recording->events)
-		if (is_armnn(*event))
-			return true;
-	return false;
+	return recording_has(recording, is_armnn);
 }
 
 static void collect(void *context, struct scanner *scanner, const struct sample *sample)

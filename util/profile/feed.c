@@ -19,14 +19,6 @@ static bool event_defers_chains(const struct event *event)
 	       1;
 }
 
-static bool some_event(const struct feed *feed, bool (*test)(const struct event *))
-{
-	vec_for_each(event, &feed->profile->recording->events)
-		if (test(*event))
-			return true;
-	return false;
-}
-
 static void note_deferred_chain(struct feed *feed, const uint8_t *record)
 {
 	struct cursor body = record_body(record);
@@ -137,7 +129,7 @@ static struct error *admit(struct feed *feed, struct parcel *parcel)
 	if (chunk->kind == CHUNK_TRACE)
 		return NULL;
 	parcel->floor = feed->settled;
-	if (some_event(feed, event_reads_counters))
+	if (recording_has(recording, event_reads_counters))
 		counters_growth(recording, chunk, &feed->last_values, &parcel->growth);
 
 	for (size_t i = 0; !feed->indexed && i < chunk->side.len; i++) {
@@ -219,7 +211,8 @@ struct error *feed_settle(struct feed *feed)
 bool feed_has_ready(const struct feed *feed)
 {
 	/* Traces and deferred chains can come any number of rounds after their time. */
-	if (!feed->ended && (feed->profile->trace || some_event(feed, event_defers_chains)))
+	if (!feed->ended &&
+	    (feed->profile->trace || recording_has(feed->profile->recording, event_defers_chains)))
 		return false;
 	return feed->waiting.len && feed->waiting.at->chunk->last <= feed->settled;
 }

@@ -34,14 +34,14 @@ static bool parse_relative(const char *item, const struct features *features,
 {
 	char *end;
 	double from = 0, to = strtod(item, &end);
-	if (!strncmp(end, "%-", 2)) {
+	if (starts_with(end, "%-")) {
 		from = to;
 		to = strtod(end + 2, &end);
 		if (strcmp(end, "%") != 0)
 			return false;
 	} else if (strcmp(end, "%") != 0) {
 		uint64_t slice;
-		if (strncmp(end, "%/", 2) != 0 || !parse_u64(end + 2, &slice))
+		if (!starts_with(end, "%/") || !parse_u64(end + 2, &slice))
 			return false;
 		from = to * ((double)slice - 1);
 		to *= (double)slice;
@@ -79,12 +79,14 @@ static struct error *parse_times(struct filter *filter, const char *list,
 	return NULL;
 }
 
-static bool some_event_has(const struct recording *recording, uint64_t field)
+static bool has_cpu(const struct event *event)
 {
-	vec_for_each(event, &recording->events)
-		if ((*event)->attr.sample_type & field)
-			return true;
-	return false;
+	return event->attr.sample_type & PERF_SAMPLE_CPU;
+}
+
+static bool has_time(const struct event *event)
+{
+	return event->attr.sample_type & PERF_SAMPLE_TIME;
 }
 
 struct error *filter_init(struct filter *filter, const struct profile_options *options,
@@ -94,9 +96,9 @@ struct error *filter_init(struct filter *filter, const struct profile_options *o
 	TRY(error_wrap(parse_ranges(options->cpus ?: "", &filter->cpus), "--cpu"));
 	TRY(error_wrap(parse_ranges(options->pids ?: "", &filter->pids), "--pid"));
 	TRY(error_wrap(parse_ranges(options->tids ?: "", &filter->tids), "--tid"));
-	if (filter->cpus.len && !some_event_has(recording, PERF_SAMPLE_CPU))
+	if (filter->cpus.len && !recording_has(recording, has_cpu))
 		return error_format("--cpu: the samples have no CPU; record with --sample-cpu");
-	if (filter->times.len && !some_event_has(recording, PERF_SAMPLE_TIME))
+	if (filter->times.len && !recording_has(recording, has_time))
 		return error_format(
 			"--time: the samples have no time; record without --per-thread");
 	return NULL;

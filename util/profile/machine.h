@@ -19,6 +19,20 @@ struct task {
 
 #define THREAD_UNKNOWN UINT32_MAX
 
+/* What a task had mapped for code or data of a PERF_RECORD_MISC mode. */
+static inline layout_id task_layout(const struct task *task, unsigned int mode)
+{
+	return mode == PERF_RECORD_MISC_USER	 ? task->layout
+	       : mode == PERF_RECORD_MISC_KERNEL ? task->kernel_layout
+						 : LAYOUT_EMPTY;
+}
+
+/* The mode that an address has by its half of the address space. */
+static inline unsigned int address_mode(uint64_t address)
+{
+	return (int64_t)address < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+}
+
 struct machine {
 	struct layouts layouts;
 	struct dsos dsos;

@@ -19,7 +19,7 @@ static uint64_t owner(enum owner_kind kind, uint64_t number)
 
 static bool is_kernel_address(uint64_t address)
 {
-	return (int64_t)address < 0;
+	return address_mode(address) == PERF_RECORD_MISC_KERNEL;
 }
 
 struct memory_id scanner_memory(struct scanner *scanner, uint64_t address, uint64_t physical)

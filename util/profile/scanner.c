@@ -33,9 +33,7 @@ void scanner_forget(struct scanner_state *state)
 static inline const struct mapping *find_mapping(struct scanner *scanner, uint64_t address,
 						 unsigned int mode)
 {
-	layout_id layout = mode == PERF_RECORD_MISC_USER     ? scanner->task->layout
-			   : mode == PERF_RECORD_MISC_KERNEL ? scanner->task->kernel_layout
-							     : LAYOUT_EMPTY;
+	layout_id layout = task_layout(scanner->task, mode);
 	struct cached_mapping *cached =
 		&scanner->state
 			 ->mappings[((address >> MAPPING_GRAIN_BITS) + (uint64_t)layout * 61) %
@@ -63,9 +61,8 @@ unsigned int scanner_mode_of(struct scanner *scanner, uint64_t address)
 {
 	if (find_mapping(scanner, address, PERF_RECORD_MISC_USER))
 		return PERF_RECORD_MISC_USER;
-	bool kernel =
-		(int64_t)address < 0 || find_mapping(scanner, address, PERF_RECORD_MISC_KERNEL);
-	return kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	return find_mapping(scanner, address, PERF_RECORD_MISC_KERNEL) ? PERF_RECORD_MISC_KERNEL
+								       : address_mode(address);
 }
 
 /* A jitdump's times can be compared only with samples on the monotonic clock. */

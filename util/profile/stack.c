@@ -1,14 +1,12 @@
 #include "util/profile/stack.h"
 
 #include "arch/frames.h"
+#include "util/data/branch.h"
 #include "util/profile/code_map.h"
 
 enum {
 	KERNEL_CHAIN_LIMIT = 127, /* the default of kernel.perf_event_max_stack */
 	MOST_BRANCH_RECORDS = 32,
-	BRANCH_FROM = 0,
-	BRANCH_TO = 1,
-	BRANCH_WORDS = 3,
 };
 
 struct stack_reader {
@@ -55,10 +53,7 @@ bool event_has_stacks(const struct event *event)
 
 bool recording_has_stacks(const struct recording *recording)
 {
-	vec_for_each(event, &recording->events)
-		if (event_has_stacks(*event))
-			return true;
-	return false;
+	return recording_has(recording, event_has_stacks);
 }
 
 static uint16_t mode_of_context(uint64_t marker)
@@ -141,13 +136,13 @@ static void add_lbr_stack(struct stack_reader *reader, const struct sample *samp
 	else if (sample_mode(sample) == PERF_RECORD_MISC_USER)
 		frame.address = sample->ip;
 	else
-		frame.address = words_get(sample->branches, BRANCH_TO);
+		frame.address = branch_to(sample, 0);
 	reader->frames.len = user;
-	bool full = sample->branches.count >= MOST_BRANCH_RECORDS * BRANCH_WORDS;
+	bool full = branch_count(sample) >= MOST_BRANCH_RECORDS;
 	reader->cut = full ? STACK_CUT_DEPTH : STACK_WHOLE;
 	vec_push(&reader->frames, frame);
-	for (uint32_t at = 0; at < sample->branches.count; at += BRANCH_WORDS) {
-		frame.address = words_get(sample->branches, at + BRANCH_FROM);
+	for (uint32_t i = 0; i < branch_count(sample); i++) {
+		frame.address = branch_from(sample, i);
 		vec_push(&reader->frames, frame);
 	}
 }
@@ -216,7 +211,7 @@ struct stack stack_read(struct stack_reader *reader, struct scanner *scanner,
 	add_chain(reader, sample->callchain, scanner->deferred);
 	if (!reader->cut && reader->frames.len == (attr->sample_max_stack ?: KERNEL_CHAIN_LIMIT))
 		reader->cut = STACK_CUT_DEPTH;
-	if (has_lbr_stacks(attr) && sample->branches.count >= BRANCH_WORDS)
+	if (has_lbr_stacks(attr) && branch_count(sample))
 		add_lbr_stack(reader, sample);
 	else if (sample->user_regs.abi && has_saved_stacks(attr))
 		add_saved_stack(reader, scanner, sample, max_depth);

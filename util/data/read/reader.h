@@ -7,6 +7,7 @@
 
 enum {
 	EVENT_UPDATE_NAME = 2, /* the kind of EVENT_UPDATE that renames */
+	PIPE_HEADER_SIZE = 16,
 	MOST_EVENTS = 1 << 16,
 	MOST_IDS = 1 << 24,
 };
@@ -78,6 +79,10 @@ const char *reader_keep_metadata(struct recording *recording, const uint8_t *rec
 /* Walks the records that come before the first of the kernel's. */
 struct error *reader_read_opening(struct recording *recording);
 void reader_drop_opening(struct reader *reader);
+
+/* Each takes a source that is at its start. */
+struct error *file_header_read(struct recording *recording, struct source *source);
+struct error *raw_trace_wrap(struct recording *recording, struct source *source);
 
 /* Parses one section. A malformed one is marked so, and otherwise ignored. */
 void feature_parse(struct recording *recording, uint64_t feature, struct cursor section);

@@ -149,7 +149,7 @@ static enum event_class class_of(const struct recording *recording, const struct
 	case PERF_TYPE_BREAKPOINT:
 		return CLASS_BREAKPOINT;
 	default:
-		return !strncmp(pmu, "cpu", 3) || !strncmp(pmu, "armv", 4) ? CLASS_RAW
+		return starts_with(pmu, "cpu") || starts_with(pmu, "armv") ? CLASS_RAW
 									   : CLASS_OTHER;
 	}
 }

@@ -109,7 +109,7 @@ const struct function_range *function_range_find(struct function_texts *texts,
 			};
 		return &texts->unmapped;
 	}
-	layout_id layout = layout_for_mode(scanner, mode);
+	layout_id layout = task_layout(scanner->task, mode);
 	struct function_range *set = function_range_set(texts, address, layout);
 	memmove(set + 1, set, (RANGE_WAYS - 1) * sizeof(*set));
 	/* To have no text is never wrong, so that answer is for the whole block. */

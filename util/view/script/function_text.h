@@ -57,7 +57,7 @@ static inline void function_range_prefetch(const struct function_texts *texts,
 					   const struct scanner *scanner, uint64_t address,
 					   unsigned int mode)
 {
-	__builtin_prefetch(function_range_set(texts, address, layout_for_mode(scanner, mode)));
+	__builtin_prefetch(function_range_set(texts, address, task_layout(scanner->task, mode)));
 }
 
 /* Valid until the next call. The style has FIELD_SYM, and neither dsoff nor srcline. */
@@ -65,7 +65,7 @@ static inline const struct function_range *function_range(struct function_texts 
 							  struct scanner *scanner, uint64_t address,
 							  unsigned int mode, uint32_t style)
 {
-	layout_id layout = layout_for_mode(scanner, mode);
+	layout_id layout = task_layout(scanner->task, mode);
 	const struct function_range *set = function_range_set(texts, address, layout);
 	for (const struct function_range *range = set; range < set + RANGE_WAYS; range++) {
 		if (address - range->start < range->size && range->layout == layout &&

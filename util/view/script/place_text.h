@@ -68,13 +68,6 @@ const struct place_text *place_text_find(struct place_texts *texts, struct scann
 					 uint64_t address, unsigned int mode, uint32_t style,
 					 bool *lasting);
 
-static inline layout_id layout_for_mode(const struct scanner *scanner, unsigned int mode)
-{
-	return mode == PERF_RECORD_MISC_USER	 ? scanner->task->layout
-	       : mode == PERF_RECORD_MISC_KERNEL ? scanner->task->kernel_layout
-						 : LAYOUT_EMPTY;
-}
-
 static inline const char *dso_shown_path(const struct dso *dso)
 {
 	return dso->kind == BINARY_KERNEL ? dso->name : dso->path;
@@ -85,7 +78,7 @@ static inline const struct place_text *place_text(struct place_texts *texts,
 						  struct scanner *scanner, uint64_t address,
 						  unsigned int mode, uint32_t style)
 {
-	layout_id layout = layout_for_mode(scanner, mode);
+	layout_id layout = task_layout(scanner->task, mode);
 	uint64_t hash = (address + ((uint64_t)(layout + style) << 24)) * 0x9e3779b97f4a7c15;
 	struct recent_place *recent = &texts->recent[hash >> (64 - RECENT_PLACE_BITS)];
 	if (recent->address == address && recent->layout == layout && recent->style == style &&

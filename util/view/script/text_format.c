@@ -3,6 +3,7 @@
 
 #include "util/binary/contents.h"
 #include "util/data/branch.h"
+#include "util/profile/access.h"
 #include "util/view/raw/record_text.h"
 #include "util/view/script/printer.h"
 
@@ -258,13 +259,6 @@ static void add_place(struct printer *printer, struct scanner *scanner, uint64_t
 	text_add(out, place->bytes, place->size);
 }
 
-static bool counts_page_faults(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
-}
-
 /* The fields between the event and the ip. */
 static void add_data(struct printer *printer, field_set fields, struct scanner *scanner,
 		     const struct sample *sample, struct text *out)
@@ -273,7 +267,7 @@ static void add_data(struct printer *printer, field_set fields, struct scanner *
 		printer_add_value(printer, scanner, sample, FIELD_TRACE, out);
 	if (HAS(ADDR)) {
 		text_add_hex(out, sample->addr, ADDRESS_WIDTH);
-		if (counts_page_faults(&sample->event->attr))
+		if (event_counts_faults(sample->event))
 			add_place(printer, scanner, sample->addr,
 				  (fields & FIELD_RANGE(SYM, DSOFF)) | STYLE_DATA, out);
 	}
