@@ -43,8 +43,7 @@ static struct error *run(struct invocation *call)
 	TRY(archive_write(profile, output, &totals));
 	if (!settings.quiet)
 		notice("packed the recording and %zu files into '%s' (%.1f MB); give it to -i on "
-		       "any "
-		       "machine",
+		       "any machine",
 		       totals.files, output, (double)totals.bytes / 1e6);
 	return NULL;
 }

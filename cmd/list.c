@@ -81,7 +81,7 @@ static void print(const struct settings *settings, const struct inventory *inven
 		inventory_add_text(inventory, settings->details, &text);
 		text_repeat(&text, '\n', memory && text.len);
 		if (memory)
-			mem_survey_add_text(&survey, &text);
+			inventory_add_sources(&survey, &text);
 	}
 	text_flush(&text, stdout);
 }

@@ -1,15 +1,11 @@
 /* `mem record` and `c2c record`. */
-#include "cmd/command.h"
-#include "util/capture/mem/source.h"
+#include "cmd/record_first.h"
 
 static struct error *record(struct invocation *call, bool for_sharing)
 {
 	AUTO_MEM_RECORD_OPTIONS struct mem_record_options options = { .for_sharing = for_sharing };
 	TRY(command_parse(call, &options));
-	struct record_result result;
-	TRY(mem_record_run(&options, call->line.argv, &result));
-	call->status = result.status;
-	return NULL;
+	return record_accesses(call, &options);
 }
 
 static struct error *run_mem(struct invocation *call)

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "util/view/inventory.h"
+
 static bool has_target(const struct invocation *call, const struct mem_record_options *options)
 {
 	const struct target_options *target = &options->record.target;
@@ -21,11 +23,37 @@ static const char *subcommand_meant(const char *word)
 	return NULL;
 }
 
+static struct error *list_sources(const struct invocation *call)
+{
+	TRY(options_allow_only(&call->line, "-e list", "event"));
+	if (call->line.argc)
+		return error_usage("-e list records nothing; leave it or the command out");
+	AUTO_MEM_SURVEY struct mem_survey survey;
+	mem_survey_take(&survey);
+	AUTO_TEXT struct text text = { 0 };
+	inventory_add_sources(&survey, &text);
+	text_flush(&text, stdout);
+	return NULL;
+}
+
+struct error *record_accesses(struct invocation *call, struct mem_record_options *options)
+{
+	if (options->list)
+		return list_sources(call);
+	struct record_result result;
+	TRY(mem_record_run(options, call->line.argv, &result));
+	call->status = result.status;
+	return NULL;
+}
+
 struct error *record_first(struct invocation *call, struct mem_record_options *options,
 			   bool for_machines, const char **ret)
 {
 	const char *name = call->command->name, *path = options->record.output ?: "perf.data";
-	if (!options->list && !has_target(call, options))
+	*ret = NULL;
+	if (options->list)
+		return list_sources(call);
+	if (!has_target(call, options))
 		return error_usage("nothing to profile; use 'perch %s -- COMMAND', or 'perch %s "
 				   "record' and then 'perch %s report'",
 				   name, name, name);
@@ -38,16 +66,13 @@ struct error *record_first(struct invocation *call, struct mem_record_options *o
 	if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
 		return error_usage(
 			"the report needs a file; for a pipe, use 'perch %s record -o -'", name);
-	bool diverts = for_machines && !options->list;
 	AUTO_CLOSE int out =
-		diverts ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
-	if (diverts && (out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
+		for_machines ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+	if (for_machines && (out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
 		return error_errno(errno, "cannot set the output aside");
-	struct record_result result = { 0 };
-	struct error *error = mem_record_run(options, call->line.argv, &result);
-	if (diverts)
+	struct error *error = record_accesses(call, options);
+	if (for_machines)
 		dup2(out, STDOUT_FILENO);
-	call->status = result.status;
-	*ret = options->list ? NULL : path;
+	*ret = path;
 	return error;
 }

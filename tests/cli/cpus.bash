@@ -1,4 +1,5 @@
 # The PMUs of x86 CPUs, for a tree made by standin_tree.
+load standin
 
 # intel_pmu NAME TYPE MODEL [FILE=CONTENTS...]
 intel_pmu() {

@@ -1,12 +1,10 @@
 #!/usr/bin/env bats
 # The syntax of -e, on made-up sysfs trees.
 load common
-load standin
 load cpus
 
 setup() {
-	enter "$BATS_TEST_TMPDIR"
-	standin_tree
+	enter_standin
 	standin_files sys/kernel/tracing/events sched/{sched_switch/id=300,sched_wakeup/id=301,enable=0}
 	export SYSFS_PATH=$PWD/sys
 }

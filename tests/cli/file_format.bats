@@ -2,7 +2,6 @@
 # What perch writes, against Documentation/file-format.md and against perf.
 # shellcheck disable=SC2016
 load common
-load standin
 load cpus
 
 setup() {

@@ -1,11 +1,9 @@
 #!/usr/bin/env bats
 load common
-load standin
 load cpus
 
 setup() {
-	enter "$BATS_TEST_TMPDIR"
-	standin_tree
+	enter_standin
 }
 
 @test "software events are perf's, in its layout" {

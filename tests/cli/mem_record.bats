@@ -1,13 +1,11 @@
 #!/usr/bin/env bats
 # The choice of a memory source. The hardware is the stand-in kernel's, with a sysfs tree for each CPU.
 load common
-load standin
 load cpus
 
 setup() {
-	enter "$BATS_TEST_TMPDIR"
+	enter_standin
 	need_live
-	standin_tree
 	# The modifier that an event's name gains when it falls back to user mode.
 	U=$(allowed 1 || echo u)
 }

@@ -13,6 +13,12 @@ standin_tree() {
 	done
 }
 
+# For setup(): the test's own folder, with such a tree.
+enter_standin() {
+	enter "$BATS_TEST_TMPDIR"
+	standin_tree
+}
+
 # standin_files FOLDER NAME=CONTENTS...
 standin_files() {
 	local folder=$1 file

@@ -215,10 +215,7 @@ static void live_recording_streams_until_stopped(void **state)
 	AUTO_FREE char *tid = xasprintf("%d", gettid());
 	struct live live = {
 		.options = { .target.tids = tid, .period = 1, .no_cache = true, .quiet = true },
-		.job = { .live = true,
-			 .output_fd = ends[1],
-			 .stop_fd = eventfd(0, 0),
-			 .interval_ms = 5 },
+		.job = { .live = true, .output_fd = ends[1], .stop_fd = eventfd(0, 0) },
 	};
 	assert_ok(event_specs_parse(&live.options.events, "page-faults:u"));
 	pthread_t thread;

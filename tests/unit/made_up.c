@@ -141,7 +141,7 @@ void made_up_exit(struct made_up *file, uint32_t pid, uint32_t tid)
 void made_up_lost(struct made_up *file, uint64_t count)
 {
 	struct record_trailer trailer = made_up_trailer(file, 0, 0);
-	record_add_lost(&file->record, PERF_RECORD_LOST, count, &trailer);
+	record_add_lost(&file->record, count, &trailer);
 	made_up_emit(file);
 }
 

@@ -218,8 +218,7 @@ static struct error *listen_for_clients(struct armnn_receiver *receiver)
 	if (errno == EADDRINUSE)
 		return error_format(
 			"the socket @gatord_namespace is taken; stop the gatord or perch that has "
-			"it "
-			"('ss -xlp' names it), or run under 'unshare -n'. Also, " ARMNN_OPT_IN);
+			"it ('ss -xlp' names it), or run under 'unshare -n'. Also, " ARMNN_OPT_IN);
 	return error_errno(errno, "cannot listen on @gatord_namespace");
 }
 

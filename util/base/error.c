@@ -55,6 +55,13 @@ struct error *error_wrap(struct error *error, const char *format, ...)
 	return error;
 }
 
+struct error *error_first(struct error *first, struct error *second)
+{
+	if (first)
+		error_free(second);
+	return first ?: second;
+}
+
 void error_free(struct error *error)
 {
 	if (error)

@@ -31,6 +31,8 @@ PRINTF_LIKE(1) struct error *error_usage(const char *format, ...);
 PRINTF_LIKE(2) struct error *error_errno(int code, const char *format, ...);
 /* Puts context before the message. NULL stays NULL. */
 PRINTF_LIKE(2) struct error *error_wrap(struct error *error, const char *format, ...);
+/* The first of two that is not NULL. Frees the other. */
+struct error *error_first(struct error *first, struct error *second);
 void error_free(struct error *error);
 DEFINE_DROP(error, error_free)
 

@@ -1,6 +1,7 @@
 #include "util/base/workers.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -148,4 +149,16 @@ void workers_run_ranges(size_t items, size_t step, range_fn *work, void *context
 {
 	workers_run(howmany(items, step), take_range,
 		    &(struct ranges){ work, context, items, step });
+}
+
+int thread_start_without_signals(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+	sigset_t blocked, before;
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGBUS);
+	sigdelset(&blocked, SIGSEGV);
+	pthread_sigmask(SIG_SETMASK, &blocked, &before);
+	int code = pthread_create(thread, NULL, run, argument);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return code;
 }

@@ -33,6 +33,9 @@ typedef void range_fn(void *context, size_t first, size_t end, unsigned int work
 /* The same for many cheap items, which are handed out `step` at a time. */
 void workers_run_ranges(size_t items, size_t step, range_fn *work, void *context);
 
+/* pthread_create() for a thread that leaves signals to others, except for its own faults. */
+int thread_start_without_signals(pthread_t *thread, void *(*run)(void *), void *argument);
+
 /* All zeros is the first state. Use: if (once_begin(&once)) { set up; once_end(&once); } */
 struct once {
 	atomic_bool done;

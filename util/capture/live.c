@@ -2,8 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/eventfd.h>
+
+#include "util/base/workers.h"
 
 enum {
 	/* With the rings, this is what can wait while the reader loads a large binary. */
@@ -18,16 +19,6 @@ static void *record(void *argument)
 	return NULL;
 }
 
-static int start_thread_without_signals(struct live_recording *live)
-{
-	sigset_t all, original;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &original);
-	int code = pthread_create(&live->thread, NULL, record, live);
-	pthread_sigmask(SIG_SETMASK, &original, NULL);
-	return code;
-}
-
 struct error *live_recording_start(struct live_recording *live, struct record_options *options,
 				   int *ret)
 {
@@ -38,7 +29,7 @@ struct error *live_recording_start(struct live_recording *live, struct record_op
 	fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
 	*live = (struct live_recording){ options,
 					 { .live = true, .output_fd = ends[1], .stop_fd = stop } };
-	int code = start_thread_without_signals(live);
+	int code = thread_start_without_signals(&live->thread, record, live);
 	if (code) {
 		close(ends[0]);
 		close(ends[1]);

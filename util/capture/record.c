@@ -24,21 +24,17 @@ static void close_events(struct recorder *recorder)
 
 static void session_release(struct session *session)
 {
-	struct output *output = &session->output;
-	for (size_t i = 0; i < session->own_parts; i++)
-		session->parts.at[i]->hooks->destroy(session->parts.at[i]);
+	struct session_output *output = &session->output;
+	vec_for_each(part, &session->parts)
+		(*part)->hooks->destroy(*part);
 	vec_release(&session->parts);
 	if (output->binaries)
 		used_binaries_destroy(output->binaries);
 	writer_drop(&output->writer);
 	error_free(output->failure);
 	close_events(&session->recorder);
-	vec_for_each(event, &session->recorder.events) {
-		free((*event)->name);
-		free((*event)->group_name);
-		vec_release(&(*event)->ids);
-		free(*event);
-	}
+	vec_for_each(event, &session->recorder.events)
+		event_destroy(*event);
 	vec_release(&session->recorder.events);
 	keymap_release(&session->events_by_id);
 	keymap_release(&session->sources);
@@ -52,15 +48,12 @@ static void session_release(struct session *session)
 static void gather_parts(struct session *session)
 {
 	/* Each is NULL unless the options ask for it. */
-	struct recorder_part *own[] = { armnn_part_create(session->recorder.options),
-					spe_part_create(session->recorder.options),
-					call_graph_part_create(session->recorder.options) };
-	for (size_t i = 0; i < ARRAY_LEN(own); i++)
-		if (own[i])
-			vec_push(&session->parts, own[i]);
-	session->own_parts = session->parts.len;
-	for (struct recorder_part *const *part = session->job->parts; part && *part; part++)
-		vec_push(&session->parts, *part);
+	struct recorder_part *parts[] = { armnn_part_create(session->recorder.options),
+					  spe_part_create(session->recorder.options),
+					  call_graph_part_create(session->recorder.options) };
+	for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+		if (parts[i])
+			vec_push(&session->parts, parts[i]);
 }
 
 static struct error *configure_events(struct session *session)
@@ -107,20 +100,17 @@ static struct error *open_events(struct session *session)
 
 static void describe_events(struct recorder *recorder)
 {
-	vec_for_each(spec, recorder->specs) {
-		struct event event = {
-			.attr = spec->attr,
-			.name = xstrdup(spec->name),
-			.index = recorder->events.len,
-			.leader = spec->leader,
-			.members = spec->members,
-			.group_name = spec->group_name ? xstrdup(spec->group_name) : NULL,
-		};
-		vec_push(&recorder->events, xmemdup(&event, sizeof(event)));
+	event_vec *events = &recorder->events;
+	vec_for_each(spec, recorder->specs)
+		vec_push(events, event_create(&spec->attr, xstrdup(spec->name), events->len));
+	for (uint32_t i = 0; i < events->len; i++) {
+		const struct event_spec *spec = &recorder->specs->at[i];
+		if (spec->leader == i)
+			events_form_group(events, i, spec->members, spec->group_name);
 	}
 	vec_for_each(ring, &recorder->rings)
 		vec_for_each(member, &ring->members)
-			vec_push(&recorder->events.at[member->event]->ids, member->id);
+			vec_push(&events->at[member->event]->ids, member->id);
 }
 
 static const char *output_path(const struct record_options *options)
@@ -149,7 +139,6 @@ static struct error *fork_command(struct session *session)
 	};
 	TRY(child_fork(&options, &session->child));
 	target_set_command(&session->target, session->child.pid);
-	session->recorder.command_pid = session->child.pid;
 	return NULL;
 }
 
@@ -195,7 +184,7 @@ static void describe_samples(const struct session *session, struct text *line)
 
 static void print_closing_line(struct session *session)
 {
-	const struct output *output = &session->output;
+	const struct session_output *output = &session->output;
 	const char *path = output_path(session->recorder.options);
 	AUTO_TEXT struct text line = { 0 };
 	describe_samples(session, &line);
@@ -243,8 +232,6 @@ struct error *record_run(struct record_options *options, const struct record_job
 	*ret = (struct record_result){
 		.status = command_status(&session),
 		.samples = session.output.samples,
-		.lost = session.output.lost,
-		.throttled = session.output.throttled,
 	};
 	return NULL;
 }

@@ -5,11 +5,6 @@
 
 struct record_job {
 	char *const *command; /* ends with NULL; NULL or empty if there is none */
-	/* For the header; ends with NULL. NULL for this process's own. */
-	char *const *command_line;
-	/* Parts beyond those that the options ask for; ends with NULL. The caller releases them. */
-	struct recorder_part *const *parts;
-
 	/*
 	 * A live recording, which can run on any thread, leaves signals alone. It writes the pipe
 	 * format to `output_fd` and always closes that, sends each pass over the rings at once, and
@@ -18,12 +13,11 @@ struct record_job {
 	 */
 	bool live;
 	int output_fd, stop_fd;
-	unsigned int interval_ms; /* the longest time between passes; 0 for the default */
 };
 
 struct record_result {
 	int status; /* the command's exit status; 0 if there was none, or perch ended it */
-	uint64_t samples, lost, throttled;
+	uint64_t samples;
 };
 
 /*

@@ -19,7 +19,6 @@ struct record_options {
 	struct event_specs events; /* if empty: cycles, or cpu-clock where there is no PMU */
 
 	uint64_t frequency, period; /* -F and -c; 0 if not given */
-	uint64_t default_frequency; /* with neither; 0 for 4000 */
 	bool data, weight, phys_data, sample_cpu;
 	bool data_page_size, code_page_size;
 	bool all_user, all_kernel;

@@ -1,7 +1,5 @@
 #include "util/data/data_src.h"
 
-#define FIELD(name, bits) (((UINT64_C(1) << (bits)) - 1) << PERF_MEM_##name##_SHIFT)
-
 /* Appends the names of the bits that are set, and says whether there was one. */
 static bool add_alternatives(struct text *text, unsigned int bits, const char *const *names,
 			     size_t count)
@@ -106,17 +104,11 @@ static void add_blocked(struct text *text, struct data_src source)
 
 static const struct {
 	const char *label;
-	uint64_t mask;
 	void (*add)(struct text *text, struct data_src source);
 } parts[DATA_SRC_PARTS] = {
-	[DATA_SRC_OP] = { "OP", FIELD(OP, 5), add_op },
-	[DATA_SRC_LEVEL] = { "LVL",
-			     FIELD(LVL, 14) | FIELD(LVLNUM, 4) | FIELD(REMOTE, 1) | FIELD(HOPS, 3),
-			     add_level },
-	[DATA_SRC_SNOOP] = { "SNP", FIELD(SNOOP, 5) | FIELD(SNOOPX, 2), add_snoop },
-	[DATA_SRC_TLB] = { "TLB", FIELD(TLB, 7), add_tlb },
-	[DATA_SRC_LOCK] = { "LCK", FIELD(LOCK, 2), add_lock },
-	[DATA_SRC_BLOCKED] = { "BLK", FIELD(BLK, 3), add_blocked },
+	[DATA_SRC_OP] = { "OP", add_op },	 [DATA_SRC_LEVEL] = { "LVL", add_level },
+	[DATA_SRC_SNOOP] = { "SNP", add_snoop }, [DATA_SRC_TLB] = { "TLB", add_tlb },
+	[DATA_SRC_LOCK] = { "LCK", add_lock },	 [DATA_SRC_BLOCKED] = { "BLK", add_blocked },
 };
 
 void text_add_data_src_part(struct text *text, uint64_t value, enum data_src_part part)

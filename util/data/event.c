@@ -2,6 +2,7 @@
 
 #include <linux/hw_breakpoint.h>
 
+#include "util/base/parse.h"
 #include "util/base/text.h"
 
 #define NAME_IN(names, index, otherwise) ((index) < ARRAY_LEN(names) ? (names)[index] : (otherwise))
@@ -111,5 +112,19 @@ void event_rename(struct event *event, char *name)
 {
 	free(event->name);
 	event->name = name;
-	event->internal = !strncmp(name, EVENT_INTERNAL_PREFIX, strlen(EVENT_INTERNAL_PREFIX));
+	event->internal = starts_with(name, EVENT_INTERNAL_PREFIX);
+}
+
+void events_form_group(const event_vec *events, uint32_t leader, uint32_t members, const char *name)
+{
+	struct event **group = events->at + leader;
+	bool counters = false;
+	for (uint32_t i = 0; i < members; i++)
+		counters |= group[i]->branch_counters;
+	for (uint32_t i = 0; i < members; i++) {
+		group[i]->leader = leader;
+		group[i]->branch_counters = counters;
+	}
+	group[0]->members = members;
+	group[0]->group_name = name ? xstrdup(name) : NULL;
 }

@@ -27,6 +27,9 @@ typedef VEC(struct event *) event_vec;
 struct event *event_create(const struct perf_event_attr *attr, char *name, uint32_t index);
 void event_destroy(struct event *event);
 DEFINE_DROP(event, event_destroy)
+/* Makes a group of `members` events from `leader` on. `name` may be NULL. */
+void events_form_group(const event_vec *events, uint32_t leader, uint32_t members,
+		       const char *name);
 /* Takes over `name`. */
 void event_rename(struct event *event, char *name);
 

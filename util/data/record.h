@@ -68,6 +68,11 @@ static inline struct cursor record_body(const uint8_t *record)
 	return cursor_over(record + 8, record_size(record) - 8);
 }
 
+/* Declares `record` as each record in a run of whole ones. */
+#define for_each_record(record, bytes, size)                                                       \
+	for (const uint8_t *record = (const uint8_t *)(bytes), *record##_start = record;           \
+	     (size_t)(record - record##_start) < (size); record += record_size(record))
+
 #define RECORD_TRAILER_FIELDS                                                                      \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)

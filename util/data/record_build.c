@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "util/data/branch.h"
+
 enum {
 	PLACES_IN_RECORD = (UINT16_MAX - 16) / sizeof(struct id_place),
 };
@@ -122,12 +124,10 @@ void record_add_ksymbol(struct text *out, const struct ksymbol_record *ksymbol,
 	record_end(out, start, trailer);
 }
 
-void record_add_lost(struct text *out, uint32_t type, uint64_t count,
-		     const struct record_trailer *trailer)
+void record_add_lost(struct text *out, uint64_t count, const struct record_trailer *trailer)
 {
-	size_t start = record_begin(out, type, 0);
-	if (type == PERF_RECORD_LOST)
-		put_u64(out, trailer->id);
+	size_t start = record_begin(out, PERF_RECORD_LOST, 0);
+	put_u64(out, trailer->id);
 	put_u64(out, count);
 	record_end(out, start, trailer);
 }
@@ -154,14 +154,11 @@ static void put_raw(struct text *out, struct cursor raw)
 
 static void put_branches(struct text *out, const struct sample *sample)
 {
-	uint64_t kinds = sample->event->attr.branch_sample_type;
-	uint32_t count = sample->branches.count / 3;
-	put_u64(out, count);
-	if (kinds & PERF_SAMPLE_BRANCH_HW_INDEX)
-		put_u64(out, UINT64_MAX);
+	put_u64(out, branch_count(sample));
+	if (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+		put_u64(out, sample->branch_index);
 	put_words(out, sample->branches);
-	if (kinds & PERF_SAMPLE_BRANCH_COUNTERS)
-		text_repeat(out, 0, (long)(count * sizeof(uint64_t)));
+	put_words(out, sample->branch_counters);
 }
 
 static void put_stack(struct text *out, struct cursor stack)

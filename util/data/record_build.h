@@ -42,9 +42,7 @@ void record_add_task(struct text *out, uint32_t type, uint16_t misc, const struc
 		     const struct record_trailer *trailer);
 void record_add_ksymbol(struct text *out, const struct ksymbol_record *ksymbol,
 			const struct record_trailer *trailer);
-/* `type` is PERF_RECORD_LOST or PERF_RECORD_LOST_SAMPLES. */
-void record_add_lost(struct text *out, uint32_t type, uint64_t count,
-		     const struct record_trailer *trailer);
+void record_add_lost(struct text *out, uint64_t count, const struct record_trailer *trailer);
 /* The fields that sample->event records. False, with nothing added, if they pass 64 KiB. */
 bool record_add_sample(struct text *out, const struct sample *sample);
 

@@ -35,7 +35,6 @@ struct error *writer_open(const struct writer_options *options, struct writer **
 void writer_close(struct writer *writer);
 DEFINE_DROP(writer, writer_close)
 
-bool writer_is_pipe(const struct writer *writer);
 /* The bytes written or waiting to be. */
 uint64_t writer_size(const struct writer *writer);
 

@@ -49,6 +49,24 @@ void inventory_add_names(const struct inventory *inventory, struct text *text)
 	text_putc(text, '\n');
 }
 
+void inventory_add_sources(const struct mem_survey *survey, struct text *text)
+{
+	text_printf(text, "'mem record' would use %s: %s.\n\n", survey->best->title,
+		    survey->reason);
+	vec_for_each(offer, &survey->offers) {
+		text_printf(text, "  %-7s%s: ", offer->name,
+			    offer->obstacle ? "unavailable" : "available");
+		text_add_name(text, offer->obstacle ?: offer->events);
+		text_putc(text, '\n');
+		if (offer->obstacle || !offer->hardware)
+			continue;
+		text_puts(text, "         events for -e:");
+		for (const struct mem_event *event = offer->hardware->events; event->name; event++)
+			text_printf(text, " %s", event->name);
+		text_putc(text, '\n');
+	}
+}
+
 static json_t *optional(const char *name)
 {
 	return name ? json_name(name) : NULL;

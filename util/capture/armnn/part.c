@@ -112,26 +112,21 @@ static struct error *configure(struct recorder_part *part, struct recorder *reco
 static struct error *prepare(struct recorder_part *part, struct recorder *recorder)
 {
 	const struct perf_event_attr *first = &recorder->events.at[0]->attr;
-	struct event event = {
-		.attr = { .type = PERF_TYPE_SOFTWARE,
-			  .size = first->size,
-			  .config = PERF_COUNT_SW_DUMMY,
-			  .sample_period = 1,
-			  .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-					 PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
-			  .read_format = first->read_format,
-			  .sample_id_all = 1,
-			  .use_clockid = first->use_clockid,
-			  .clockid = first->clockid },
-		.name = xstrdup(ARMNN_EVENT_NAME),
-		.index = recorder->events.len,
-		.leader = recorder->events.len,
-		.members = 1,
-		.internal = true,
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = first->size,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			       PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
+		.read_format = first->read_format,
+		.sample_id_all = 1,
+		.use_clockid = first->use_clockid,
+		.clockid = first->clockid,
 	};
-	vec_push(&event.ids, EVENT_ID);
-	((struct armnn_part *)part)->event =
-		*vec_push(&recorder->events, xmemdup(&event, sizeof(event)));
+	struct event *event = event_create(&attr, xstrdup(ARMNN_EVENT_NAME), recorder->events.len);
+	vec_push(&event->ids, EVENT_ID);
+	((struct armnn_part *)part)->event = *vec_push(&recorder->events, event);
 	return NULL;
 }
 
@@ -153,12 +148,12 @@ static void inspect(struct recorder_part *part, const struct ring *ring, const u
 	keymap_add(&self->family, KEY(fork.pid));
 }
 
-static struct error *finish(struct recorder_part *part, struct recorder *recorder)
+static void finish(struct recorder_part *part, struct recorder *recorder)
 {
 	struct armnn_part *self = (struct armnn_part *)part;
 	self->totals = armnn_receiver_close(STEAL(self->receiver));
 	if (recorder->options->quiet)
-		return NULL;
+		return;
 	if (self->totals.strangers)
 		notice("%" PRIu32
 		       " Arm NN runtimes outside the target connected, and were left unprofiled",
@@ -166,7 +161,6 @@ static struct error *finish(struct recorder_part *part, struct recorder *recorde
 	if (!self->totals.runtimes)
 		notice("no Arm NN runtime connected: " ARMNN_OPT_IN
 		       ", and create the runtime while perch records");
-	return NULL;
 }
 
 static void describe(const struct recorder_part *part, struct text *line)

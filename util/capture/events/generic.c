@@ -138,7 +138,6 @@ bool raw_event_parse(const char *name, uint64_t *ret)
 {
 	if (name[0] != 'r')
 		return false;
-	AUTO_FREE char *number =
-		xasprintf("%s%s", strncmp(name, "r0x", 3) != 0 ? "0x" : "", name + 1);
+	AUTO_FREE char *number = xasprintf("%s%s", !starts_with(name, "r0x") ? "0x" : "", name + 1);
 	return parse_u64(number, ret);
 }

@@ -78,7 +78,7 @@ bool pmu_matches(const struct pmu *pmu, const char *pattern)
 {
 	static const char prefix[] = "uncore_";
 	return name_matches(pmu->name, pattern) ||
-	       (!strncmp(pmu->name, prefix, strlen(prefix)) &&
+	       (starts_with(pmu->name, prefix) &&
 		name_matches(pmu->name + strlen(prefix), pattern));
 }
 
@@ -119,7 +119,7 @@ const char *pmu_read(const struct pmu *pmu, const char *folder, const char *name
 
 bool pmu_field_parse(const char *format, struct pmu_field *ret)
 {
-	if (strncmp(format, "config", strlen("config")) != 0)
+	if (!starts_with(format, "config"))
 		return false;
 	format += strlen("config");
 	*ret = (struct pmu_field){ .word = isdigit((unsigned char)*format) ? *format++ - '0' : 0 };

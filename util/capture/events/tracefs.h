@@ -1,10 +1,9 @@
-/* The kernel's tracepoints, and the description of them that a recording carries. */
+/* The kernel's tracepoints, as tracefs lists them. */
 #pragma once
 
 #include "util/base/arena.h"
 #include "util/base/error.h"
 #include "util/base/text.h"
-#include "util/data/event.h"
 
 struct tracepoint {
 	const char *system, *name;
@@ -18,6 +17,3 @@ void tracefs_match(const char *root, struct tracepoint pattern, struct arena *ar
 		   tracepoint_vec *matches);
 /* Its attr.config, or -1. */
 int64_t tracefs_id(const char *root, struct tracepoint tracepoint);
-
-/* Appends HEADER_TRACING_DATA for the tracepoints among the events; nothing if there are none. */
-struct error *tracefs_describe(const event_vec *events, struct text *out);

@@ -1,17 +1,19 @@
 #include "util/capture/host/host_features.h"
 
+#include <inttypes.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <time.h>
 
 #include "arch/arch.h"
+#include "util/base/clock.h"
 #include "util/base/file.h"
 #include "util/base/version.h"
 #include "util/capture/events/pmu.h"
-#include "util/capture/events/tracefs.h"
 #include "util/capture/host/schedstat.h"
 #include "util/capture/host/sysfs.h"
 #include "util/capture/host/topology.h"
+#include "util/capture/host/tracing_section.h"
 
 static void set_string(struct features *features, enum feature feature, const char **field,
 		       const char *value)
@@ -76,8 +78,9 @@ static void collect_cpu_model(struct features *features)
 	read_cpuinfo(&arena, &cpuinfo);
 	set_string(features, FEATURE_CPUDESC, &features->cpu_description,
 		   feature_pair_find(&cpuinfo, "model name"));
-	AUTO_FREE char *x86_id = x86_cpu_id(&cpuinfo);
-	set_string(features, FEATURE_CPUID, &features->cpu_id, sysfs_midr(&arena) ?: x86_id);
+	uint64_t midr = sysfs_first_midr();
+	AUTO_FREE char *id = midr ? xasprintf("0x%016" PRIx64, midr) : x86_cpu_id(&cpuinfo);
+	set_string(features, FEATURE_CPUID, &features->cpu_id, id);
 }
 
 static void collect_caps(struct features *features, const struct pmu *pmu, const char *name)
@@ -113,19 +116,14 @@ static void collect_pmus(struct features *features)
 	}
 }
 
-static uint64_t nanoseconds(struct timespec time)
-{
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
-
 static void collect_clock(struct features *features, clockid_t clock)
 {
-	struct timespec resolution, wall, now;
-	if (clock_getres(clock, &resolution) || clock_gettime(CLOCK_REALTIME, &wall) ||
-	    clock_gettime(clock, &now))
+	struct timespec resolution;
+	if (clock_getres(clock, &resolution))
 		return;
-	features->clock_resolution_ns = nanoseconds(resolution);
-	features->clock = (struct clock_data){ clock, nanoseconds(wall), nanoseconds(now) };
+	features->clock_resolution_ns =
+		resolution.tv_sec * NANOSECONDS_PER_SECOND + resolution.tv_nsec;
+	features->clock = (struct clock_data){ clock, clock_now(CLOCK_REALTIME), clock_now(clock) };
 	features_set(features, FEATURE_CLOCKID);
 	features_set(features, FEATURE_CLOCK_DATA);
 }
@@ -133,7 +131,7 @@ static void collect_clock(struct features *features, clockid_t clock)
 static struct error *collect_tracing_data(struct features *features, const event_vec *events)
 {
 	AUTO_TEXT struct text data = { 0 };
-	TRY(tracefs_describe(events, &data));
+	TRY(put_tracing_section(&data, events));
 	if (data.len) {
 		features->tracing_data =
 			cursor_over(arena_copy(&features->arena, data.at, data.len), data.len);

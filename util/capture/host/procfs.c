@@ -54,6 +54,11 @@ void procfs_threads(pid_t pid, u32_vec *tids)
 	list_numbers(path, tids);
 }
 
+char *procfs_thread_name(pid_t pid, pid_t tid)
+{
+	return file_read_string("/proc/%d/task/%d/comm", pid, tid);
+}
+
 long procfs_kernel_setting(const char *name, long otherwise)
 {
 	AUTO_FREE char *value = file_read_string("/proc/sys/kernel/%s", name);

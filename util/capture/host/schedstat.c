@@ -36,8 +36,8 @@ static const char *mask_to_list(const char *mask, struct arena *arena)
 static bool numbered(const char *word, const char *prefix, uint32_t *ret)
 {
 	uint64_t number;
-	if (strncmp(word, prefix, strlen(prefix)) != 0 ||
-	    !parse_u64(word + strlen(prefix), &number) || number >= INT32_MAX)
+	if (!starts_with(word, prefix) || !parse_u64(word + strlen(prefix), &number) ||
+	    number >= INT32_MAX)
 		return false;
 	*ret = number;
 	return true;

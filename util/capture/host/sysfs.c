@@ -42,10 +42,21 @@ void sysfs_ranges(const char *list, u32_vec *ret)
 		vec_release(ret);
 }
 
-const char *sysfs_midr(struct arena *arena)
+char *sysfs_online_cpus(void)
 {
-	AUTO_FREE char *cpus = xasprintf("%s/devices/system/cpu", sysfs_root());
-	unsigned long first = strtoul(sysfs_string(cpus, "online", arena) ?: "0", NULL, 10);
-	AUTO_FREE char *name = xasprintf("cpu%lu/regs/identification/midr_el1", first);
-	return sysfs_string(cpus, name, arena);
+	return file_read_string("%s/devices/system/cpu/online", sysfs_root())
+		       ?: xasprintf("0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
+}
+
+uint64_t sysfs_midr(uint32_t cpu)
+{
+	AUTO_FREE char *text = file_read_string(
+		"%s/devices/system/cpu/cpu%u/regs/identification/midr_el1", sysfs_root(), cpu);
+	return text ? strtoull(text, NULL, 16) : 0;
+}
+
+uint64_t sysfs_first_midr(void)
+{
+	AUTO_FREE char *online = sysfs_online_cpus();
+	return sysfs_midr(strtoul(online, NULL, 10));
 }

@@ -13,5 +13,9 @@ const char *sysfs_string(const char *directory, const char *name, struct arena *
 int64_t sysfs_number(const char *directory, const char *name);
 /* Reads a list such as "0-3,8"; gives an empty one for NULL or bad text. */
 void sysfs_ranges(const char *list, u32_vec *ret);
-/* The MIDR of the first online CPU; NULL unless it is an Arm one. */
-const char *sysfs_midr(struct arena *arena);
+/* The list of online CPUs, for the caller to free. Without sysfs, it is made from their number. */
+char *sysfs_online_cpus(void);
+/* A CPU's MIDR; 0 unless it is an Arm one. */
+uint64_t sysfs_midr(uint32_t cpu);
+/* That of the first CPU that is online. */
+uint64_t sysfs_first_midr(void);

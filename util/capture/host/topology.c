@@ -29,11 +29,8 @@ static void survey_release(struct survey *survey)
 static void count_cpus(struct survey *survey)
 {
 	struct features *features = survey->features;
-	survey->online_list = sysfs_string(survey->cpus_directory, "online", &features->arena);
-	if (!survey->online_list) {
-		AUTO_FREE char *all = xasprintf("0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
-		survey->online_list = arena_strdup(&features->arena, all);
-	}
+	AUTO_FREE char *online = sysfs_online_cpus();
+	survey->online_list = arena_strdup(&features->arena, online);
 	sysfs_ranges(survey->online_list, &survey->online);
 	AUTO_VEC u32_vec present = { 0 };
 	sysfs_ranges(sysfs_string(survey->cpus_directory, "present", &features->arena), &present);
@@ -156,8 +153,8 @@ static void collect_memory_blocks(struct features *features, const char *directo
 	struct memory_node node = { .id = id };
 	vec_for_each(name, &names) {
 		uint64_t block;
-		if (!strncmp(*name, "memory", strlen("memory")) &&
-		    parse_u64(*name + strlen("memory"), &block) && block <= UINT32_MAX)
+		if (starts_with(*name, "memory") && parse_u64(*name + strlen("memory"), &block) &&
+		    block <= UINT32_MAX)
 			vec_push(&node.blocks, block);
 	}
 	vec_push(&features->memory_nodes, node);

@@ -84,10 +84,7 @@ void keeper_destroy(struct keeper *keeper)
 
 static void note_failure(struct keeper *keeper, struct error *error)
 {
-	if (keeper->failure)
-		error_free(error);
-	else
-		keeper->failure = error;
+	keeper->failure = error_first(keeper->failure, error);
 }
 
 /* Valid until the next call. */
@@ -282,12 +279,10 @@ void keeper_digest(struct keeper *keeper, struct sightings *sightings, named_bui
 	vec_sort(&sightings->forks, compare_times);
 	vec_for_each(fork, &sightings->forks)
 		process_of(keeper, fork->pid)->parent = (pid_t)fork->ppid;
-	for (size_t at = 0; at < sightings->mappings.len;) {
-		const uint8_t *record = (const uint8_t *)sightings->mappings.at + at;
+	for_each_record(record, sightings->mappings.at, sightings->mappings.len) {
 		struct mmap_record mapping;
 		if (mmap_record_decode(record, &mapping))
 			digest_mapping(keeper, &mapping, found);
-		at += record_size(record);
 	}
 	vec_for_each(fork, &sightings->forks)
 		inherit_spans(keeper, fork);

@@ -38,7 +38,7 @@ static bool is_intel(struct pmus *pmus)
 struct mem_obstacle mem_hardware_absence(const struct mem_hardware *hardware, struct pmus *pmus)
 {
 	bool for_arm = !strcmp(hardware->name, "spe"), for_intel = hardware->precise;
-	if (!!sysfs_midr(&pmus->arena) != for_arm)
+	if (!!sysfs_first_midr() != for_arm)
 		return (struct mem_obstacle){ for_arm ? "this is not an Arm CPU"
 						      : "this is not an x86 CPU" };
 	if (for_arm)

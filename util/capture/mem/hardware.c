@@ -131,8 +131,7 @@ static const char *refusal(const struct mem_hardware *hardware, struct pmus *pmu
 			return "the kernel opens no precise event, as in most virtual machines";
 		if (hardware->optional_term)
 			return "the kernel does not open it for this user's threads; that takes "
-			       "Linux "
-			       "6.2 and root, or Linux 6.14";
+			       "Linux 6.2 and root, or Linux 6.14";
 		return "the kernel does not open it; another profiler may have it";
 	}
 	return NULL;

@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "util/capture/mem/hardware.h"
+#include "util/capture/mem/survey.h"
 
 static struct error *use_timer(struct mem_record_options *options, const char *reason)
 {
@@ -94,15 +95,8 @@ static struct error *choose_events(struct mem_record_options *options,
 struct error *mem_record_run(struct mem_record_options *options, char *const *command,
 			     struct record_result *ret)
 {
-	*ret = (struct record_result){ 0 };
 	AUTO_MEM_SURVEY struct mem_survey survey;
 	mem_survey_take(&survey);
-	if (options->list) {
-		AUTO_TEXT struct text text = { 0 };
-		mem_survey_add_text(&survey, &text);
-		text_flush(&text, stdout);
-		return NULL;
-	}
 	TRY(choose_events(options, &survey));
 	return record_run(&options->record, &(struct record_job){ .command = command }, ret);
 }

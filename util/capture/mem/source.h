@@ -11,7 +11,7 @@ struct mem_record_options {
 	enum mem_kinds kinds; /* 0 for both */
 	bool has_latency;
 	uint64_t latency;
-	bool list;	  /* -e list: mem_record_run() prints the sources, and records nothing */
+	bool list;	  /* -e list: the sources are to be shown, and nothing recorded */
 	bool for_sharing; /* set by c2c: hardware also gives physical addresses */
 };
 
@@ -27,25 +27,3 @@ void mem_record_options_release(struct mem_record_options *options);
 /* Chooses the source and records. `command` is as in struct record_job. */
 struct error *mem_record_run(struct mem_record_options *options, char *const *command,
 			     struct record_result *ret);
-
-/* What this machine has of one source. */
-struct mem_offer {
-	const struct mem_hardware *hardware; /* NULL for the timer */
-	const char *name, *title;
-	const char *obstacle; /* why it cannot be used, with the cure; NULL if it can */
-	bool expected;	      /* this is the kind of machine that could have it */
-	const char *events;   /* what it records by default, in the syntax of -e, or NULL */
-};
-
-struct mem_survey {
-	VEC(struct mem_offer) offers; /* the best first; the last is the timer */
-	const struct mem_offer *best;
-	const char *reason; /* why it is the best */
-	struct arena arena;
-};
-
-#define AUTO_MEM_SURVEY AUTO(mem_survey_release)
-
-void mem_survey_take(struct mem_survey *ret);
-void mem_survey_release(struct mem_survey *survey);
-void mem_survey_add_text(const struct mem_survey *survey, struct text *text);

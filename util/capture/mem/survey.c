@@ -1,6 +1,6 @@
-/* Which sources of memory samples this machine has. */
+#include "util/capture/mem/survey.h"
+
 #include "util/capture/mem/hardware.h"
-#include "util/capture/mem/source.h"
 
 static struct mem_offer offer_of(const struct mem_hardware *hardware, struct pmus *pmus,
 				 struct arena *arena)
@@ -44,22 +44,4 @@ void mem_survey_release(struct mem_survey *survey)
 {
 	vec_release(&survey->offers);
 	arena_release(&survey->arena);
-}
-
-void mem_survey_add_text(const struct mem_survey *survey, struct text *text)
-{
-	text_printf(text, "'mem record' would use %s: %s.\n\n", survey->best->title,
-		    survey->reason);
-	vec_for_each(offer, &survey->offers) {
-		text_printf(text, "  %-7s%s: ", offer->name,
-			    offer->obstacle ? "unavailable" : "available");
-		text_add_name(text, offer->obstacle ?: offer->events);
-		text_putc(text, '\n');
-		if (offer->obstacle || !offer->hardware)
-			continue;
-		text_puts(text, "         events for -e:");
-		for (const struct mem_event *event = offer->hardware->events; event->name; event++)
-			text_printf(text, " %s", event->name);
-		text_putc(text, '\n');
-	}
 }

@@ -44,6 +44,8 @@ struct counters {
  */
 struct error *counters_open(struct event_specs *specs, const struct target *target,
 			    enum counters_use use, bool quiet, struct counters **ret);
+/* Closes every descriptor, and forgets the threads. */
+void counters_clear(struct counters *counters);
 void counters_close(struct counters *counters);
 DEFINE_DROP(counters, counters_close)
 

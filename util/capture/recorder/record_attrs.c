@@ -24,7 +24,7 @@ static struct error *add_default_event(struct event_specs *specs)
 
 static uint64_t allowed_frequency(const struct record_options *options)
 {
-	uint64_t wanted = options->frequency ?: options->default_frequency ?: DEFAULT_FREQUENCY;
+	uint64_t wanted = options->frequency ?: DEFAULT_FREQUENCY;
 	uint64_t most = procfs_kernel_setting("perf_event_max_sample_rate", INT32_MAX);
 	if (wanted > most && options->frequency && !options->quiet)
 		notice("sampling at %lu Hz, not %lu: for more, raise "

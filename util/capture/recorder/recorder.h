@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <poll.h>
-
 #include "util/capture/open/rings.h"
 #include "util/capture/record_options.h"
 #include "util/data/writer.h"
@@ -30,19 +28,16 @@ struct recorder {
 	 * edit the attrs, and push events of its own, which the recorder frees.
 	 */
 	event_vec events;
-	pid_t command_pid; /* 0 if there is no command */
-	bool sampling;	   /* the events are enabled, or will be by the command's exec */
+	bool sampling; /* the events are enabled, or will be by the command's exec */
 };
 
 struct recorder_part {
 	const struct recorder_hooks *hooks;
 };
 
-typedef VEC(struct pollfd) pollfd_vec;
-
 /*
  * In the order of their calls, all on the recorder's thread. Any may be NULL. An error ends the
- * recording; once the command runs, the hooks from stop() on are called whatever failed.
+ * recording before the command runs.
  */
 struct recorder_hooks {
 	/* The options are in the attrs, and nothing is open. May edit `specs`, and add to them. */
@@ -54,8 +49,6 @@ struct recorder_hooks {
 	/* Writes the first records. The events are still disabled, and the command is held. */
 	struct error *(*start)(struct recorder_part *part, struct recorder *recorder);
 
-	/* Appends descriptors to wait on. A pass follows when any is ready, or after 100 ms. */
-	void (*watch)(struct recorder_part *part, pollfd_vec *fds);
 	/* Is shown each drained record that is not a sample. */
 	void (*inspect)(struct recorder_part *part, const struct ring *ring, const uint8_t *record);
 	/*
@@ -65,21 +58,14 @@ struct recorder_hooks {
 	 */
 	void (*take)(struct recorder_part *part, const uint8_t *records, size_t size);
 	void (*take_round)(struct recorder_part *part);
-	/* Once in each pass, after the rings and before the round's end. Must not block. */
-	struct error *(*pass)(struct recorder_part *part, struct recorder *recorder);
+	/* At least every 100 ms, after the rings and before the round's end. Must not block. */
+	void (*pass)(struct recorder_part *part, struct recorder *recorder);
 
-	/* The events are disabled, and the rings have had their last pass. */
-	void (*stop)(struct recorder_part *part, struct recorder *recorder);
-	/*
-	 * Passes go on, without the rings, while the command runs or any part lingers. Only a
-	 * further signal cuts that short.
-	 */
-	bool (*lingers)(struct recorder_part *part);
 	/* Writes what it still holds, ends its threads, and unmaps what it mapped. */
-	struct error *(*finish)(struct recorder_part *part, struct recorder *recorder);
+	void (*finish)(struct recorder_part *part, struct recorder *recorder);
 	/* Appends ", words" to the closing line. */
 	void (*describe)(const struct recorder_part *part, struct text *line);
-	/* Always called, for a part that the recorder made, before the rings are unmapped. */
+	/* Always called, before the rings are unmapped. */
 	void (*destroy)(struct recorder_part *part);
 };
 

@@ -10,7 +10,7 @@
 #include "util/data/sample.h"
 
 /* The file, and what has gone into it. Any thread may write. */
-struct output {
+struct session_output {
 	pthread_mutex_t lock; /* over all of it */
 	struct writer *writer;
 	struct used_binaries *binaries;
@@ -28,10 +28,9 @@ struct session {
 	struct stop_signals signals;
 	struct child child;
 	VEC(struct recorder_part *) parts;
-	size_t own_parts;	     /* the first ones, which the session destroys */
 	struct recorder_part *taker; /* the part with take(), or NULL */
 	struct keymap events_by_id;  /* the value is an index in recorder.events */
-	struct output output;
+	struct session_output output;
 
 	u32_vec earlier_processes; /* on attaching, all that there were before the opening */
 	struct keymap sources;	   /* see is_repeat() */

@@ -8,8 +8,6 @@ enum {
 	LARGEST_RECORD = 1 << 16,
 	MOST_SOURCES = 1 << 18,
 	THREADS_PER_DRAIN = 256,
-	TRAILER_FIELDS = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
 };
 
 struct origin {
@@ -35,8 +33,7 @@ static bool find_origin(const struct session *session, const uint8_t *record, st
 	case PERF_RECORD_SWITCH:
 		ret->id = load_u64(end - 8);
 		ret->event = session_event(session, ret->id);
-		size_t words = __builtin_popcountll(ret->event->attr.sample_type & TRAILER_FIELDS);
-		ret->tid = load_u32(end - 8 * words + 4);
+		ret->tid = load_u32(end - record_trailer_size(&ret->event->attr) + 4);
 		return true;
 	default:
 		return false;

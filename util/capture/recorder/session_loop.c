@@ -1,7 +1,8 @@
 /* The life of a recording: enable, wait and drain, stop, and outlast the command. */
 #include <errno.h>
+#include <poll.h>
+#include <sys/pidfd.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "util/base/clock.h"
 #include "util/capture/open/refusal.h"
@@ -16,7 +17,7 @@ enum {
 	HUNG_UP = POLLHUP | POLLERR | POLLNVAL,
 };
 
-/* The first places in `fds`. Then come the rings, and then what the parts watch. */
+/* The first places in `fds`. Then come the rings. */
 enum {
 	WATCH_STOP,
 	WATCH_COMMAND,
@@ -26,7 +27,7 @@ enum {
 
 struct loop {
 	struct session *session;
-	pollfd_vec fds;
+	VEC(struct pollfd) fds;
 	VEC(int) process_fds; /* of the processes of -p that have not exited */
 	bool processes_exited, hung_up;
 	bool stopped;			       /* the rings are done with */
@@ -54,7 +55,7 @@ static void watch_processes(struct loop *loop)
 	if (target->kind != TARGET_PROCESSES)
 		return;
 	vec_for_each(pid, &target->tasks) {
-		int fd = (int)syscall(SYS_pidfd_open, *pid, 0);
+		int fd = pidfd_open((pid_t)*pid, 0);
 		if (fd >= 0) {
 			vec_push(&loop->process_fds, fd);
 		} else if (errno != ESRCH) {
@@ -84,8 +85,6 @@ static void list_watches(struct loop *loop)
 		bool alive = !loop->stopped && ring->watched < ring->members.len;
 		add_watch(loop, alive ? ring->members.at[ring->watched].fd : -1);
 	}
-	vec_for_each(part, &session->parts)
-		CALL_HOOK(*part, watch, &loop->fds);
 }
 
 static void skip_exited_members(struct ring *ring)
@@ -103,7 +102,7 @@ static void wait_for_work(struct loop *loop)
 	uint64_t timeout = loop->pass_ms, now = now_ms();
 	if (loop->enable_at)
 		timeout = MIN(timeout, loop->enable_at - MIN(now, loop->enable_at));
-	loop->pass_ms = MIN(2 * loop->pass_ms, MIN(session->job->interval_ms ?: PASS_MS, PASS_MS));
+	loop->pass_ms = MIN(2 * loop->pass_ms, PASS_MS);
 	list_watches(loop);
 	if (poll(loop->fds.at, loop->fds.len, (int)timeout) <= 0)
 		return;
@@ -121,21 +120,13 @@ static void wait_for_work(struct loop *loop)
 			skip_exited_members(ring);
 }
 
-static struct error *first_of(struct error *first, struct error *second)
-{
-	if (first)
-		error_free(second);
-	return first ?: second;
-}
-
-static struct error *make_pass(struct loop *loop)
+static void make_pass(struct loop *loop)
 {
 	struct session *session = loop->session;
-	struct error *error = NULL;
 	if (!loop->stopped)
 		session_drain(session);
 	vec_for_each(part, &session->parts)
-		error = first_of(error, CALL_HOOK(*part, pass, &session->recorder));
+		CALL_HOOK(*part, pass, &session->recorder);
 	if (session->taker)
 		session->taker->hooks->take_round(session->taker);
 	else
@@ -145,7 +136,6 @@ static struct error *make_pass(struct loop *loop)
 		session_flush(session);
 		loop->flush_at = now + FLUSH_MS;
 	}
-	return error;
 }
 
 static bool rings_hung_up(const struct recorder *recorder)
@@ -190,7 +180,7 @@ static void enable_events(struct loop *loop)
 	recorder->sampling = !delay;
 }
 
-static struct error *sample_until_stopped(struct loop *loop)
+static void sample_until_stopped(struct loop *loop)
 {
 	struct session *session = loop->session;
 	struct recorder *recorder = &session->recorder;
@@ -204,23 +194,19 @@ static struct error *sample_until_stopped(struct loop *loop)
 			recorder->sampling = true;
 			loop->enable_at = 0;
 		}
-		TRY(make_pass(loop));
+		make_pass(loop);
 	}
-	return NULL;
 }
 
-static struct error *stop_sampling(struct loop *loop)
+static void stop_sampling(struct loop *loop)
 {
 	struct session *session = loop->session;
 	counters_disable(session->recorder.counters);
 	session->recorder.sampling = false;
 	loop->enable_at = loop->flush_at = 0;
-	struct error *error = make_pass(loop);
+	make_pass(loop);
 	loop->stopped = true;
 	session_settle_losses(session);
-	vec_for_each(part, &session->parts)
-		CALL_HOOK(*part, stop, &session->recorder);
-	return error;
 }
 
 /* A command that is being profiled is not harmed for perch's own trouble. A mere timer is ended. */
@@ -239,29 +225,21 @@ static void end_command(struct loop *loop)
 	}
 }
 
-static bool anything_lingers(struct session *session)
-{
-	vec_for_each(part, &session->parts)
-		if (CALL_HOOK(*part, lingers))
-			return true;
-	return !session->job->live && !child_reap(&session->child, false);
-}
-
-static struct error *linger(struct loop *loop)
+/* Passes go on, without the rings, while the command runs. Only a further signal cuts that short.
+ */
+static void outlast_command(struct loop *loop)
 {
 	struct session *session = loop->session;
-	struct error *error = NULL;
 	end_command(loop);
-	while (anything_lingers(session)) {
+	while (!session->job->live && !child_reap(&session->child, false)) {
 		loop->interrupted = false;
 		wait_for_work(loop);
-		error = first_of(error, make_pass(loop));
+		make_pass(loop);
 		if (loop->interrupted && session->ended_command)
 			break;
 		if (loop->interrupted)
 			end_command(loop);
 	}
-	return error;
 }
 
 struct error *session_run(struct session *session)
@@ -276,16 +254,15 @@ struct error *session_run(struct session *session)
 	int niceness = getpriority(PRIO_PROCESS, 0);
 	setpriority(PRIO_PROCESS, 0, MIN(niceness, DRAINING_NICE));
 	struct error *error = session->child.pid ? child_start(&session->child) : NULL;
-	bool started = !error;
-	if (started) {
+	if (!error) {
 		session_publish(session);
-		error = sample_until_stopped(&loop);
+		sample_until_stopped(&loop);
 	}
-	error = first_of(error, stop_sampling(&loop));
+	stop_sampling(&loop);
 	setpriority(PRIO_PROCESS, 0, niceness);
-	if (started)
-		error = first_of(error, linger(&loop));
+	if (!error)
+		outlast_command(&loop);
 	vec_for_each(part, &session->parts)
-		error = first_of(error, CALL_HOOK(*part, finish, &session->recorder));
-	return started ? first_of(error, session_finish_output(session)) : error;
+		CALL_HOOK(*part, finish, &session->recorder);
+	return error ?: session_finish_output(session);
 }

@@ -14,13 +14,9 @@ const struct event *session_event(const struct session *session, uint64_t id)
 		.at[found == KEYMAP_ABSENT ? 0 : *keymap_value(by_id, found)];
 }
 
-static void add_command_line(const struct record_job *job, struct features *features)
+static void add_command_line(struct features *features)
 {
 	features_set(features, FEATURE_CMDLINE);
-	for (char *const *word = job->command_line; word && *word; word++)
-		vec_push(&features->command_line, *word);
-	if (job->command_line)
-		return;
 	AUTO_TEXT struct text own = { 0 };
 	error_free(file_read("/proc/self/cmdline", &own));
 	const char *words = text_string(&own);
@@ -51,14 +47,14 @@ bool session_samples_kernel(const struct session *session)
 struct error *session_start_output(struct session *session)
 {
 	struct recorder *recorder = &session->recorder;
-	struct output *output = &session->output;
+	struct session_output *output = &session->output;
 	vec_for_each(event, &recorder->events)
 		vec_for_each(id, &(*event)->ids)
 			*keymap_at(&session->events_by_id, id) = event - recorder->events.at;
 
 	AUTO(features_release) struct features features = { 0 };
 	TRY(host_features_collect(&recorder->events, &features));
-	add_command_line(session->job, &features);
+	add_command_line(&features);
 	TRY(writer_start(output->writer, &recorder->events, &features));
 	struct named_build_id kernel = { .path = "[kernel.kallsyms]", .kernel = true };
 	if (session_samples_kernel(session) && build_id_of_kernel(&kernel.id))
@@ -76,7 +72,7 @@ struct error *session_start_output(struct session *session)
 
 static void see_sample(struct session *session, const uint8_t *record)
 {
-	struct output *output = &session->output;
+	struct session_output *output = &session->output;
 	struct sample *sample = &output->sample;
 	const event_vec *events = &session->recorder.events;
 	const struct event *event =
@@ -96,7 +92,7 @@ static void see_sample(struct session *session, const uint8_t *record)
 
 static void see_record(struct session *session, const uint8_t *record)
 {
-	struct output *output = &session->output;
+	struct session_output *output = &session->output;
 	switch (record_type(record)) {
 	case PERF_RECORD_SAMPLE:
 		see_sample(session, record);
@@ -119,12 +115,11 @@ static void see_record(struct session *session, const uint8_t *record)
 void recorder_write(struct recorder *recorder, const void *records, size_t size)
 {
 	struct session *session = session_of(recorder);
-	struct output *output = &session->output;
+	struct session_output *output = &session->output;
 	HOLD(&output->lock);
 	if (output->failure || !size)
 		return;
-	const uint8_t *end = (const uint8_t *)records + size;
-	for (const uint8_t *record = records; record < end; record += record_size(record))
+	for_each_record(record, records, size)
 		see_record(session, record);
 	output->failure = writer_add(output->writer, records, size);
 	output->unflushed = true;
@@ -133,7 +128,7 @@ void recorder_write(struct recorder *recorder, const void *records, size_t size)
 void recorder_write_trace(struct recorder *recorder, const struct trace_header *header,
 			  const struct iovec *pieces, size_t count)
 {
-	struct output *output = &session_of(recorder)->output;
+	struct session_output *output = &session_of(recorder)->output;
 	HOLD(&output->lock);
 	output->failure =
 		output->failure ?: writer_add_trace(output->writer, header, pieces, count);
@@ -142,7 +137,7 @@ void recorder_write_trace(struct recorder *recorder, const struct trace_header *
 
 void recorder_end_round(struct recorder *recorder)
 {
-	struct output *output = &session_of(recorder)->output;
+	struct session_output *output = &session_of(recorder)->output;
 	HOLD(&output->lock);
 	output->failure = output->failure ?: writer_end_round(output->writer);
 	used_binaries_end_round(output->binaries);
@@ -154,7 +149,7 @@ void recorder_add_lost(struct recorder *recorder, uint64_t samples)
 	struct record_trailer trailer = { .event = event,
 					  .id = event->ids.len ? event->ids.at[0] : 0 };
 	AUTO_TEXT struct text record = { 0 };
-	record_add_lost(&record, PERF_RECORD_LOST, samples, &trailer);
+	record_add_lost(&record, samples, &trailer);
 	recorder_write(recorder, record.at, record.len);
 }
 
@@ -168,14 +163,14 @@ void session_deliver(struct session *session, const void *records, size_t size)
 
 void session_publish(struct session *session)
 {
-	struct output *output = &session->output;
+	struct session_output *output = &session->output;
 	HOLD(&output->lock);
 	output->failure = output->failure ?: writer_publish(output->writer);
 }
 
 void session_flush(struct session *session)
 {
-	struct output *output = &session->output;
+	struct session_output *output = &session->output;
 	HOLD(&output->lock);
 	for (struct named_build_id named; used_binaries_next_id(output->binaries, &named);) {
 		writer_add_build_id(output->writer, &named);

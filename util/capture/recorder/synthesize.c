@@ -4,6 +4,7 @@
 #include <sys/sysmacros.h>
 
 #include "util/base/file.h"
+#include "util/base/parse.h"
 #include "util/binary/identity.h"
 #include "util/capture/host/procfs.h"
 #include "util/capture/keep/mapped_file.h"
@@ -121,7 +122,7 @@ bool synthesize_kernel(struct synthesis *synthesis)
 
 void synthesize_thread(struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name)
 {
-	AUTO_FREE char *now = name ? NULL : file_read_string("/proc/%d/task/%d/comm", pid, tid);
+	AUTO_FREE char *now = name ? NULL : procfs_thread_name(pid, tid);
 	if (!name && !now)
 		return;
 	char comm[16];
@@ -151,7 +152,7 @@ static bool parse_mapping(char *line, struct mmap_record *ret)
 	ret->inode = strtoull(line, &line, 10);
 	line += strspn(line, " ");
 	/* The kernel's records do not have the names that programs give to anonymous memory. */
-	ret->path = *line && strncmp(line, "[anon:", 6) != 0 ? line : "//anon";
+	ret->path = *line && !starts_with(line, "[anon:") ? line : "//anon";
 	return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
+#include "util/capture/host/sysfs.h"
 #include "util/capture/open/counters.h"
 
 enum {
@@ -18,22 +19,15 @@ enum {
 
 bool spec_is_spe(const struct event_spec *spec)
 {
-	return spec->pmu && !strncmp(spec->pmu, "arm_spe", strlen("arm_spe"));
+	return spec->pmu && starts_with(spec->pmu, "arm_spe");
 }
 
-/* Takes over `contents`. 0 if the file was missing. */
-static uint64_t number_in(char *contents, int base)
-{
-	uint64_t number = contents ? strtoull(contents, NULL, base) : 0;
-	free(contents);
-	return number;
-}
-
+/* 0 if the PMU does not tell it. */
 static uint64_t capability(const struct event_spec *spec, const char *name, int base)
 {
-	return number_in(file_read_string("%s/bus/event_source/devices/%s/caps/%s", sysfs_root(),
-					  spec->pmu, name),
-			 base);
+	AUTO_FREE char *text = file_read_string("%s/bus/event_source/devices/%s/caps/%s",
+						sysfs_root(), spec->pmu, name);
+	return text ? strtoull(text, NULL, base) : 0;
 }
 
 /* The driver adjusts a period silently; doing so here keeps the stored attr true. */
@@ -155,11 +149,9 @@ struct error *spe_events_configure(struct event_specs *specs, const struct recor
 
 static struct spe_cpu describe_cpu(const struct event_specs *specs, uint32_t number)
 {
-	struct spe_cpu cpu = { .number = number, .pmu_type = SPE_NO_PMU };
-	cpu.midr = number_in(
-		file_read_string("%s/devices/system/cpu/cpu%u/regs/identification/midr_el1",
-				 sysfs_root(), number),
-		16);
+	struct spe_cpu cpu = { .number = number,
+			       .midr = sysfs_midr(number),
+			       .pmu_type = SPE_NO_PMU };
 	vec_for_each(spec, specs) {
 		if (spec_is_spe(spec) && (!spec->cpus.len || ranges_contain(&spec->cpus, number))) {
 			cpu.pmu_type = spec->attr.type;

@@ -204,7 +204,7 @@ static size_t drain(const struct aux_part *aux, struct recorder *recorder, const
 	return size;
 }
 
-static struct error *pass(struct recorder_part *part, struct recorder *recorder)
+static void pass(struct recorder_part *part, struct recorder *recorder)
 {
 	struct aux_part *aux = aux_of(part);
 	vec_for_each(ring, &recorder->rings) {
@@ -222,17 +222,15 @@ static struct error *pass(struct recorder_part *part, struct recorder *recorder)
 			if (writes_aux(recorder, member))
 				ioctl(member->fd, PERF_EVENT_IOC_ENABLE, 0);
 	}
-	return NULL;
 }
 
-static struct error *finish(struct recorder_part *part, struct recorder *recorder)
+static void finish(struct recorder_part *part, struct recorder *recorder)
 {
 	AUTO_TEXT struct text lines = { 0 };
 	if (!recorder->options->quiet)
 		aux_losses_describe(&aux_of(part)->losses, &lines);
 	for (const char *line = text_string(&lines); *line; line = strchr(line, '\n') + 1)
 		notice("%.*s", (int)strcspn(line, "\n"), line);
-	return NULL;
 }
 
 static void describe(const struct recorder_part *part, struct text *line)

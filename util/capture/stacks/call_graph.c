@@ -177,8 +177,7 @@ static void take(struct recorder_part *part, const uint8_t *records, size_t size
 {
 	struct call_graph_part *self = from_part(part);
 	size_t room = self->queue ? unwind_queue_room(self->queue) : SIZE_MAX;
-	for_each_record(record, records, size)
-	{
+	for_each_record(record, records, size) {
 		struct sample sample;
 		if (record_type(record) == PERF_RECORD_SAMPLE && self->round.len >= room)
 			self->dropped++;
@@ -205,14 +204,13 @@ static void take_round(struct recorder_part *part)
 	recorder_end_round(self->recorder);
 }
 
-static struct error *finish(struct recorder_part *part, struct recorder *recorder)
+static void finish(struct recorder_part *part, struct recorder *recorder)
 {
 	struct call_graph_part *self = from_part(part);
 	if (self->round.len)
 		take_round(part);
 	if (self->queue)
 		unwind_queue_finish(STEAL(self->queue));
-	return NULL;
 }
 
 static void copy_stacks(struct call_graph_part *self, struct recorder *recorder)

@@ -6,7 +6,8 @@ void opened_events_init(struct opened_events *events, const event_vec *opened)
 	vec_for_each(event, opened) {
 		vec_for_each(id, &(*event)->ids)
 			*keymap_at(&events->by_id, id) = events->all.len;
-		struct event bare = { .attr = (*event)->attr };
+		struct event bare = { .attr = (*event)->attr,
+				      .branch_counters = (*event)->branch_counters };
 		vec_push(&events->all, (struct opened_event){ bare, bare });
 	}
 }
@@ -28,8 +29,9 @@ static uint64_t record_word(const uint8_t *record, size_t index)
 					  : record_size(record) - at));
 }
 
-const struct opened_event *opened_event_of(const struct opened_events *events,
-					   const uint8_t *record)
+/* The first event if the id is unknown. */
+static const struct opened_event *opened_event_of(const struct opened_events *events,
+						  const uint8_t *record)
 {
 	if (!(events->all.at[0].opened.attr.sample_type & PERF_SAMPLE_IDENTIFIER))
 		return events->all.at;

@@ -6,7 +6,7 @@
 #include "util/data/sample.h"
 
 struct opened_event {
-	struct event opened; /* these two have only their attrs */
+	struct event opened; /* these two have only what lays out a sample */
 	struct event stored;
 };
 
@@ -19,16 +19,8 @@ struct opened_events {
 void opened_events_init(struct opened_events *events, const event_vec *opened);
 void opened_events_release(struct opened_events *events);
 
-/* The event of any kernel record; the first one if its id is unknown. */
-const struct opened_event *opened_event_of(const struct opened_events *events,
-					   const uint8_t *record);
 /* The time of any record; 0 if it has none. */
 uint64_t opened_events_time(const struct opened_events *events, const uint8_t *record);
 /* The event, if the record is a sample with a copy of the stack; it is then decoded. Else NULL. */
 const struct opened_event *opened_events_decode(const struct opened_events *events,
 						const uint8_t *record, struct sample *ret);
-
-/* Declares `record` as each record in a run of whole ones. */
-#define for_each_record(record, bytes, size)                                                       \
-	for (const uint8_t *record = (const uint8_t *)(bytes), *record##_start = record;           \
-	     (size_t)(record - record##_start) < (size); record += record_size(record))

@@ -82,19 +82,6 @@ static void read_zeros(int number, siginfo_t *info, void *context)
 	raise(number);
 }
 
-static int start_thread(struct unwind_queue *queue)
-{
-	/* Signals other than faults are for the recorder's thread. */
-	sigset_t blocked, before;
-	sigfillset(&blocked);
-	sigdelset(&blocked, SIGBUS);
-	sigdelset(&blocked, SIGSEGV);
-	pthread_sigmask(SIG_SETMASK, &blocked, &before);
-	int code = pthread_create(&queue->thread, NULL, unwind_rounds, queue);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return code;
-}
-
 static void queue_free(struct unwind_queue *queue)
 {
 	live_unwinder_destroy(queue->unwinder);
@@ -116,7 +103,7 @@ struct error *unwind_queue_start(struct recorder *recorder, const struct opened_
 	};
 	sigaction(SIGBUS, &(struct sigaction){ .sa_sigaction = read_zeros, .sa_flags = SA_SIGINFO },
 		  &queue->old_bus_error);
-	int code = start_thread(queue);
+	int code = thread_start_without_signals(&queue->thread, unwind_rounds, queue);
 	if (code) {
 		queue_free(queue);
 		return error_errno(code, "cannot start a thread to unwind stacks");

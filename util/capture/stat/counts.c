@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "util/base/file.h"
+#include "util/base/parse.h"
+#include "util/capture/host/procfs.h"
 #include "util/capture/host/sysfs.h"
 
 void series_add(struct series *series, double value)
@@ -23,7 +25,7 @@ static long node_of(const char *cpu_directory, struct arena *arena)
 	AUTO_VEC string_vec names = { 0 };
 	sysfs_list(cpu_directory, arena, &names);
 	vec_for_each(name, &names)
-		if (!strncmp(*name, "node", strlen("node")))
+		if (starts_with(*name, "node"))
 			return strtol(*name + strlen("node"), NULL, 10);
 	return 0;
 }
@@ -59,8 +61,7 @@ static void place_threads(struct counts *counts, const struct counters *counters
 {
 	counts->places.len = 0;
 	vec_for_each(thread, &counters->threads) {
-		AUTO_FREE char *comm =
-			file_read_string("/proc/%d/task/%d/comm", thread->pid, thread->tid);
+		AUTO_FREE char *comm = procfs_thread_name(thread->pid, thread->tid);
 		vec_push(&counts->place_of, counts->places.len);
 		vec_push(&counts->places,
 			 (struct count_place){ arena_strdup(&counts->arena, comm ?: "unknown"),

@@ -1,7 +1,7 @@
 #include "util/capture/stat/stat.h"
 
 #include <poll.h>
-#include <sys/syscall.h>
+#include <sys/pidfd.h>
 #include <sys/wait.h>
 
 #include "util/base/clock.h"
@@ -70,7 +70,7 @@ static bool attached_tasks_live(struct run *run)
 	for (; run->tasks_gone < tasks->len; run->tasks_gone++) {
 		pid_t id = (pid_t)tasks->at[run->tasks_gone];
 		if (run->task_fd < 0)
-			run->task_fd = (int)syscall(SYS_pidfd_open, id, 0);
+			run->task_fd = pidfd_open(id, 0);
 		if (run->task_fd < 0 ? procfs_status(id, &(struct task_status){ 0 })
 				     : !poll(&(struct pollfd){ run->task_fd, POLLIN }, 1, 0))
 			return true;

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/pidfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 enum {
@@ -47,7 +47,7 @@ struct error *child_fork(const struct child_options *options, struct child *ret)
 		return error_errno(code, "cannot run '%s'", name);
 	}
 	*ret = (struct child){ .pid = pid, .control = ends[0], .name = name };
-	ret->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	ret->exit_fd = pidfd_open(pid, 0);
 	return ret->exit_fd < 0
 		       ? error_errno(errno, "cannot watch '%s', which takes Linux 5.3", name)
 		       : NULL;

@@ -16,8 +16,6 @@ struct stop_signals {
 	sigset_t original; /* the mask to give a child */
 };
 
-#define AUTO_STOP_SIGNALS AUTO(stop_signals_end)
-
 struct error *stop_signals_begin(struct stop_signals *ret);
 /* Takes one signal that has arrived; 0 if none has. */
 int stop_signals_take(const struct stop_signals *signals);

@@ -1,8 +1,8 @@
 #include "util/capture/target/target.h"
 
-#include "util/base/file.h"
 #include "util/base/parse.h"
 #include "util/capture/host/procfs.h"
+#include "util/capture/host/sysfs.h"
 
 static struct error *choose_inheritance(struct target_options *options, bool inherit)
 {
@@ -45,9 +45,7 @@ static struct error *parse_ids(const char *list, u32_vec *ret)
 
 static struct error *resolve_cpus(const struct target_options *options, struct target *target)
 {
-	AUTO_FREE char *online = file_read_string("%s/devices/system/cpu/online", sysfs_root());
-	if (!online)
-		online = xasprintf("0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
+	AUTO_FREE char *online = sysfs_online_cpus();
 	TRY(error_wrap(parse_ranges(online, &target->online), "cannot list the online CPUs"));
 	TRY(error_wrap(parse_ids(options->cpus ?: online, &target->cpus), "--cpu"));
 	vec_for_each(cpu, &target->cpus)

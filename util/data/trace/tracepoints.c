@@ -1,5 +1,6 @@
 #include "util/data/trace/tracepoints.h"
 
+#include "util/base/parse.h"
 #include "util/data/trace/formats.h"
 
 struct format {
@@ -62,7 +63,7 @@ static void add_kernel_strings(struct tep_handle *tep, struct cursor lines)
 	for (char *line; (line = strtok_r(rest, "\n", &rest));) {
 		char *string;
 		uint64_t address = strtoull(line, &string, 16);
-		if (strncmp(string, " : \"", strlen(" : \"")) != 0)
+		if (!starts_with(string, " : \""))
 			continue;
 		string = strchr(string, '"');
 		int length = (int)strlen(string);

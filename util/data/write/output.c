@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "util/base/alloc.h"
+#include "util/base/workers.h"
 
 enum {
 	SLOW_TO_DELETE = 4 << 20,
@@ -120,11 +120,8 @@ static void discard(struct output *output, const char *path)
 	unlink(path);
 	if (output->discarded < 0)
 		return;
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	output->discarding = !pthread_create(&output->discarder, NULL, close_discarded, output);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	output->discarding =
+		!thread_start_without_signals(&output->discarder, close_discarded, output);
 	if (!output->discarding)
 		close(output->discarded);
 }

@@ -6,6 +6,8 @@
 enum {
 	/* Old perf takes this feature as the end of the list, and aborts on any later one. */
 	PIPE_FEATURES_END = FEATURE_CPU_DOMAIN_INFO,
+	EVENT_UPDATE_NAME = 2,
+	LONGEST_NAME = 4096,
 };
 
 static struct error *put_attr_records(struct text *out, const event_vec *events)
@@ -30,15 +32,11 @@ static struct error *put_attr_records(struct text *out, const event_vec *events)
 /* Names travel in records of their own too, since EVENT_DESC can outgrow one. */
 static void put_name_records(struct text *out, const event_vec *events)
 {
-	enum {
-		UPDATE_NAME = 2,
-		LONGEST_NAME = 4096
-	};
 	vec_for_each(event, events) {
 		if (!(*event)->ids.len)
 			continue;
 		size_t start = record_begin(out, RECORD_EVENT_UPDATE, 0);
-		put_u64(out, UPDATE_NAME);
+		put_u64(out, EVENT_UPDATE_NAME);
 		put_u64(out, (*event)->ids.at[0]);
 		text_add(out, (*event)->name, strnlen((*event)->name, LONGEST_NAME));
 		text_putc(out, 0);

@@ -1,20 +1,19 @@
 #include "util/data/writer.h"
 
 #include <errno.h>
-#include <zstd.h>
 
 #include "util/base/file.h"
+#include "util/data/aux_records.h"
 #include "util/data/record_build.h"
+#include "util/data/write/compressor.h"
 #include "util/data/write/file_layout.h"
 #include "util/data/write/output.h"
 #include "util/data/write/pipe_layout.h"
 #include "util/data/write/sections.h"
 
 enum {
-	BATCH_SIZE = 256 << 10,	  /* few system calls, and the batch stays in the CPU's cache */
-	BATCH_PER_TAIL_BYTE = 8,  /* bounds the share of writing that goes to a growing tail */
-	PIECE_SIZE = 64000,	  /* even incompressible, this many bytes fit in one record */
-	PIECE_BUFFER = 128 << 10, /* what a reader sets aside to expand a piece */
+	BATCH_SIZE = 256 << 10,	 /* few system calls, and the batch stays in the CPU's cache */
+	BATCH_PER_TAIL_BYTE = 8, /* bounds the share of writing that goes to a growing tail */
 	HEADER_SIZE = sizeof(struct perf_event_header),
 };
 
@@ -30,24 +29,13 @@ struct writer {
 	bool round_open;
 	struct error *failure;
 
-	ZSTD_CCtx *zstd;
-	uint64_t compressor_in, compressor_out;
+	struct compressor *compressor; /* or NULL */
 };
 
-static struct error *start_compression(struct writer *writer, int level)
+static void start_compression(struct writer *writer, int level)
 {
-	if (level < 1 || level > ZSTD_maxCLevel())
-		return error_usage("compression level %d is out of range; use 1 to %d", level,
-				   ZSTD_maxCLevel());
-	writer->zstd = ZSTD_createCCtx();
-	if (!writer->zstd)
-		out_of_memory();
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, level);
-	writer->changing.compression = (struct compression){ .type = FEATURE_COMPRESSION_ZSTD,
-							     .level = level,
-							     .mmap_len = PIECE_BUFFER };
+	writer->compressor = compressor_create(level, &writer->changing.compression);
 	features_set(&writer->changing, FEATURE_COMPRESSED);
-	return NULL;
 }
 
 struct error *writer_open(const struct writer_options *options, struct writer **ret)
@@ -56,7 +44,7 @@ struct error *writer_open(const struct writer_options *options, struct writer **
 	writer->cpu_domain_count = options->cpu_domain_count;
 	TRY(output_open(&writer->output, options->path, options->fd));
 	if (options->compression)
-		TRY(start_compression(writer, options->compression));
+		start_compression(writer, options->compression);
 	*ret = STEAL(writer);
 	return NULL;
 }
@@ -70,11 +58,11 @@ void writer_close(struct writer *writer)
 	text_release(&writer->pending);
 	text_release(&writer->ready);
 	error_free(writer->failure);
-	ZSTD_freeCCtx(writer->zstd);
+	compressor_drop(&writer->compressor);
 	free(writer);
 }
 
-bool writer_is_pipe(const struct writer *writer)
+static bool writer_is_pipe(const struct writer *writer)
 {
 	return writer->output.stream;
 }
@@ -93,10 +81,7 @@ uint64_t writer_size(const struct writer *writer)
 /* Remembers the first error, and gives a copy of it, or NULL while all is well. */
 static struct error *outcome(struct writer *writer, struct error *error)
 {
-	if (writer->failure)
-		error_free(error);
-	else
-		writer->failure = error;
+	writer->failure = error_first(writer->failure, error);
 	if (!writer->failure)
 		return NULL;
 	int code = writer->failure->code;
@@ -113,7 +98,7 @@ struct error *writer_start(struct writer *writer, const event_vec *events,
 	/* Without a host name, a reader of the other byte order discards every feature. */
 	fixed.hostname = fixed.hostname ?: "";
 	features_set(&fixed, FEATURE_HOSTNAME);
-	if (writer->zstd) {
+	if (writer->compressor) {
 		fixed.compression = writer->changing.compression;
 		features_set(&fixed, FEATURE_COMPRESSED);
 	}
@@ -126,53 +111,9 @@ struct error *writer_start(struct writer *writer, const event_vec *events,
 	return outcome(writer, error);
 }
 
-static struct error *compress_piece(struct writer *writer, const char *bytes, size_t size)
-{
-	struct text *out = &writer->ready;
-	size_t start = record_begin(out, RECORD_COMPRESSED, 0);
-	vec_reserve(out, UINT16_MAX - HEADER_SIZE);
-	ZSTD_inBuffer from = { bytes, size };
-	ZSTD_outBuffer to = { out->at + out->len, UINT16_MAX - HEADER_SIZE };
-	size_t left = ZSTD_compressStream2(writer->zstd, &to, &from, ZSTD_e_flush);
-	if (left)
-		return error_format("zstd failed: %s", ZSTD_getErrorName(left));
-	out->len += to.pos;
-	record_end_unpadded(out, start);
-	writer->compressor_in += size;
-	writer->compressor_out += out->len - start;
-	writer->changing.compression.ratio =
-		(writer->compressor_in + writer->compressor_out / 2) / writer->compressor_out;
-	return NULL;
-}
-
-static struct error *compress_run(struct writer *writer, size_t from, size_t to)
-{
-	for (; from < to; from += PIECE_SIZE)
-		TRY(compress_piece(writer, writer->pending.at + from, MIN(to - from, PIECE_SIZE)));
-	return NULL;
-}
-
 static const uint8_t *record_at(const struct text *records, size_t offset)
 {
 	return (const uint8_t *)records->at + offset;
-}
-
-/* A tool's records stay plain, as perf leaves them: readers need some before they can expand. */
-static struct error *compress_records(struct writer *writer, size_t end)
-{
-	size_t run = 0;
-	for (size_t at = 0, size; at < end; at += size) {
-		const uint8_t *record = record_at(&writer->pending, at);
-		size = record_size(record);
-		bool plain = record_type(record) >= RECORD_HEADER_ATTR;
-		if (plain || at + size - run > PIECE_SIZE) {
-			TRY(compress_run(writer, run, at));
-			run = plain ? at + size : at;
-		}
-		if (plain)
-			text_add(&writer->ready, record, size);
-	}
-	return compress_run(writer, run, end);
 }
 
 static struct error *find_whole_records(const struct text *records, size_t *ret)
@@ -199,7 +140,7 @@ static struct error *seal(struct writer *writer)
 	if (!whole)
 		return NULL;
 	size_t rest = pending->len - whole;
-	if (!writer->zstd && !ready->len) {
+	if (!writer->compressor && !ready->len) {
 		struct text spare = *ready;
 		text_add(&spare, pending->at + whole, rest);
 		*ready = *pending;
@@ -207,8 +148,8 @@ static struct error *seal(struct writer *writer)
 		*pending = spare;
 		return NULL;
 	}
-	if (writer->zstd)
-		TRY(compress_records(writer, whole));
+	if (writer->compressor)
+		TRY(compressor_add(writer->compressor, pending->at, whole, ready));
 	else
 		text_add(ready, pending->at, whole);
 	memmove(pending->at, pending->at + whole, rest);
@@ -300,14 +241,17 @@ struct error *writer_add_trace(struct writer *writer, const struct trace_header 
 	for (size_t i = 0; i < count; i++)
 		size += pieces[i].iov_len;
 	struct text *out = &writer->ready;
-	size_t start = record_begin(out, RECORD_AUXTRACE, 0);
-	put_u64(out, roundup(size, 8));
-	put_u64(out, header->offset);
-	put_u64(out, header->reference);
-	put_u32(out, header->ring);
-	put_u32(out, header->tid);
-	put_u32(out, header->cpu);
-	record_end(out, start, NULL);
+	size_t start = out->len;
+	const struct auxtrace_record record = {
+		.header = { .type = RECORD_AUXTRACE, .size = sizeof(record) },
+		.size = roundup(size, 8),
+		.offset = header->offset,
+		.reference = header->reference,
+		.ring = header->ring,
+		.tid = header->tid,
+		.cpu = header->cpu,
+	};
+	text_add(out, &record, sizeof(record));
 	if (!writer_is_pipe(writer)) {
 		vec_push(&writer->changing.traces,
 			 (struct trace_location){ stored_end(writer) + start, out->len - start });
