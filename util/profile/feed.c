@@ -121,6 +121,12 @@ static struct error *settle_until(struct feed *feed, uint64_t moment)
 	return NULL;
 }
 
+/* With no machine to build, nothing depends on the order, and no chunk need wait. */
+static bool needs_order(const struct feed *feed)
+{
+	return !feed->profile->options.counts_only || feed->profile->trace;
+}
+
 static struct error *admit(struct feed *feed, struct parcel *parcel)
 {
 	const struct recording *recording = feed->profile->recording;
@@ -135,7 +141,7 @@ static struct error *admit(struct feed *feed, struct parcel *parcel)
 	for (size_t i = 0; !feed->indexed && i < chunk->side.len; i++) {
 		const struct side_record *side = &chunk->side.at[i];
 		const uint8_t *record = chunk->bytes + side->at;
-		if (!recording->timed)
+		if (!recording->timed || !needs_order(feed))
 			TRY(apply(feed, record, side->moment));
 		else if (side->moment <= feed->settled)
 			TRY(apply(feed, record, not_before_settled(feed, side->moment)));
@@ -214,7 +220,8 @@ bool feed_has_ready(const struct feed *feed)
 	if (!feed->ended &&
 	    (feed->profile->trace || recording_has(feed->profile->recording, event_defers_chains)))
 		return false;
-	return feed->waiting.len && feed->waiting.at->chunk->last <= feed->settled;
+	return feed->waiting.len &&
+	       (feed->waiting.at->chunk->last <= feed->settled || !needs_order(feed));
 }
 
 size_t feed_take(struct feed *feed, size_t bytes, unsigned int workers, parcel_vec *batch)

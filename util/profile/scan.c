@@ -6,6 +6,8 @@
 enum {
 	/* For each worker: enough to hide the pause between batches, and little to keep mapped. */
 	BATCH_BYTES = 1 << 20,
+	FIRST_BATCH_BYTES = 256 << 10, /* a small file is not worth the fresh memory of more */
+	BATCH_GROWTH_BYTES = 16 << 10,
 	BATCH_OUTPUT_BYTES = 2 << 20,
 };
 
@@ -80,6 +82,9 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 				(!taken || recording_ready(scan->profile->recording));
 		crew_run(crew, scan->batch.len + scan->reading, scan_item, scan);
 		TRY(feed_settle(feed));
+		scan->batch_bytes =
+			MIN(scan->batch_bytes + (size_t)scan->workers * BATCH_GROWTH_BYTES,
+			    (size_t)scan->workers * BATCH_BYTES);
 
 		scan->profile->samples = 0;
 		for (unsigned int i = 0; i < scan->workers; i++) {
@@ -112,7 +117,7 @@ static void warn_of_gaps(const struct profile *profile, bool passed)
 struct error *profile_scan(struct profile *profile, const struct visitor *visitor)
 {
 	struct scan scan = { .profile = profile, .workers = workers_count() };
-	scan.batch_bytes = (size_t)scan.workers * BATCH_BYTES;
+	scan.batch_bytes = (size_t)scan.workers * FIRST_BATCH_BYTES;
 	scan.scanners = xcalloc(scan.workers, sizeof(*scan.scanners));
 	for (unsigned int i = 0; i < scan.workers; i++)
 		scanner_init(&scan.scanners[i], profile, i, visitor);
