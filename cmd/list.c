@@ -100,8 +100,8 @@ static struct error *run(struct invocation *call)
 {
 	struct settings settings = { 0 };
 	TRY(command_parse(call, &settings));
-	if (settings.json && settings.names_only)
-		return error_usage("--json and --raw-dump exclude each other; give one of them");
+	if (settings.names_only)
+		TRY(options_forbid(&call->line, "--raw-dump", "json details"));
 	AUTO_INVENTORY struct inventory inventory = { 0 };
 	bool everything = !call->line.argc, memory = everything;
 	if (everything)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "cmd/command.h"
+#include "util/base/parse.h"
 #include "util/view/stat/print.h"
 
 enum {
@@ -15,7 +16,8 @@ struct settings {
 	struct stat_options stat;
 	struct stat_style style;
 	const char *output;
-	uint64_t log_fd; /* 0 if not given */
+	int log_fd; /* -1 if not given */
+	enum choice big_numbers;
 	bool append, summary;
 
 	FILE *out;
@@ -49,6 +51,15 @@ static struct error *set_separator(void *settings, const char *value)
 {
 	((struct settings *)settings)->style.separator = strcmp(value, "\\t") ? value : "\t";
 	return *value ? NULL : error_usage("the separator is empty; give one such as ','");
+}
+
+static struct error *set_log_fd(void *settings, const char *value)
+{
+	uint64_t fd;
+	if (!parse_u64(value, &fd) || fd > INT32_MAX)
+		return error_usage("'%s' is not a descriptor's number, such as 3", value);
+	((struct settings *)settings)->log_fd = (int)fd;
+	return NULL;
 }
 
 static struct error *set_unit(struct settings *settings, enum count_unit unit)
@@ -99,7 +110,7 @@ static const struct option_spec options[] = {
 	{ "per-socket", 0, OPTION_CALL(per_socket), NULL, "print each socket's counts" },
 	{ "per-node", 0, OPTION_CALL(per_node), NULL, "print each NUMA node's counts" },
 	{ "scale", 0, FIELD(stat.scale), NULL, "make up for multiplexing (the default)" },
-	{ "big-num", 'B', FIELD(style.big_numbers), NULL,
+	{ "big-num", 'B', FIELD(big_numbers), NULL,
 	  "group digits as the locale does (the default)" },
 	{ "field-separator", 'x', OPTION_CALL(set_separator), "TEXT",
 	  "print fields with this between them" },
@@ -107,7 +118,7 @@ static const struct option_spec options[] = {
 	{ "json-output", 0, FIELD(style.json) },
 	{ "output", 'o', FIELD(output), "FILE", "print to FILE, not to standard error" },
 	{ "append", 0, FIELD(append), NULL, "add to the end of that file" },
-	{ "log-fd", 0, FIELD(log_fd), "FD", "print to this descriptor" },
+	{ "log-fd", 0, OPTION_CALL(set_log_fd), "FD", "print to this descriptor" },
 
 	{ "group", 'g', OPTION_ABSENT("use -e '{A,B}'") },
 	{ "verbose", 'v', OPTION_ABSENT("-x and --json give each event's running time") },
@@ -140,14 +151,33 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static struct error *check_settings(const struct settings *settings)
+static bool names_file(const struct settings *settings)
 {
+	return settings->output && strcmp(settings->output, "-") != 0;
+}
+
+static struct error *check_settings(const struct settings *settings,
+				    const struct command_line *line)
+{
+	const char *word = line->argv[0] ?: "";
+	if (!strcmp(word, "record") || !strcmp(word, "report"))
+		return error_usage("perch does not have perf's 'stat %s'; use -o with -x or "
+				   "--json, or for a program called '%s' give its path",
+				   word, word);
+	if (settings->stat.no_events)
+		TRY(options_forbid(line, "--null",
+				   "all-user all-kernel no-inherit scale big-num interval-print "
+				   "per-thread no-aggr per-core per-die per-socket per-node "
+				   "field-separator json json-output"));
 	if (settings->style.json && settings->style.separator)
 		return error_usage("-x and --json exclude each other; give one of them");
-	if (settings->output && settings->log_fd)
+	if (settings->big_numbers == CHOICE_YES &&
+	    (settings->style.json || settings->style.separator))
+		return error_usage("-x and --json never group digits; leave out -B");
+	if (settings->output && settings->log_fd >= 0)
 		return error_usage("-o and --log-fd exclude each other; give one of them");
-	if (settings->append && !settings->output && !settings->log_fd)
-		return error_usage("--append needs -o");
+	if (settings->append && !names_file(settings) && settings->log_fd < 0)
+		return error_usage("--append needs a file; name one with -o");
 	if (settings->summary && !settings->stat.interval_ms)
 		return error_usage("--summary needs -I");
 	return NULL;
@@ -155,15 +185,14 @@ static struct error *check_settings(const struct settings *settings)
 
 static struct error *open_output(struct settings *settings)
 {
-	if (settings->log_fd) {
-		AUTO_CLOSE int fd =
-			fcntl((int)MIN(settings->log_fd, INT32_MAX), F_DUPFD_CLOEXEC, 3);
+	if (settings->log_fd >= 0) {
+		AUTO_CLOSE int fd = fcntl(settings->log_fd, F_DUPFD_CLOEXEC, 3);
 		settings->out = fdopen(fd, settings->append ? "a" : "w");
 		if (!settings->out)
-			return error_errno(errno, "cannot write to descriptor %ju",
-					   (uintmax_t)settings->log_fd);
+			return error_errno(errno, "cannot write to descriptor %d",
+					   settings->log_fd);
 		fd = -1;
-	} else if (settings->output && strcmp(settings->output, "-") != 0) {
+	} else if (names_file(settings)) {
 		settings->out = fopen(settings->output, "ae");
 		if (!settings->out)
 			return error_errno(errno, "cannot write '%s'", settings->output);
@@ -177,7 +206,7 @@ static struct error *open_output(struct settings *settings)
 static struct error *start_output(void *context)
 {
 	const struct settings *settings = context;
-	if (!settings->output || settings->out == stderr)
+	if (!names_file(settings))
 		return NULL;
 	/* EINVAL is for what is not a regular file. */
 	if (!settings->append && ftruncate(fileno(settings->out), 0) && errno != EINVAL)
@@ -223,10 +252,11 @@ static char *subject_of(const struct target_options *target, char *const *comman
 static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release)
-	struct settings settings = { STAT_DEFAULTS, .style.big_numbers = true };
+	struct settings settings = { STAT_DEFAULTS, .log_fd = -1 };
 	TRY(command_parse(call, &settings));
-	TRY(check_settings(&settings));
+	TRY(check_settings(&settings, &call->line));
 	TRY(open_output(&settings));
+	settings.style.big_numbers = settings.big_numbers != CHOICE_NO;
 	settings.style.intervals = settings.stat.interval_ms;
 	AUTO_COUNTS struct counts totals;
 	TRY(stat_run(&settings.stat,

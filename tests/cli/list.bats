@@ -64,3 +64,8 @@ setup() {
 	run -2 perch list --raw-dump mem
 	has "list --json mem"
 }
+
+@test "--raw-dump refuses what it would not show" {
+	run -2 perch list --raw-dump --details
+	has 'does not apply to --raw-dump'
+}

@@ -43,6 +43,8 @@ opened() {
 	record c2c -t store --source timer
 	has 'cannot select'
 	lacks 'no PMU'
+	record mem --phys-data
+	has 'the timer has no values for'
 	run -3 standin perch mem record -q --ldlat 50 -- sh -c 'exit 3'
 	[[ -z $output ]]
 }
@@ -71,6 +73,9 @@ opened() {
 	[[ $(events) == "cpu/mem-stores/P$U" ]]
 	record c2c -e ldlat-loads -l 40 -u
 	[[ $(events) == cpu/mem-loads,ldlat=40/P ]]
+	record mem -t load -U
+	opened 'cpu cpu=0 config=0x1cd '
+	perch report --header-only | grep -q 'exclude_kernel = 1'
 	record mem --source timer
 	[[ $(events) == cpu-clock* ]]
 }
@@ -151,6 +156,16 @@ opened() {
 	opened 'arm_spe_0 cpu=0 config=0x400000003 config1=0 config2=0 '
 }
 
+@test "what SPE cannot record is refused" {
+	standin_spe 0 "0-$(($(getconf _NPROCESSORS_ONLN) - 1))"
+	for options in -b --user-regs --data-page-size '--per-thread --sample-cpu'; do
+		# shellcheck disable=SC2086
+		run -2 standin perch mem record $options -- true
+		has 'cannot record'
+	done
+	record mem --per-thread
+}
+
 @test "list gives the likely reason for each absence" {
 	amd_core
 	run -0 standin perch list mem
@@ -190,5 +205,7 @@ opened() {
 		--ldlat fast|not a number
 		--ldlat 70000|3 to 65535
 		-t store --ldlat 50|is for loads
+		-e list|records nothing
+		-e list -F 99|--freq does not apply to -e list
 	END
 }

@@ -257,5 +257,14 @@ attrs() {
 	refuses "unknown register 'nonsense'" --user-regs=nonsense
 	refuses "not a level from 0 to 22" -z99
 	refuses "does not have this option of perf's" --overwrite
+	refuses "every event has its own period" -F 99 -e cpu-clock/freq=50/
+	refuses "every event has its own branch_type" -b -e cpu-clock/branch_type=no/
+	refuses "list them all in one -j" -b -j any_call
+	refuses "--all-kernel applies to no event" --all-kernel -e cpu-clock:u
+	refuses "--no-inherit needs a command" -a -i
+	refuses "no event has one" -m ,4M
+	refuses "no size is given" -m ,
+	refuses "a pipe has no CPU domains" --cpu-domain-count -o -
+	refuses "reserved name" -e "cpu-clock/name='perch:mine'/"
 	[[ ! -e perf.data ]]
 }

@@ -145,10 +145,24 @@ shape() {
 		-r 2 -I 100|-r excludes
 		--interval-count 2|needs -I
 		-n -e cs|counts no event
+		-n -x ,|does not apply to --null
+		-n -I 100|does not apply to --null
+		-B --json|never group digits
+		-dddd|3 levels
+		--append -o -|needs a file
+		-a -i|--no-inherit needs a command
+		--all-user -e cs:k|applies to no event
+		record|does not have perf's 'stat record'
 		--timeout 99999999999999|at most
 		-M IPC|no tables of metrics
 		-e cyles|did you mean 'cycles'
 	END
+}
+
+@test "--log-fd takes descriptor 0, and terms for sampling get a line" {
+	perch stat --log-fd 0 -e cs/period=9/ -- true 0>counts.txt 2>notices.txt
+	grep -q 'Performance counter' counts.txt
+	grep -q 'without its terms for sampling' notices.txt
 }
 
 @test "a mistake leaves the earlier counts in the output file" {

@@ -1,6 +1,7 @@
 #include "util/capture/record_options.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 #include "arch/arch.h"
 #include "util/base/parse.h"
@@ -110,8 +111,13 @@ static struct error *set_intr_regs(void *settings, const char *value)
 
 static struct error *set_branches(void *settings, const char *value)
 {
-	return branch_kinds_parse(value ?: "any",
-				  &((struct record_options *)settings)->branch_type);
+	struct record_options *options = settings;
+	uint64_t earlier = options->branch_type;
+	TRY(branch_kinds_parse(value ?: "any", &options->branch_type));
+	if (earlier && earlier != options->branch_type)
+		return error_usage(
+			"the kinds of branch are chosen already; list them all in one -j");
+	return NULL;
 }
 
 static struct error *set_clock(void *settings, const char *value)
@@ -163,6 +169,8 @@ static struct error *parse_ring_size(const char *size, uint64_t *ret)
 static struct error *set_ring_sizes(void *settings, const char *value)
 {
 	struct record_options *options = settings;
+	if (!value[strspn(value, ", ")])
+		return error_usage("no size is given; give one such as 128 or 4M");
 	AUTO_FREE char *copy = xstrdup(value);
 	char *aux = copy;
 	TRY(parse_ring_size(strsep(&aux, ","), &options->ring_pages));
@@ -259,6 +267,8 @@ const struct option_spec record_option_table[] = {
 	{ "affinity", 0, USE_PERF },
 	{ "all-cgroups", 0, USE_PERF },
 	{ "aux-sample", 0, USE_PERF },
+	{ "clang-opt", 0, USE_PERF },
+	{ "clang-path", 0, USE_PERF },
 	{ "control", 0, USE_PERF },
 	{ "data-mmap", 0, USE_PERF },
 	{ "debuginfod", 0, USE_PERF },
@@ -293,4 +303,46 @@ const struct option_spec record_option_table[] = {
 void record_options_release(struct record_options *options)
 {
 	event_specs_release(&options->events);
+}
+
+/* The samples of an AUX area have the fields that the hardware gives them. */
+static const char *field_beyond_traces(const struct record_options *options)
+{
+	if (options->branch_type)
+		return "-b or -j";
+	if (options->user_regs || options->intr_regs)
+		return "--user-regs or -I";
+	if (options->data_page_size || options->code_page_size)
+		return "--data-page-size or --code-page-size";
+	return options->sample_cpu && options->target.per_thread ? "--sample-cpu with --per-thread"
+								 : NULL;
+}
+
+struct error *record_options_check(const struct record_options *options)
+{
+	if (options->frequency && options->period)
+		return error_usage("-F and -c exclude each other; give one of them");
+	if (options->target.per_thread && options->target.inherit)
+		return error_usage(
+			"--per-thread cannot follow new threads; leave it or --inherit out");
+
+	unsigned int in_every_event = UINT_MAX;
+	size_t traces = 0;
+	vec_for_each(spec, &options->events) {
+		in_every_event &= spec->terms;
+		traces += spec->has_aux;
+	}
+	if ((options->frequency || options->period) && in_every_event & TERM_RATE)
+		return error_usage("every event has its own period or freq; leave those or %s out",
+				   options->period ? "-c" : "-F");
+	if (options->branch_type && in_every_event & TERM_BRANCH_TYPE)
+		return error_usage(
+			"every event has its own branch_type; leave those, or -b and -j, out");
+	if (options->aux_pages && !traces)
+		return error_usage("-m sizes an AUX area, and no event has one; give only the size "
+				   "before the comma");
+	if (traces == options->events.len && field_beyond_traces(options))
+		return error_usage("'%s' cannot record %s; leave that out, or add another event",
+				   options->events.at[0].name, field_beyond_traces(options));
+	return NULL;
 }

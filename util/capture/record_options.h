@@ -46,3 +46,5 @@ extern const struct option_spec sampling_option_table[];
 extern const struct option_spec record_option_table[];
 
 void record_options_release(struct record_options *options);
+/* Refuses options that exclude each other, or that none of the events would act on. */
+struct error *record_options_check(const struct record_options *options);

@@ -77,5 +77,7 @@ void event_specs_release(struct event_specs *specs);
 struct error *event_specs_parse(struct event_specs *specs, const char *text);
 /* --filter: applies to the events of the latest event_specs_parse(). */
 struct error *event_specs_filter(struct event_specs *specs, const char *filter);
-/* --all-user and --all-kernel, for an event whose modifiers leave that open. */
-void event_spec_restrict(struct event_spec *spec, bool user_only, bool kernel_only);
+/* Keeps an event to user mode or else to the kernel, if its modifiers leave that open. */
+void event_spec_restrict(struct event_spec *spec, bool user_only);
+/* --all-user and --all-kernel, of which neither need be set. */
+struct error *event_specs_restrict(struct event_specs *specs, bool all_user, bool all_kernel);

@@ -3,6 +3,7 @@
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
 #include "util/capture/events/branch_kinds.h"
+#include "util/data/event.h"
 
 enum common_term {
 	COMMON_CONFIG,
@@ -139,6 +140,10 @@ static struct error *apply_common(const struct event_draft *draft, const struct 
 				      term->name.text);
 	if (which == COMMON_BRANCH_TYPE)
 		return set_branch_type(draft, term->value);
+	if (which == COMMON_NAME && starts_with(term->value.text, EVENT_INTERNAL_PREFIX))
+		return syntax_mistake(draft->syntax, term->value, "reserved name",
+				      "reports leave out events named '" EVENT_INTERNAL_PREFIX
+				      "...'; choose another");
 	const char **field = which == COMMON_NAME ? &draft->spec->name : &draft->spec->call_graph;
 	*field = arena_strdup(draft->arena, term->value.text);
 	return NULL;

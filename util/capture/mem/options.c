@@ -94,6 +94,9 @@ static struct error *set_latency(void *settings, const char *value)
 	return NULL;
 }
 
+#define FIELD(name) OPTION(struct mem_record_options, record.name)
+#define FOR_REPORT OPTION_ABSENT("it is not for recording; see 'perch mem report -h'")
+
 const struct option_spec mem_record_option_table[] = {
 	{ "source", 0, OPTION_CALL(set_source), "SOURCE",
 	  "use spe, pebs, ibs or timer, and not the best that there is" },
@@ -101,14 +104,17 @@ const struct option_spec mem_record_option_table[] = {
 	{ "ldlat", 0, OPTION_CALL(set_latency), "CYCLES", "sample only loads that take this long" },
 	{ "event", 'e', OPTION_CALL(add_events), "EVENT",
 	  "sample this memory event; 'list' shows them" },
-	{ NULL, 'U', OPTION_ABSENT("use --all-user") },
-	{ NULL, 'K', OPTION_ABSENT("use --all-kernel") },
+	{ "all-user", 'U', FIELD(all_user), NULL, "sample user mode only" },
+	{ "all-kernel", 'K', FIELD(all_kernel), NULL, "sample the kernel only" },
+	{ "force", 'f', FOR_REPORT },
+	{ "field-separator", 'x', FOR_REPORT },
+	{ "input", 0, FOR_REPORT },
+	{ "dump-raw-samples", 0, FOR_REPORT },
+	{ "hide-unresolved", 0, FOR_REPORT },
 	{ "filter", 0, OPTION_ABSENT("it is for tracepoints; use 'perch record'") },
 	{ OPTION_GROUP(struct mem_record_options, record, record_option_table) },
 	{ 0 },
 };
-
-#define FIELD(name) OPTION(struct mem_record_options, record.name)
 
 const struct option_spec c2c_record_option_table[] = {
 	{ "ldlat", 'l', OPTION_CALL(set_latency), "CYCLES",

@@ -16,6 +16,7 @@ static struct error *use_timer(struct mem_record_options *options, const char *r
 	spec->stagger = true;
 	spec->attr.mmap_data = 1;
 	record->user_regs |= arch_host()->sampled_regs;
+	record->sample_cpu = true;
 	if (record->quiet)
 		return NULL;
 	if (reason)
@@ -23,6 +24,9 @@ static struct error *use_timer(struct mem_record_options *options, const char *r
 		       reason);
 	if (options->has_latency || (options->kinds && options->kinds != MEM_KIND_BOTH))
 		notice("the timer cannot select by -t or --ldlat, and samples every access");
+	if (record->data || record->weight || record->phys_data || record->data_page_size)
+		notice("the timer has no values for -d, -W, --phys-data or --data-page-size; a "
+		       "report finds addresses from the registers");
 	return NULL;
 }
 
@@ -73,7 +77,10 @@ static struct error *use_hardware(struct mem_record_options *options,
 	record->data = true;
 	record->weight |= kinds & MEM_KIND_LOADS;
 	record->phys_data |= options->for_sharing;
-	return event_specs_parse(&record->events, text_string(&events));
+	TRY(event_specs_parse(&record->events, text_string(&events)));
+	/* A thread's trace does not tell the CPU. */
+	record->sample_cpu |= !record->events.at[0].has_aux || !record->target.per_thread;
+	return NULL;
 }
 
 static struct error *choose_events(struct mem_record_options *options,
@@ -86,7 +93,6 @@ static struct error *choose_events(struct mem_record_options *options,
 	if (chosen->obstacle)
 		return error_format("cannot sample with %s: %s; '--source %s' works here",
 				    chosen->title, chosen->obstacle, survey->best->name);
-	options->record.sample_cpu = true;
 	if (chosen->hardware)
 		return use_hardware(options, chosen->hardware);
 	return use_timer(options, options->source ? NULL : survey->reason);

@@ -99,21 +99,14 @@ struct error *record_attrs_apply_options(struct recorder *recorder)
 {
 	const struct record_options *options = recorder->options;
 	struct event_specs *specs = recorder->specs;
-	if (options->frequency && options->period)
-		return error_usage("-F and -c exclude each other; give one of them");
-	if (options->all_user && options->all_kernel)
-		return error_usage(
-			"--all-user and --all-kernel exclude each other; give one of them");
-	if (options->target.per_thread && options->target.inherit)
-		return error_usage(
-			"--per-thread cannot follow new threads; leave it or --inherit out");
 	if (!specs->len)
 		TRY(add_default_event(specs));
+	TRY(record_options_check(options));
+	TRY(event_specs_restrict(specs, options->all_user, options->all_kernel));
 	uint64_t frequency = allowed_frequency(options);
 	vec_for_each(spec, specs) {
 		set_rate(spec, options, frequency);
 		set_fields(spec, recorder);
-		event_spec_restrict(spec, options->all_user, options->all_kernel);
 		set_leader_sampling(spec, &specs->at[spec->leader]);
 	}
 	return NULL;

@@ -10,6 +10,7 @@
 #include "util/capture/target/stop_signals.h"
 
 enum {
+	DETAIL_LEVELS = 3,
 	THREAD_CHECK_MS = 100,
 	MOST_MS = INT32_MAX,
 };
@@ -222,7 +223,7 @@ static struct error *run_hook(const struct series_of_runs *all, const char *scri
 
 static struct error *add_usual_events(struct stat_options *options, const struct target *target)
 {
-	static const char *const details[] = {
+	static const char *const details[DETAIL_LEVELS] = {
 		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
 		("L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
 		 "iTLB-load-misses"),
@@ -235,9 +236,15 @@ static struct error *add_usual_events(struct stat_options *options, const struct
 		TRY(event_specs_parse(specs, "context-switches,cpu-migrations,page-faults,cycles,"
 					     "instructions,branches,branch-misses"));
 	}
-	for (size_t i = 0; i < MIN(options->detail, ARRAY_LEN(details)); i++)
+	for (size_t i = 0; i < options->detail; i++)
 		TRY(event_specs_parse(specs, details[i]));
 	return NULL;
+}
+
+static bool has_sampling_term(const struct event_spec *spec)
+{
+	return spec->terms & (TERM_RATE | TERM_TIME | TERM_MAX_STACK | TERM_BRANCH_TYPE) ||
+	       spec->call_graph || spec->stack_size;
 }
 
 static void set_attrs(struct stat_options *options, const struct target *target)
@@ -251,17 +258,16 @@ static void set_attrs(struct stat_options *options, const struct target *target)
 				       !spec->uncore && !options->target.delay_ms;
 		/* A timer only borrows an event, which must not fail for want of privileges. */
 		if (spec->timer)
-			event_spec_restrict(spec, true, false);
-		else
-			event_spec_restrict(spec, options->all_user, options->all_kernel);
+			event_spec_restrict(spec, true);
+		if (has_sampling_term(spec))
+			notice("'%s' is counted without its terms for sampling", spec->name);
 	}
 }
 
 static struct error *check_options(const struct stat_options *options, const struct stat_job *job)
 {
-	if (options->all_user && options->all_kernel)
-		return error_usage(
-			"--all-user and --all-kernel exclude each other; give one of them");
+	if (options->detail > DETAIL_LEVELS)
+		return error_usage("-d has %d levels; give it no more often", DETAIL_LEVELS);
 	if (options->no_events && (options->events.len || options->detail))
 		return error_usage("-n counts no event; leave out -e and -d");
 	if (options->runs != 1 && !*job->command)
@@ -287,6 +293,7 @@ struct error *stat_run(struct stat_options *options, const struct stat_job *job,
 		return error_usage("counts for each CPU, core, die, socket or node need -a or -C");
 	TRY(add_usual_events(options, &all.target));
 	set_attrs(options, &all.target);
+	TRY(event_specs_restrict(&options->events, options->all_user, options->all_kernel));
 	TRY(stop_signals_begin(&all.signals));
 	for (uint64_t i = 0; !all.interrupted && (!options->runs || i < options->runs); i++) {
 		TRY(run_hook(&all, options->before));

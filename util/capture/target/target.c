@@ -95,6 +95,9 @@ struct error *target_resolve(const struct target_options *options, bool has_comm
 		return error_usage("-p, -t and -a exclude each other; give one of them");
 	if (options->per_thread && (ret->kind == TARGET_CPUS || options->cpus))
 		return error_usage("--per-thread needs a command, -p or -t, without -a or -C");
+	if (options->no_inherit && ret->kind == TARGET_CPUS)
+		return error_usage("--no-inherit needs a command, -p or -t: a whole CPU includes "
+				   "every new thread");
 	TRY(resolve_cpus(options, ret));
 	const char *tasks = options->pids ?: options->tids;
 	return tasks ? resolve_tasks(tasks, ret) : NULL;

@@ -43,6 +43,9 @@ struct error *writer_open(const struct writer_options *options, struct writer **
 	AUTO(writer_drop) struct writer *writer = xcalloc(1, sizeof(*writer));
 	writer->cpu_domain_count = options->cpu_domain_count;
 	TRY(output_open(&writer->output, options->path, options->fd));
+	if (options->cpu_domain_count && writer->output.stream)
+		return error_usage("a pipe has no CPU domains; leave out --cpu-domain-count, or "
+				   "write to a file");
 	if (options->compression)
 		start_compression(writer, options->compression);
 	*ret = STEAL(writer);
