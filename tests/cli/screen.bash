@@ -21,9 +21,12 @@ open() {
 	need tmux
 	close
 	rm -f "$BATS_TEST_TMPDIR/tmux"
+	# ncurses's handler of Ctrl-Z does not restore errno.
+	echo signal:libncursesw >excused
 	cat >session.sh <<-END
 		trap : INT
 		export {A,T,UB}SAN_OPTIONS=log_path=$BATS_TEST_TMPDIR/sanitizer
+		TSAN_OPTIONS+=:suppressions=$PWD/excused
 		echo the old screen
 		modes=\$(stty -g)
 		$1

@@ -75,8 +75,10 @@ static void leave_in_haste(void)
 
 static void die_of(int signal)
 {
+	int interrupted = errno;
 	leave_in_haste();
 	raise(signal);
+	errno = interrupted;
 }
 
 static void replace_handlers(sighandler_t old, sighandler_t new)
