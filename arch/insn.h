@@ -172,6 +172,13 @@ struct insn {
 	uint8_t vector_written; /* the number of a vector register; only x86 tells */
 };
 
+/* As much of an instruction as it takes to follow a function's jumps. */
+struct insn_outline {
+	uint64_t target;
+	uint8_t length;
+	enum insn_flow flow;
+};
+
 /* The calling convention of Linux programs. */
 struct insn_abi {
 	uint64_t call_clobbers; /* registers that a callee may change */
@@ -194,6 +201,8 @@ struct insn_ops {
 	 * put it. Always fills `ret`, with a length of at least 1 and at most `size`.
 	 */
 	void (*decode)(const uint8_t *bytes, size_t size, uint64_t address, struct insn *ret);
+	/* Optional: the same three facts as decode() gives, in less time. */
+	struct insn_outline (*outline)(const uint8_t *bytes, size_t size, uint64_t address);
 	/* Appends the same instruction's assembly text, in objdump's syntax. */
 	void (*format)(const uint8_t *bytes, size_t size, uint64_t address, struct text *text);
 	/* The same in Intel's syntax; NULL except for x86. */

@@ -421,43 +421,67 @@ static void decode_condition(const ZydisDecodedInstruction *decoded, struct insn
 	}
 }
 
-static void decode_flow(const struct decoded *d, struct insn *insn)
+static enum insn_flow flow_of(const ZydisDecodedInstruction *insn)
 {
-	const ZydisDecodedOperand *first = &d->operands[0];
-	bool direct = is_immediate(first) && first->imm.is_relative;
-	switch (d->insn.meta.category) {
+	switch (insn->mnemonic) {
+	case ZYDIS_MNEMONIC_INT3:
+	case ZYDIS_MNEMONIC_UD0:
+	case ZYDIS_MNEMONIC_UD1:
+	case ZYDIS_MNEMONIC_UD2:
+	case ZYDIS_MNEMONIC_HLT:
+		return FLOW_STOP;
+	case ZYDIS_MNEMONIC_XEND:
+	case ZYDIS_MNEMONIC_XABORT:
+		return FLOW_NEXT;
+	default:
+		break;
+	}
+	switch (insn->meta.category) {
 	case ZYDIS_CATEGORY_COND_BR:
-		if (!direct) /* xend */
-			return;
-		insn->flow = FLOW_BRANCH;
-		decode_condition(&d->insn, insn);
-		break;
+		return FLOW_BRANCH;
 	case ZYDIS_CATEGORY_UNCOND_BR:
-		if (d->insn.mnemonic == ZYDIS_MNEMONIC_XABORT)
-			return;
-		insn->flow = FLOW_JUMP;
-		break;
+		return FLOW_JUMP;
 	case ZYDIS_CATEGORY_CALL:
-		insn->flow = FLOW_CALL;
-		insn->writes &= ~REG_BIT(X86_SP);
-		break;
+		return FLOW_CALL;
 	case ZYDIS_CATEGORY_RET:
 	case ZYDIS_CATEGORY_SYSRET:
-		insn->flow = FLOW_RETURN;
-		insn->writes &= ~REG_BIT(X86_SP);
-		return;
+		return FLOW_RETURN;
 	case ZYDIS_CATEGORY_SYSCALL:
 	case ZYDIS_CATEGORY_INTERRUPT:
-		insn->flow = FLOW_SYSTEM_CALL;
-		insn->writes |= REG_BIT(X86_AX);
-		return;
+		return FLOW_SYSTEM_CALL;
 	default:
-		return;
+		return FLOW_NEXT;
 	}
-	if (direct)
-		insn->target = insn->address + insn->length + first->imm.value.u;
-	else
-		insn->target_reg = reg_of(first);
+}
+
+static uint64_t target_of(const ZydisDecodedInstruction *insn, uint64_t address)
+{
+	return insn->raw.imm[0].is_relative ? address + insn->length + insn->raw.imm[0].value.u : 0;
+}
+
+static struct insn_outline outline(const uint8_t *bytes, size_t size, uint64_t address)
+{
+	ZydisDecoder decoder;
+	ZydisDecodedInstruction insn;
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
+	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &insn)))
+		return (struct insn_outline){ 0, 1, FLOW_STOP };
+	return (struct insn_outline){ target_of(&insn, address), insn.length, flow_of(&insn) };
+}
+
+static void decode_flow(const struct decoded *d, struct insn *insn)
+{
+	insn->flow = flow_of(&d->insn);
+	insn->target = target_of(&d->insn, insn->address);
+	if (insn->flow == FLOW_BRANCH)
+		decode_condition(&d->insn, insn);
+	if (insn->flow == FLOW_JUMP || insn->flow == FLOW_CALL)
+		insn->target_reg = reg_of(&d->operands[0]);
+	if (insn->flow == FLOW_CALL || insn->flow == FLOW_RETURN)
+		insn->writes &= ~REG_BIT(X86_SP);
+	if (insn->flow == FLOW_SYSTEM_CALL)
+		insn->writes |= REG_BIT(X86_AX);
 }
 
 static void decode_compare(const struct decoded *d, struct insn *insn)
@@ -504,13 +528,6 @@ static void decode_traits(const struct decoded *d, struct insn *insn)
 		break;
 	case ZYDIS_MNEMONIC_INT3:
 		insn->traits |= INSN_PADDING;
-		insn->flow = FLOW_STOP;
-		break;
-	case ZYDIS_MNEMONIC_UD0:
-	case ZYDIS_MNEMONIC_UD1:
-	case ZYDIS_MNEMONIC_UD2:
-	case ZYDIS_MNEMONIC_HLT:
-		insn->flow = FLOW_STOP;
 		break;
 	default:
 		break;
@@ -575,6 +592,7 @@ static uint64_t flags_register(struct insn_flags flags, bool masks)
 
 const struct insn_ops x86_insn_ops = {
 	.decode = decode,
+	.outline = outline,
 	.format = format,
 	.format_intel = format_intel,
 	.flags_satisfy = flags_satisfy,

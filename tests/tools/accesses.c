@@ -40,7 +40,7 @@ static void find_sites(struct binary *binary, const struct section *text, site_v
 		const struct symbol *function = binary_symbol(binary, offset);
 		const struct code *code = function ? binary_code(binary, function->start) : NULL;
 		for (uint32_t i = 0; code && i < code->count; i++) {
-			const struct insn *insn = &code->insns[i];
+			const struct insn decoded = code_insn(code, i), *insn = &decoded;
 			if (insn_touches_memory(insn))
 				vec_push(sites,
 					 (struct site){ function, insn,

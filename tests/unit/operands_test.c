@@ -10,10 +10,11 @@ enum {
 	ZERO_FLAG = 1 << 6,
 };
 
-#define X86(bytes) code_decode(&arch_x86, (const uint8_t *)(bytes), sizeof(bytes) - 1, LINKED)
+#define X86(bytes)                                                                                 \
+	code_decode(&arch_x86, (const uint8_t *)(bytes), sizeof(bytes) - 1, LINKED, CODE_OUTLINE)
 #define ARM64(...)                                                                                 \
 	code_decode(&arch_arm64, (const uint8_t *)(const uint32_t[]){ __VA_ARGS__ },               \
-		    sizeof((const uint32_t[]){ __VA_ARGS__ }), LINKED)
+		    sizeof((const uint32_t[]){ __VA_ARGS__ }), LINKED, CODE_OUTLINE)
 #define CODE AUTO(code_drop) struct code *
 
 /* Register n holds (n + 1) * 0x10000. */
@@ -34,7 +35,8 @@ static uint64_t value_of(unsigned int reg)
 static uint64_t blamed_address(const struct code *code, uint32_t sampled)
 {
 	struct recipe recipes[MOST_BEHIND];
-	assert_true(recipes_behind(code, sampled, recipes));
+	AUTO(code_notes_release) struct code_notes notes = { 0 };
+	assert_true(recipes_behind(code, sampled, &notes, recipes));
 	assert_int_equal(recipes->insn, code_step_back(code, sampled));
 	struct registers registers = sampled_registers(0);
 	return recipe_address(recipes, &registers);
@@ -42,7 +44,7 @@ static uint64_t blamed_address(const struct code *code, uint32_t sampled)
 
 static struct operands_ahead ahead_of(const struct code *code, uint32_t sampled, uint64_t flags)
 {
-	AUTO(keymap_release) struct keymap notes = BRANCH_NOTES;
+	AUTO(code_notes_release) struct code_notes notes = { 0 };
 	struct registers registers = sampled_registers(flags);
 	struct operands_ahead ahead;
 	operands_look_ahead(code, sampled, &registers, &notes, &ahead);
@@ -204,15 +206,39 @@ static void any_bytes_decode(void **state)
 			bytes[i] = next_random(&seed);
 		const struct arch *arch = architectures[round % 2];
 		size_t size = sizeof(bytes) - round % 7;
-		CODE code = code_decode(arch, (const uint8_t *)bytes, size, LINKED);
+		CODE code = code_decode(arch, (const uint8_t *)bytes, size, LINKED, CODE_WHOLE);
+		AUTO(code_notes_release) struct code_notes notes = { 0 };
 		const struct insn *last = &code->insns[code->count - 1];
 		assert_int_equal(last->address + last->length, LINKED + size);
 		for (uint32_t i = 0; i < code->count; i++) {
 			struct recipe recipes[MOST_BEHIND];
-			for (unsigned int n = recipes_behind(code, i, recipes); n--;)
+			for (unsigned int n = recipes_behind(code, i, &notes, recipes); n--;)
 				assert_true(insn_touches_memory(&code->insns[recipes[n].insn]));
-			struct operands_ahead ahead = ahead_of(code, i, round);
+			struct registers registers = sampled_registers(round);
+			struct operands_ahead ahead;
+			operands_look_ahead(code, i, &registers, &notes, &ahead);
 			assert_in_range(ahead.near, 0, ahead.count);
+		}
+	}
+}
+
+static void an_outline_has_the_same_links(void **state)
+{
+	uint64_t seed = 1, bytes[4096];
+	for (size_t i = 0; i < ARRAY_LEN(bytes); i++)
+		bytes[i] = next_random(&seed);
+	for (const struct arch *const *arch = architectures; *arch; arch++) {
+		CODE whole = code_decode(*arch, (const uint8_t *)bytes, sizeof(bytes), LINKED,
+					 CODE_WHOLE);
+		CODE outline = code_decode(*arch, (const uint8_t *)bytes, sizeof(bytes), LINKED,
+					   CODE_OUTLINE);
+		assert_int_equal(outline->count, whole->count);
+		for (uint32_t i = 0; i < whole->count; i++) {
+			assert_int_equal(code_address(outline, i), whole->insns[i].address);
+			assert_int_equal(outline->links[i].falls_through,
+					 insn_falls_through(&whole->insns[i]));
+			assert_int_equal(outline->links[i].target, whole->links[i].target);
+			assert_int_equal(code_step_back(outline, i), code_step_back(whole, i));
 		}
 	}
 }
@@ -231,6 +257,7 @@ int main(void)
 #endif
 		cmocka_unit_test(arm64_constants_and_shifts_are_sums),
 		cmocka_unit_test(any_bytes_decode),
+		cmocka_unit_test(an_outline_has_the_same_links),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

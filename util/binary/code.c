@@ -9,103 +9,6 @@ enum {
 	LONGEST_LOOP = 256, /* instructions; a longer way back is not taken for a loop */
 };
 
-uint32_t code_index(const struct code *code, uint64_t address)
-{
-	size_t index = PARTITION_POINT(code->count, i, code->insns[i].address < address);
-	return index < code->count && code->insns[index].address == address ? index : CODE_NO_INDEX;
-}
-
-static void link_jumps(struct code *code)
-{
-	code->links = xcalloc(code->count, sizeof(*code->links));
-	memset(code->links, 0xff, code->count * sizeof(*code->links));
-	for (uint32_t i = 0; i < code->count; i++) {
-		const struct insn *insn = &code->insns[i];
-		if ((insn->flow != FLOW_JUMP && insn->flow != FLOW_BRANCH) || !insn->target)
-			continue;
-		uint32_t target = code->links[i].target = code_index(code, insn->target);
-		if (target == CODE_NO_INDEX)
-			continue;
-		code->links[i].next_jump = code->links[target].jump_here;
-		code->links[target].jump_here = i;
-	}
-}
-
-struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
-			 uint64_t address)
-{
-	VEC(struct insn) insns = { 0 };
-	vec_reserve(&insns, size / 4 + 1);
-	for (size_t at = 0; at < size; at += vec_last(&insns)->length) {
-		vec_reserve(&insns, 1);
-		arch->insn->decode(bytes + at, size - at, address + at, &insns.at[insns.len++]);
-	}
-	struct code *code = xmalloc(sizeof(*code));
-	*code = (struct code){ arch, address, size, bytes, insns.len, insns.at };
-	link_jumps(code);
-	return code;
-}
-
-void code_free(struct code *code)
-{
-	if (!code)
-		return;
-	free(code->insns);
-	free(code->links);
-	free(code);
-}
-
-bool code_closes_loop(const struct code *code, uint32_t jump)
-{
-	uint32_t head = code->links[jump].target;
-	if (jump < head || jump - head > LONGEST_LOOP)
-		return false;
-	for (uint32_t i = head; i < jump; i++) {
-		uint32_t target = code->links[i].target;
-		if (!insn_falls_through(&code->insns[i]) && (target < head || target > jump))
-			return false;
-	}
-	return true;
-}
-
-uint32_t code_predecessor(const struct code *code, uint32_t index)
-{
-	unsigned int jumps = 0, loops = 0;
-	uint32_t loop = CODE_NO_INDEX;
-	for (uint32_t jump = code->links[index].jump_here; jump != CODE_NO_INDEX && loops < 2;
-	     jump = code->links[jump].next_jump) {
-		jumps++;
-		if (code_closes_loop(code, jump)) {
-			loops++;
-			loop = jump;
-		}
-	}
-	if (loops)
-		return loops == 1 ? loop : CODE_NO_INDEX;
-	if (!index)
-		return CODE_NO_INDEX;
-	const struct insn *before = &code->insns[index - 1];
-	if (!insn_falls_through(before) || (jumps && before->traits & INSN_PADDING))
-		return jumps == 1 ? code->links[index].jump_here : CODE_NO_INDEX;
-	/* Far more samples follow a memory access than a taken branch. */
-	return !jumps || insn_touches_memory(before) ? index - 1 : CODE_NO_INDEX;
-}
-
-uint32_t code_step_back(const struct code *code, uint32_t index)
-{
-	if (code->insns[index].access.flags & ACCESS_REPEATED)
-		return index;
-	uint32_t before = code_predecessor(code, index);
-	if (before == CODE_NO_INDEX)
-		return before;
-	enum insn_flow flow = code->insns[before].flow;
-	if (flow == FLOW_CALL || flow == FLOW_SYSTEM_CALL)
-		return CODE_NO_INDEX;
-	bool fused = code->insns[before].condition == CONDITION_FLAGS && before &&
-		     code->insns[before - 1].traits & INSN_FUSES;
-	return before - fused;
-}
-
 static bool helper_access(struct binary *binary, const struct arch *arch, uint64_t offset,
 			  struct insn_access *ret)
 {
@@ -127,17 +30,169 @@ static void adopt_helper(struct binary *binary, const struct arch *arch, struct 
 		helper_access(binary, arch, offset, &insn->access);
 }
 
-struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
+static void decode_at(const struct code *code, size_t offset, struct insn *ret)
+{
+	code->arch->insn->decode(code->bytes + offset, code->size - offset, code->address + offset,
+				 ret);
+	if (code->binary)
+		adopt_helper(code->binary, code->arch, ret);
+}
+
+struct insn code_insn(const struct code *code, uint32_t index)
+{
+	if (code->insns)
+		return code->insns[index];
+	struct insn insn;
+	decode_at(code, code->links[index].offset, &insn);
+	return insn;
+}
+
+uint32_t code_index(const struct code *code, uint64_t address)
+{
+	size_t index = PARTITION_POINT(code->count, i, code_address(code, i) < address);
+	return index < code->count && code_address(code, index) == address ? index : CODE_NO_INDEX;
+}
+
+/* Each target is an offset until now. */
+static void link_jumps(struct code *code)
+{
+	for (uint32_t i = 0; i < code->count; i++) {
+		struct code_links *from = &code->links[i];
+		if (from->target != CODE_NO_INDEX)
+			from->target = code_index(code, code->address + from->target);
+		if (from->target == CODE_NO_INDEX)
+			continue;
+		struct code_links *to = &code->links[from->target];
+		to->many_jumps_here = to->jump_here != CODE_NO_INDEX;
+		to->jump_here = i;
+	}
+}
+
+static struct code_links links_of(const struct code *code, size_t offset, struct insn_outline insn)
+{
+	bool jumps_within = (insn.flow == FLOW_JUMP || insn.flow == FLOW_BRANCH) && insn.target &&
+			    insn.target - code->address < code->size;
+	return (struct code_links){ .offset = offset,
+				    .falls_through = flow_falls_through(insn.flow),
+				    .target = jumps_within ? insn.target - code->address
+							   : CODE_NO_INDEX,
+				    .jump_here = CODE_NO_INDEX };
+}
+
+static struct code *decode(struct code code, enum code_detail detail)
+{
+	const struct insn_ops *ops = code.arch->insn;
+	VEC(struct code_links) links = { 0 };
+	VEC(struct insn) insns = { 0 };
+	vec_reserve(&links, code.size / 4 + 1);
+	vec_reserve(&insns, detail == CODE_WHOLE ? links.cap : 0);
+	for (size_t at = 0; at < code.size;) {
+		struct insn_outline outline;
+		if (detail == CODE_OUTLINE && ops->outline) {
+			outline = ops->outline(code.bytes + at, code.size - at, code.address + at);
+		} else {
+			vec_reserve(&insns, 1);
+			struct insn *insn = &insns.at[insns.len];
+			decode_at(&code, at, insn);
+			insns.len += detail == CODE_WHOLE;
+			outline = (struct insn_outline){ insn->target, insn->length, insn->flow };
+		}
+		vec_push(&links, links_of(&code, at, outline));
+		at += outline.length;
+	}
+	if (detail == CODE_OUTLINE)
+		vec_release(&insns);
+	code.count = links.len;
+	code.links = xreallocarray(links.at, links.len, sizeof(*links.at));
+	code.insns = insns.at;
+	link_jumps(&code);
+	return xmemdup(&code, sizeof(code));
+}
+
+struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
+			 uint64_t address, enum code_detail detail)
+{
+	return decode((struct code){ arch, NULL, address, size, bytes }, detail);
+}
+
+void code_free(struct code *code)
+{
+	if (!code)
+		return;
+	free(code->insns);
+	free(code->links);
+	free(code);
+}
+
+bool code_closes_loop(const struct code *code, uint32_t jump)
+{
+	uint32_t head = code->links[jump].target;
+	if (jump < head || jump - head > LONGEST_LOOP)
+		return false;
+	for (uint32_t i = head; i < jump; i++) {
+		uint32_t target = code->links[i].target;
+		if (!code->links[i].falls_through && (target < head || target > jump))
+			return false;
+	}
+	return true;
+}
+
+uint32_t code_predecessor(const struct code *code, uint32_t index)
+{
+	const struct code_links *here = &code->links[index];
+	bool jumped_to = here->jump_here != CODE_NO_INDEX;
+	uint32_t loop = CODE_NO_INDEX;
+	for (uint32_t i = index; jumped_to && i <= MIN(here->jump_here, index + LONGEST_LOOP);
+	     i++) {
+		if (code->links[i].target != index || !code_closes_loop(code, i))
+			continue;
+		if (loop != CODE_NO_INDEX)
+			return CODE_NO_INDEX;
+		loop = i;
+	}
+	if (loop != CODE_NO_INDEX || !index)
+		return loop;
+	uint32_t only_jump = here->many_jumps_here ? CODE_NO_INDEX : here->jump_here;
+	if (!here[-1].falls_through)
+		return only_jump;
+	if (!jumped_to)
+		return index - 1;
+	struct insn before = code_insn(code, index - 1);
+	if (before.traits & INSN_PADDING)
+		return only_jump;
+	/* Far more samples follow a memory access than a taken branch. */
+	return insn_touches_memory(&before) ? index - 1 : CODE_NO_INDEX;
+}
+
+uint32_t code_step_back(const struct code *code, uint32_t index)
+{
+	if (code_insn(code, index).access.flags & ACCESS_REPEATED)
+		return index;
+	uint32_t before = code_predecessor(code, index);
+	if (before == CODE_NO_INDEX)
+		return before;
+	struct insn insn = code_insn(code, before);
+	if (insn.flow == FLOW_CALL || insn.flow == FLOW_SYSTEM_CALL)
+		return CODE_NO_INDEX;
+	bool fused = insn.condition == CONDITION_FLAGS && before &&
+		     code_insn(code, before - 1).traits & INSN_FUSES;
+	return before - fused;
+}
+
+static struct code *decode_range(struct binary *binary, uint64_t address, uint64_t size,
+				 enum code_detail detail)
 {
 	const struct arch *arch = arch_by_elf_machine(binary_machine(binary));
 	struct cursor bytes = binary_bytes(binary, address);
 	size = MIN(size, bytes.left);
 	if (!arch || !arch->insn || !size || size > CODE_MOST_BYTES)
 		return NULL;
-	struct code *code = code_decode(arch, bytes.at, size, address);
-	for (uint32_t i = 0; i < code->count; i++)
-		adopt_helper(binary, arch, &code->insns[i]);
-	return code;
+	return decode((struct code){ arch, binary, address, size, bytes.at }, detail);
+}
+
+struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
+{
+	return decode_range(binary, address, size, CODE_WHOLE);
 }
 
 bool binary_function_bounds(struct binary *binary, uint64_t offset, uint64_t *address,
@@ -200,20 +255,15 @@ static struct cached_code *cache_entry(struct code_cache *cache, uint64_t addres
 	return cache->entries.at[id];
 }
 
-const struct code *binary_code_range(struct binary *binary, uint64_t address, uint64_t size)
-{
-	struct cached_code *entry = cache_entry(cache_of(binary), address, size);
-	if (once_begin(&entry->decoded)) {
-		entry->code = binary_decode_range(binary, address, size);
-		once_end(&entry->decoded);
-	}
-	return entry->code;
-}
-
 const struct code *binary_code(struct binary *binary, uint64_t offset)
 {
 	uint64_t address, size;
-	return binary_function_bounds(binary, offset, &address, &size)
-		       ? binary_code_range(binary, address, size)
-		       : NULL;
+	if (!binary_function_bounds(binary, offset, &address, &size))
+		return NULL;
+	struct cached_code *entry = cache_entry(cache_of(binary), address, size);
+	if (once_begin(&entry->decoded)) {
+		entry->code = decode_range(binary, address, size, CODE_OUTLINE);
+		once_end(&entry->decoded);
+	}
+	return entry->code;
 }

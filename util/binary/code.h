@@ -1,7 +1,6 @@
 /*
  * A function's instructions, decoded forwards from a known boundary: its symbol or, in a stripped
- * binary, its unwind entry. Each function is decoded once, lasts as long as the binary, and may be
- * asked for on any thread. Addresses are the linker's.
+ * binary, its unwind entry. Addresses are the linker's.
  */
 #pragma once
 
@@ -14,28 +13,38 @@ enum {
 	CODE_MOST_BYTES = 2 << 20, /* a longer function is not decoded */
 };
 
-/* How an instruction is joined to the others. Each is an index, or CODE_NO_INDEX. */
+/* Where an instruction lies, and how it is joined to the others. */
 struct code_links {
+	uint32_t offset : 30; /* from the code's start */
+	bool falls_through : 1;
+	bool many_jumps_here : 1;
+	/* Each is an index, or CODE_NO_INDEX. */
 	uint32_t target;    /* where its direct jump or branch leads, if that is in this code */
 	uint32_t jump_here; /* the last instruction that jumps or branches here */
-	uint32_t next_jump; /* the one before this that has the same target */
 };
 
 struct code {
 	const struct arch *arch;
+	struct binary *binary; /* NULL for bytes from elsewhere */
 	uint64_t address, size;
 	const uint8_t *bytes;
 	uint32_t count;
-	struct insn *insns;
 	struct code_links *links; /* for each instruction */
+	struct insn *insns;	  /* likewise; NULL in an outline */
 };
 
-/* The function that holds an offset. NULL if it has no bytes, no boundary or no decoder. */
-const struct code *binary_code(struct binary *binary, uint64_t offset);
-/* The same for a range that is known to start with an instruction. */
-const struct code *binary_code_range(struct binary *binary, uint64_t address, uint64_t size);
+enum code_detail {
+	CODE_OUTLINE, /* a tenth of the memory; code_insn() decodes when it is asked */
+	CODE_WHOLE,
+};
 
-/* The same, but the caller owns it and the binary does not keep it. */
+/*
+ * The outline of the function that holds an offset. It is made once, lasts as long as the binary,
+ * and may be asked for on any thread. NULL if the function has no bytes, no boundary or no decoder.
+ */
+const struct code *binary_code(struct binary *binary, uint64_t offset);
+
+/* A range that is known to start with an instruction, whole, for the caller to free. */
 struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size);
 
 /* The range that binary_code() decodes. */
@@ -50,17 +59,29 @@ bool binary_is_helper(struct binary *binary, const struct arch *arch, uint64_t o
 
 /* For bytes from elsewhere, which must outlive the result. */
 struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
-			 uint64_t address);
+			 uint64_t address, enum code_detail detail);
 void code_free(struct code *code);
 DEFINE_DROP(code, code_free)
+
+struct insn code_insn(const struct code *code, uint32_t index);
+
+static inline uint64_t code_address(const struct code *code, uint32_t index)
+{
+	return code->address + code->links[index].offset;
+}
 
 /* The instruction that starts at an address, or CODE_NO_INDEX. */
 uint32_t code_index(const struct code *code, uint64_t address);
 
 /* Whether control can pass from an instruction straight to the one after it. */
+static inline bool flow_falls_through(enum insn_flow flow)
+{
+	return flow != FLOW_JUMP && flow != FLOW_RETURN && flow != FLOW_STOP;
+}
+
 static inline bool insn_falls_through(const struct insn *insn)
 {
-	return insn->flow != FLOW_JUMP && insn->flow != FLOW_RETURN && insn->flow != FLOW_STOP;
+	return flow_falls_through(insn->flow);
 }
 
 /* Whether it is a loop's way back, and not the return of a block that was moved out of line. */

@@ -1,11 +1,29 @@
 #include "util/binary/operands.h"
 
 enum {
+	NOTED_INSNS = 1 << 13,
 	STEPS_BEHIND = 8,
 	STEPS_AHEAD = 32,
 	STEPS_IN_LOOP = 20, /* after these, a loop that cannot be decided is left */
 	LONGEST_EXIT = 64,  /* how far a loop's way back may be from a branch that leaves it */
 };
+
+const struct insn *code_notes_insn(struct code_notes *notes, const struct code *code,
+				   uint32_t index)
+{
+	notes->insns = notes->insns ?: xcalloc(NOTED_INSNS, sizeof(*notes->insns));
+	const struct code_links *links = &code->links[index];
+	struct noted_insn *noted = &notes->insns[(uintptr_t)links / sizeof(*links) % NOTED_INSNS];
+	if (noted->of != links)
+		*noted = (struct noted_insn){ links, code_insn(code, index) };
+	return &noted->insn;
+}
+
+void code_notes_release(struct code_notes *notes)
+{
+	free(notes->insns);
+	keymap_release(&notes->branches);
+}
 
 static bool has_plain_address(const struct insn *insn)
 {
@@ -28,23 +46,26 @@ static bool is_whole_sum(const struct insn_effect *effect)
 
 /* The instructions before the sampled one, latest first. */
 struct trail {
-	const struct insn *insns[STEPS_BEHIND];
+	struct insn insns[STEPS_BEHIND];
+	uint32_t indexes[STEPS_BEHIND];
 	uint64_t spoiled[STEPS_BEHIND]; /* by that instruction and by the later ones */
 	unsigned int length;
 };
 
-static void trail_follow(const struct code *code, uint32_t sampled, struct trail *trail)
+static void trail_follow(const struct code *code, uint32_t sampled, uint32_t blamed,
+			 struct code_notes *notes, struct trail *trail)
 {
 	uint64_t spoiled = 0;
 	uint32_t at = code_predecessor(code, sampled);
 	for (trail->length = 0; at != CODE_NO_INDEX && trail->length < STEPS_BEHIND; at--) {
-		const struct insn *insn = &code->insns[at];
+		const struct insn *insn = code_notes_insn(notes, code, at);
 		if (leaves_function(insn))
 			return;
-		trail->insns[trail->length] = insn;
+		trail->insns[trail->length] = *insn;
+		trail->indexes[trail->length] = at;
 		trail->spoiled[trail->length++] = spoiled |= insn->writes;
-		bool fused = trail->length == 1 && code_step_back(code, sampled) == at - 1;
-		bool one_way_in = at && insn_falls_through(insn - 1) &&
+		bool fused = trail->length == 1 && blamed == at - 1;
+		bool one_way_in = at && code->links[at - 1].falls_through &&
 				  code->links[at].jump_here == CODE_NO_INDEX;
 		if (!one_way_in && !fused)
 			return;
@@ -68,7 +89,7 @@ static bool solve_by_undoing(const struct trail *trail, unsigned int step, struc
 {
 	uint64_t distance = 0;
 	for (unsigned int i = 0; i <= step; i++) {
-		const struct insn *insn = trail->insns[i];
+		const struct insn *insn = &trail->insns[i];
 		if (!(insn->writes & REG_BIT(term.reg)))
 			continue;
 		const struct insn_effect *effect =
@@ -93,7 +114,7 @@ static bool solve_term(const struct trail *trail, unsigned int step, struct reci
 	if (solve_by_undoing(trail, step, term, recipe))
 		return true;
 	while (++step < trail->length) {
-		const struct insn *insn = trail->insns[step];
+		const struct insn *insn = &trail->insns[step];
 		const struct insn_effect *effect = &insn->effects[0];
 		if (insn->writes & REG_BIT(term.reg))
 			return effect->dest == term.reg && is_whole_sum(effect) &&
@@ -129,20 +150,22 @@ static bool solve_sum(const struct trail *trail, unsigned int step, const struct
 			  recipe);
 }
 
-unsigned int recipes_behind(const struct code *code, uint32_t sampled,
+unsigned int recipes_behind(const struct code *code, uint32_t sampled, struct code_notes *notes,
 			    struct recipe ret[MOST_BEHIND])
 {
 	uint32_t blamed = code_step_back(code, sampled);
-	struct trail trail = { .insns = { &code->insns[sampled] }, .length = 1 };
-	if (blamed != sampled)
-		trail_follow(code, sampled, &trail);
+	struct trail trail;
+	if (blamed == sampled)
+		trail = (struct trail){ { code_insn(code, sampled) }, { sampled }, .length = 1 };
+	else
+		trail_follow(code, sampled, blamed, notes, &trail);
 	unsigned int count = 0;
 	for (unsigned int step = 0; step < trail.length && count < MOST_BEHIND; step++) {
-		const struct insn *insn = trail.insns[step];
+		const struct insn *insn = &trail.insns[step];
 		if (!insn_touches_memory(insn))
 			continue;
 		struct recipe *recipe = &ret[count];
-		*recipe = (struct recipe){ .insn = insn - code->insns };
+		*recipe = (struct recipe){ .insn = trail.indexes[step] };
 		recipe->solved = has_plain_address(insn) &&
 				 solve_sum(&trail, step, &insn->access.address, 1, recipe);
 		count += recipe->insn == blamed ||
@@ -288,9 +311,11 @@ static bool is_entered_from_below(const struct code *code, uint32_t end)
 }
 
 /* The branch's role, then the registers that its loop changes. */
-static const uint64_t *note_of(const struct code *code, uint32_t branch, struct keymap *notes)
+static const uint64_t *note_of(const struct code *code, uint32_t branch, struct code_notes *notes)
 {
-	uint64_t *note = keymap_at(notes, KEY((uintptr_t)&code->insns[branch]));
+	notes->branches.key_words = 1;
+	notes->branches.value_words = 2;
+	uint64_t *note = keymap_at(&notes->branches, KEY((uintptr_t)&code->links[branch]));
 	if (note[0] != BRANCH_UNSEEN)
 		return note;
 	uint32_t end = loop_end(code, branch);
@@ -299,19 +324,20 @@ static const uint64_t *note_of(const struct code *code, uint32_t branch, struct 
 	note[0] = end == CODE_NO_INDEX ? BRANCH_OTHER
 		  : end == branch      ? BRANCH_CLOSES_LOOP
 				       : BRANCH_LEAVES_LOOP;
-	for (uint32_t i = note[0] == BRANCH_OTHER ? end : code->links[end].target; i < end; i++)
-		note[1] |= code->insns[i].writes |
-			   (leaves_function(&code->insns[i]) ? code->arch->insn->abi.call_clobbers
-							     : 0);
+	for (uint32_t i = note[0] == BRANCH_OTHER ? end : code->links[end].target; i < end; i++) {
+		struct insn insn = code_insn(code, i);
+		note[1] |= insn.writes |
+			   (leaves_function(&insn) ? code->arch->insn->abi.call_clobbers : 0);
+	}
 	return note;
 }
 
-static void add_operand(const struct code *code, uint32_t at, const struct registers *registers,
+static void add_operand(const struct insn *insn, uint32_t at, const struct registers *registers,
 			struct operands_ahead *ahead)
 {
 	uint64_t address;
-	if (!has_plain_address(&code->insns[at]) || code->insns[at].access.flags & ACCESS_STACK ||
-	    !evaluate(&code->insns[at].access.address, registers, &address))
+	if (!has_plain_address(insn) || insn->access.flags & ACCESS_STACK ||
+	    !evaluate(&insn->access.address, registers, &address))
 		return;
 	for (unsigned int i = 0; i < ahead->count; i++)
 		if (ahead->at[i].insn == at)
@@ -321,7 +347,7 @@ static void add_operand(const struct code *code, uint32_t at, const struct regis
 }
 
 void operands_look_ahead(const struct code *code, uint32_t sampled, struct registers *registers,
-			 struct keymap *branch_notes, struct operands_ahead *ret)
+			 struct code_notes *notes, struct operands_ahead *ret)
 {
 	ret->count = ret->near = 0;
 	bool near = true;
@@ -333,16 +359,16 @@ void operands_look_ahead(const struct code *code, uint32_t sampled, struct regis
 	uint64_t doubted = 0;
 	for (unsigned int steps = 0;
 	     steps < STEPS_AHEAD && at < code->count && ret->count < MOST_AHEAD; steps++) {
-		const struct insn *insn = &code->insns[at];
+		const struct insn *insn = code_notes_insn(notes, code, at);
 		if (!(insn_sum_regs(&insn->access.address) & doubted))
-			add_operand(code, at, registers, ret);
+			add_operand(insn, at, registers, ret);
 		if (near)
 			ret->near = ret->count;
 		if (leaves_function(insn))
 			return;
 		bool taken = false;
 		if (insn->flow != FLOW_NEXT && !decide(ops, insn, registers, flags, &taken)) {
-			const uint64_t *note = note_of(code, at, branch_notes);
+			const uint64_t *note = note_of(code, at, notes);
 			if (note[0] == BRANCH_OTHER)
 				return;
 			doubted |= note[1];

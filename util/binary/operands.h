@@ -19,6 +19,20 @@ enum {
 	MOST_AHEAD = 16,
 };
 
+/* What one thread has lately learned about outlines, which must outlive it. All zeros is empty. */
+struct code_notes {
+	struct noted_insn {
+		const struct code_links *of;
+		struct insn insn;
+	} * insns;
+	struct keymap branches;
+};
+
+/* code_insn() for what is asked again and again. Valid until the notes are used again. */
+const struct insn *code_notes_insn(struct code_notes *notes, const struct code *code,
+				   uint32_t index);
+void code_notes_release(struct code_notes *notes);
+
 /* The address of an access that has already happened, as a sum of sampled registers. */
 struct recipe {
 	uint32_t insn;
@@ -37,7 +51,7 @@ struct recipe {
  * Recipes for the accesses that led up to the instruction `sampled`, latest first, and their
  * number. If code_step_back() blames an access, that is the first, solved or not.
  */
-unsigned int recipes_behind(const struct code *code, uint32_t sampled,
+unsigned int recipes_behind(const struct code *code, uint32_t sampled, struct code_notes *notes,
 			    struct recipe ret[MOST_BEHIND]);
 /* 0 if the recipe is not solved, or needs a register that was not sampled. */
 uint64_t recipe_address(const struct recipe *recipe, const struct registers *registers);
@@ -51,13 +65,10 @@ struct operands_ahead {
 	unsigned int near; /* the rest are reached only once a running loop ends */
 };
 
-/* What operands_look_ahead() has learned about branches. One thread at a time may use it. */
-#define BRANCH_NOTES KEYMAP(1, 2)
-
 /*
  * Runs forwards from the instruction `sampled`, on `registers`, which it spoils. It stops at a
  * call, and at a branch that the registers cannot decide unless that closes or leaves a loop: to
  * guess at any other would invent accesses.
  */
 void operands_look_ahead(const struct code *code, uint32_t sampled, struct registers *registers,
-			 struct keymap *branch_notes, struct operands_ahead *ret);
+			 struct code_notes *notes, struct operands_ahead *ret);

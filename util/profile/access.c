@@ -59,7 +59,7 @@ static struct site site_decode(const struct profile *profile, struct place place
 static struct place place_of(const struct site *site, uint32_t insn)
 {
 	struct place place = site->place;
-	place.offset += site->code->insns[insn].address - site->code->insns[site->sampled].address;
+	place.offset += code_address(site->code, insn) - code_address(site->code, site->sampled);
 	return place;
 }
 
@@ -67,7 +67,7 @@ struct access_reader {
 	struct keymap site_ids; /* by place */
 	VEC(struct site) sites;
 	VEC(struct recipe) recipes;
-	struct keymap branch_notes;
+	struct code_notes notes;
 	WORKER_PADDING;
 };
 
@@ -75,7 +75,7 @@ struct access_reader *access_reader_create(void)
 {
 	struct access_reader *reader = xcalloc(1, sizeof(*reader));
 	reader->site_ids = KEYMAP(PLACE_WORDS, 0);
-	reader->branch_notes = BRANCH_NOTES;
+
 	return reader;
 }
 
@@ -84,7 +84,7 @@ void access_reader_destroy(struct access_reader *reader)
 	if (!reader)
 		return;
 	keymap_release(&reader->site_ids);
-	keymap_release(&reader->branch_notes);
+	code_notes_release(&reader->notes);
 	vec_release(&reader->sites);
 	vec_release(&reader->recipes);
 	free(reader);
@@ -108,7 +108,7 @@ static const struct recipe *recipes_of(struct access_reader *reader, struct site
 		vec_reserve(&reader->recipes, MOST_BEHIND);
 		site->has_recipes = true;
 		site->first_recipe = reader->recipes.len;
-		site->recipe_count = recipes_behind(site->code, site->sampled,
+		site->recipe_count = recipes_behind(site->code, site->sampled, &reader->notes,
 						    reader->recipes.at + site->first_recipe);
 		reader->recipes.len += site->recipe_count;
 	}
@@ -121,7 +121,7 @@ static void read_registers(const struct site *site, const struct sample *sample,
 	/* A sample in the kernel has the user's registers of an earlier moment. */
 	bool use_user = sample_mode(sample) == PERF_RECORD_MISC_USER && sample->user_regs.abi;
 	const struct sample_regs *regs = use_user ? &sample->user_regs : &sample->intr_regs;
-	ret->load_bias = sample->ip - site->code->insns[site->sampled].address;
+	ret->load_bias = sample->ip - code_address(site->code, site->sampled);
 	ret->known = regs->abi == PERF_SAMPLE_REGS_ABI_64 ? regs->mask : 0;
 	size_t index = 0;
 	for (uint64_t left = ret->known; left; left &= left - 1)
@@ -137,9 +137,11 @@ static uint64_t untagged(uint64_t address)
 	return (int64_t)(address << 8) >> 8;
 }
 
-static struct access access_of(const struct site *site, uint32_t insn, uint64_t address)
+static struct access access_of(struct access_reader *reader, const struct site *site, uint32_t insn,
+			       uint64_t address)
 {
-	const struct insn_access *operand = &site->code->insns[insn].access;
+	const struct insn_access *operand =
+		&code_notes_insn(&reader->notes, site->code, insn)->access;
 	return (struct access){ untagged(address), place_of(site, insn), operand->size,
 				operand->flags };
 }
@@ -150,7 +152,8 @@ static enum access_outcome step_back(struct access_reader *reader, struct site *
 	*ret = (struct access){ .place = site->place };
 	if (!site->code)
 		return ACCESS_UNDECODABLE;
-	if (site->blamed == CODE_NO_INDEX || !insn_touches_memory(&site->code->insns[site->blamed]))
+	if (site->blamed == CODE_NO_INDEX ||
+	    !insn_touches_memory(code_notes_insn(&reader->notes, site->code, site->blamed)))
 		return ACCESS_ABSENT;
 	struct registers registers;
 	read_registers(site, sample, &registers);
@@ -158,7 +161,7 @@ static enum access_outcome step_back(struct access_reader *reader, struct site *
 	uint64_t address = site->recipe_count && recipe->insn == site->blamed
 				   ? recipe_address(recipe, &registers)
 				   : 0;
-	*ret = access_of(site, site->blamed, address);
+	*ret = access_of(reader, site, site->blamed, address);
 	return ACCESS_FOUND;
 }
 
@@ -174,11 +177,12 @@ static unsigned int recorded_flags(const struct sample *sample)
 }
 
 /* The sampled instruction is the one: it adds the size, and whether a load also writes. */
-static enum access_outcome stay_put(const struct site *site, const struct sample *sample,
-				    struct access *ret)
+static enum access_outcome stay_put(struct access_reader *reader, const struct site *site,
+				    const struct sample *sample, struct access *ret)
 {
 	*ret = (struct access){ sample->addr, site->place, 0, recorded_flags(sample) };
-	const struct insn *insn = site->code ? &site->code->insns[site->sampled] : NULL;
+	const struct insn *insn =
+		site->code ? code_notes_insn(&reader->notes, site->code, site->sampled) : NULL;
 	if (insn && insn_touches_memory(insn)) {
 		ret->size = insn->access.size;
 		ret->flags |= insn->access.flags;
@@ -198,7 +202,7 @@ static void move_to_caller(const struct site *site, struct scanner *scanner,
 	if (site->in_helper && access->flags & ACCESS_ATOMIC &&
 	    sample_mode(sample) == PERF_RECORD_MISC_USER &&
 	    sample_reg(&sample->user_regs, site->code->arch->lr, &link))
-		access->place = scanner_place(scanner, link - site->code->insns->length,
+		access->place = scanner_place(scanner, link - code_insn(site->code, 0).length,
 					      PERF_RECORD_MISC_USER);
 }
 
@@ -208,7 +212,7 @@ enum access_outcome access_read(struct access_reader *reader, struct scanner *sc
 	struct site *site = site_of(reader, scanner, sample);
 	enum access_outcome outcome = sample_steps_back(sample)
 					      ? step_back(reader, site, sample, ret)
-					      : stay_put(site, sample, ret);
+					      : stay_put(reader, site, sample, ret);
 	move_to_caller(site, scanner, sample, ret);
 	return outcome;
 }
@@ -238,14 +242,15 @@ void access_evidence(struct access_reader *reader, struct scanner *scanner,
 	for (unsigned int i = 0; i < site->recipe_count; i++) {
 		uint64_t address = recipe_address(&recipes[i], &registers);
 		if (address && recipes[i].insn != site->blamed)
-			ret->accesses[ret->count++] = access_of(site, recipes[i].insn, address);
+			ret->accesses[ret->count++] =
+				access_of(reader, site, recipes[i].insn, address);
 	}
 	struct operands_ahead ahead;
-	operands_look_ahead(site->code, site->sampled, &registers, &reader->branch_notes, &ahead);
+	operands_look_ahead(site->code, site->sampled, &registers, &reader->notes, &ahead);
 	ret->near = ret->count + ahead.near;
 	for (unsigned int i = 0; i < ahead.count; i++)
 		ret->accesses[ret->count++] =
-			access_of(site, ahead.at[i].insn, ahead.at[i].address);
+			access_of(reader, site, ahead.at[i].insn, ahead.at[i].address);
 	for (unsigned int i = 0; i < ret->count; i++)
 		move_to_caller(site, scanner, sample, &ret->accesses[i]);
 }

@@ -17,7 +17,7 @@ bool graph_decode(struct graph *graph, struct binary *binary, const struct code 
 			return false;
 		const struct code *code = decoded;
 		uint64_t size = span->end - span->start;
-		if (code->address != span->start || code->size != size)
+		if (!code->insns || code->address != span->start || code->size != size)
 			code = *vec_push(&graph->codes,
 					 binary_decode_range(binary, span->start, size));
 		if (!code)

@@ -7,7 +7,7 @@ void inquiry_release(struct inquiry *inquiry)
 {
 	if (inquiry->reader)
 		type_reader_destroy(inquiry->reader);
-	code_free(inquiry->code);
+	code_free(inquiry->whole);
 	vec_release(&inquiry->accesses);
 }
 
@@ -17,10 +17,12 @@ static uint32_t find_insn(struct inquiry *inquiry, uint64_t offset)
 	if (!binary_address(inquiry->binary, offset, &address))
 		return CODE_NO_INDEX;
 	if (!inquiry->code || address - inquiry->code->address >= inquiry->code->size) {
-		/* binary_code() would keep every sampled function, at 30 times its size. */
-		code_free(STEAL(inquiry->code));
-		if (binary_function_bounds(inquiry->binary, offset, &start, &size))
-			inquiry->code = binary_decode_range(inquiry->binary, start, size);
+		code_free(STEAL(inquiry->whole));
+		/* Only inference needs every instruction, and it needs DWARF. */
+		if (binary_unit_at(inquiry->binary, address) != NO_UNIT &&
+		    binary_function_bounds(inquiry->binary, offset, &start, &size))
+			inquiry->whole = binary_decode_range(inquiry->binary, start, size);
+		inquiry->code = inquiry->whole ?: binary_code(inquiry->binary, offset);
 	}
 	return inquiry->code ? code_index(inquiry->code, address) : CODE_NO_INDEX;
 }
@@ -39,8 +41,9 @@ bool inquiry_blame(struct inquiry *inquiry, struct type_query *query)
 	uint32_t blamed = query->steps_back ? code_step_back(code, sampled) : sampled;
 	if (blamed == CODE_NO_INDEX)
 		return false;
-	query->blamed += code->insns[blamed].address - code->insns[sampled].address;
-	return insn_touches_memory(&code->insns[blamed]);
+	query->blamed += code_address(code, blamed) - code_address(code, sampled);
+	struct insn insn = code_insn(code, blamed);
+	return insn_touches_memory(&insn);
 }
 
 /* False if DWARF does not describe the function. */
@@ -62,7 +65,7 @@ struct typed_access inquiry_access(struct inquiry *inquiry, uint64_t offset)
 {
 	uint32_t index = find_insn(inquiry, offset);
 	const struct arch *arch = inquiry->code->arch;
-	const struct insn *insn = &inquiry->code->insns[index];
+	const struct insn decoded = code_insn(inquiry->code, index), *insn = &decoded;
 	if (insn->access.flags & ACCESS_STACK)
 		return access_without_type(arch, insn, GAP_STACK);
 	inquiry->reader = inquiry->reader ?: type_reader_create(inquiry->binary);
