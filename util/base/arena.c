@@ -7,7 +7,7 @@
 #include "util/base/alloc.h"
 
 enum {
-	SMALLEST_BLOCK = 1024,
+	SMALLEST_BLOCK = 256,
 	LARGEST_BLOCK = 256 * 1024,
 };
 
