@@ -1,2 +1,2 @@
-# Distributions compress their DWARF, and libdeflate inflates it three times as fast as zlib.
-PERCH_LIBS += -ldeflate
+# Distributions compress their DWARF, and ISA-L inflates it over twice as fast as zlib.
+PERCH_LIBS += -lisal

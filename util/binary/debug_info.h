@@ -1,7 +1,7 @@
 /*
- * A binary's DWARF. A libdw handle is for one thread at a time, so each binary lends them from a
- * pool. They share the sections' bytes, which are decompressed once. A Dwarf_Die is good only
- * while its handle is borrowed, but strings and blocks last as long as the binary.
+ * A binary's DWARF, through libdw. A libdw handle is for one thread at a time, so each binary lends
+ * them from a pool. They share the sections' bytes, which are decompressed once. A Dwarf_Die is
+ * good only while its handle is borrowed, but strings and blocks last as long as the binary.
  */
 #pragma once
 
@@ -11,9 +11,7 @@
 
 /* Which sections a handle has. The others are never decompressed. */
 enum dwarf_need {
-	DWARF_FOR_SCOPES, /* entries, their address ranges and their names */
-	DWARF_FOR_LINES,  /* and line tables, with their file names */
-	DWARF_FOR_TYPES,  /* and location lists and type units */
+	DWARF_FOR_TYPES,  /* entries, and all that they refer to but line tables */
 	DWARF_FOR_FRAMES, /* only .debug_frame, of the main file or else the debug file */
 	DWARF_NEEDS,
 };
@@ -29,8 +27,6 @@ void binary_prepare_dwarf(struct binary *binary, enum dwarf_need need);
 /* Write: AUTO(dwarf_loan_return) struct dwarf_loan loan = binary_borrow_dwarf(...); */
 struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need);
 void dwarf_loan_return(struct dwarf_loan *loan);
-/* Ends the handle instead: libdw keeps a kilobyte or more for each unit that it has seen. */
-void dwarf_loan_end(struct dwarf_loan *loan);
 
 /*
  * Takes the pages of the binary's files out of this process's memory. They come back when they are

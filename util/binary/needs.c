@@ -1,8 +1,6 @@
 #include "util/binary/needs.h"
 
-#include <dwarf.h>
-
-#include "util/binary/debug_info.h"
+#include "util/binary/dwarf/units.h"
 #include "util/binary/files/search.h"
 #include "util/binary/internal.h"
 #include "util/binary/symbols/kernel.h"
@@ -25,12 +23,6 @@ void binary_list_files(struct binary *binary, bundle_file_vec *files)
 
 bool binary_has_split_dwarf(struct binary *binary)
 {
-	AUTO(dwarf_loan_return)
-	struct dwarf_loan loan = binary_borrow_dwarf(binary, DWARF_FOR_SCOPES);
-	uint8_t type;
-	for (Dwarf_CU *cu = NULL;
-	     loan.dwarf && !dwarf_get_units(loan.dwarf, cu, &cu, NULL, &type, NULL, NULL);)
-		if (type == DW_UT_skeleton)
-			return true;
-	return false;
+	const struct dwarf_units *units = binary_units(binary);
+	return units && units->has_skeletons;
 }

@@ -8,5 +8,5 @@
 bool binary_find_files(struct binary *binary);
 /* Appends the files found so far, which last as long as the binary. */
 void binary_list_files(struct binary *binary, bundle_file_vec *files);
-/* Whether some of its DWARF is in .dwo files, which libdw can only open by their own paths. */
+/* Whether some of its DWARF is in .dwo files, which are found only by their own paths. */
 bool binary_has_split_dwarf(struct binary *binary);

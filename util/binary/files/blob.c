@@ -2,26 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libdeflate.h>
-#include <lzma.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 #include "util/base/file.h"
 
 enum {
-	/* Deflate cannot do better than 1032 to 1, and real DWARF is near 3 to 1. */
-	MOST_EXPANSION = 1100,
-	USUAL_EXPANSION = 8,
-	MOST_XZ_MEMORY = 256 << 20,
-};
-
-enum outcome {
-	UNPACKED,
-	NEEDS_ROOM,
-	CORRUPT,
+	LEAST_KEPT_OPEN = 2 << 20,
+	LAST_DESCRIPTOR = 255, /* the rest are left to those who cannot do without */
 };
 
 int open_regular(const char *path, int flags)
@@ -35,6 +23,15 @@ int open_regular(const char *path, int flags)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
 }
 
+static void keep_open(struct blob *blob, int fd)
+{
+	blob->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (blob->fd > LAST_DESCRIPTOR)
+		close(blob->fd);
+	else if (blob->fd >= 0)
+		blob->kind = BLOB_OPEN;
+}
+
 bool blob_map(int fd, struct blob *ret)
 {
 	struct stat status;
@@ -44,6 +41,8 @@ bool blob_map(int fd, struct blob *ret)
 	if (bytes == MAP_FAILED)
 		return false;
 	*ret = (struct blob){ bytes, status.st_size, BLOB_MAPPED };
+	if (ret->size >= LEAST_KEPT_OPEN)
+		keep_open(ret, fd);
 	return true;
 }
 
@@ -62,79 +61,35 @@ bool blob_open(const char *path, struct blob *ret)
 	return true;
 }
 
-static enum outcome unpack_deflate(struct blob in, bool gzip, uint8_t *out, size_t *size)
+size_t blob_copy(struct blob blob, uint64_t offset, size_t size, void *ret)
 {
-	struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
-	if (!state)
-		out_of_memory();
-	enum libdeflate_result result =
-		(gzip ? libdeflate_gzip_decompress
-		      : libdeflate_zlib_decompress)(state, in.bytes, in.size, out, *size, size);
-	libdeflate_free_decompressor(state);
-	if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
-		return NEEDS_ROOM;
-	return result == LIBDEFLATE_SUCCESS ? UNPACKED : CORRUPT;
-}
-
-static enum outcome unpack_zstd(struct blob in, uint8_t *out, size_t *size)
-{
-	*size = ZSTD_decompress(out, *size, in.bytes, in.size);
-	if (ZSTD_getErrorCode(*size) == ZSTD_error_dstSize_tooSmall)
-		return NEEDS_ROOM;
-	return ZSTD_isError(*size) ? CORRUPT : UNPACKED;
-}
-
-static enum outcome unpack_xz(struct blob in, uint8_t *out, size_t *size)
-{
-	uint64_t memory = MOST_XZ_MEMORY;
-	size_t taken = 0, made = 0;
-	lzma_ret result = lzma_stream_buffer_decode(&memory, 0, NULL, in.bytes, &taken, in.size,
-						    out, &made, *size);
-	*size = made;
-	if (result == LZMA_BUF_ERROR)
-		return NEEDS_ROOM;
-	return result == LZMA_OK ? UNPACKED : CORRUPT;
-}
-
-static enum outcome unpack(struct blob in, enum packing method, uint8_t *out, size_t *size)
-{
-	if (method == PACKED_XZ)
-		return unpack_xz(in, out, size);
-	if (method == PACKED_ZSTD)
-		return unpack_zstd(in, out, size);
-	return unpack_deflate(in, method == PACKED_GZIP, out, size);
-}
-
-bool blob_decompress(struct blob packed, enum packing method, uint64_t size, struct blob *ret)
-{
-	for (size_t room = size ?: packed.size * USUAL_EXPANSION;
-	     room && room <= packed.size * MOST_EXPANSION; room *= 2) {
-		AUTO_FREE uint8_t *bytes = xmalloc(room);
-		size_t made = room;
-		enum outcome outcome = unpack(packed, method, bytes, &made);
-		if (outcome == UNPACKED) {
-			*ret = (struct blob){ STEAL(bytes), made, BLOB_HEAP };
-			return true;
-		}
-		if (outcome == CORRUPT || size)
-			break;
+	if (offset >= blob.size)
+		return 0;
+	size = MIN(size, blob.size - offset);
+	if (blob.kind != BLOB_OPEN) {
+		memcpy(ret, blob.bytes + offset, size);
+		return size;
 	}
-	errno = EINVAL;
-	return false;
+	ssize_t copied = TEMP_FAILURE_RETRY(pread(blob.fd, ret, size, offset));
+	return MAX(copied, 0);
 }
 
-void blob_park(struct blob blob, uint64_t offset, uint64_t size)
+static bool is_mapped(struct blob blob)
 {
-	if (blob.kind != BLOB_MAPPED || offset >= blob.size)
-		return;
-	uint64_t before = offset % getpagesize();
-	madvise((void *)(blob.bytes + offset - before), before + MIN(size, blob.size - offset),
-		MADV_DONTNEED);
+	return blob.kind == BLOB_MAPPED || blob.kind == BLOB_OPEN;
+}
+
+void blob_park(struct blob blob)
+{
+	if (is_mapped(blob))
+		madvise((void *)blob.bytes, blob.size, MADV_DONTNEED);
 }
 
 void blob_release(struct blob *blob)
 {
-	if (blob->kind == BLOB_MAPPED)
+	if (blob->kind == BLOB_OPEN)
+		close(blob->fd);
+	if (is_mapped(*blob))
 		munmap((void *)blob->bytes, blob->size);
 	else if (blob->kind == BLOB_HEAP)
 		free((void *)blob->bytes);

@@ -11,15 +11,10 @@ struct blob {
 	enum {
 		BLOB_BORROWED,
 		BLOB_MAPPED,
+		BLOB_OPEN, /* mapped, and `fd` is open too */
 		BLOB_HEAP
 	} kind;
-};
-
-enum packing {
-	PACKED_ZLIB,
-	PACKED_GZIP,
-	PACKED_ZSTD,
-	PACKED_XZ,
+	int fd;
 };
 
 /* Opens a regular file, and nothing else: a recorded path may name a device or a FIFO. */
@@ -29,10 +24,13 @@ int open_regular(const char *path, int flags);
 bool blob_map(int fd, struct blob *ret);
 /* Also for a file of /proc, which is read. */
 bool blob_open(const char *path, struct blob *ret);
-/* `size` is that of the result, or 0 if it is unknown. */
-bool blob_decompress(struct blob packed, enum packing method, uint64_t size, struct blob *ret);
-/* Takes a range of a mapped file out of this process's memory until it is next read. */
-void blob_park(struct blob blob, uint64_t offset, uint64_t size);
+/*
+ * Copies a range, and gives the number of bytes that there were. The kernel maps up to 2 MB of a
+ * file for one byte that is read in place, so this is the way to read a little of a large one.
+ */
+size_t blob_copy(struct blob blob, uint64_t offset, size_t size, void *ret);
+/* Takes a mapped file out of this process's memory until it is next read. */
+void blob_park(struct blob blob);
 void blob_release(struct blob *blob);
 
 static inline struct blob blob_borrow(const void *bytes, size_t size)

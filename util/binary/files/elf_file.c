@@ -6,7 +6,8 @@
 #include "util/binary/identity.h"
 
 enum {
-	COMPRESS_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
+	COMPRESS_ZSTD = 2,	   /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
+	LONGEST_SECTION_NAME = 63, /* only the start of a longer one matters */
 };
 
 static struct cursor file_range(const struct elf_file *file, uint64_t offset, uint64_t size)
@@ -35,7 +36,8 @@ static void read_sections(struct elf_file *file)
 		struct elf_section *section = &file->sections.at[i];
 		Elf_Scn *scn = elf_getscn(file->elf, i);
 		gelf_getshdr(scn, &section->header);
-		section->name = elf_strptr(file->elf, names, section->header.sh_name) ?: "";
+		const char *name = elf_strptr(file->elf, names, section->header.sh_name) ?: "";
+		section->name = arena_strndup(&file->names, name, LONGEST_SECTION_NAME);
 		uint32_t type = section->header.sh_type;
 		/* Asked for now, since libelf may be read on many threads but not made to load. */
 		if (type == SHT_SYMTAB || type == SHT_DYNSYM || type == SHT_RELA)
@@ -77,6 +79,7 @@ struct elf_file *elf_file_create(struct blob blob, const char *path)
 	if (file->header.e_type == ET_REL)
 		module_lay_out(file);
 	file->has_dwarf = elf_file_section(file, ".debug_info");
+	blob_park(file->blob);
 	return STEAL(file);
 }
 
@@ -86,6 +89,7 @@ void elf_file_destroy(struct elf_file *file)
 		blob_release(&section->contents);
 	vec_release(&file->sections);
 	vec_release(&file->segments);
+	arena_release(&file->names);
 	elf_end(file->elf);
 	blob_release(&file->blob);
 	free(file->path);
@@ -127,32 +131,54 @@ bool elf_section_is_compressed(const struct elf_section *section)
 }
 
 /* libelf's own decompression changes the Elf, so it could not run on two sections at once. */
-static void unpack_section(const struct elf_file *file, struct elf_section *section)
+static bool read_packing(const struct elf_file *file, const struct elf_section *section,
+			 struct packed *ret)
 {
-	struct cursor c = file_range(file, section->header.sh_offset, section->header.sh_size);
-	if (!elf_section_is_compressed(section)) {
-		section->contents = blob_borrow(c.at, c.left);
-		return;
-	}
+	const GElf_Shdr *header = &section->header;
+	uint8_t bytes[sizeof(Elf64_Chdr)];
+	size_t size = blob_copy(file->blob, header->sh_offset, MIN(sizeof(bytes), header->sh_size),
+				bytes);
+	struct cursor c = { bytes, size, file->swap };
 	uint32_t method = cursor_u32(&c);
-	uint64_t size;
-	if (!(section->header.sh_flags & SHF_COMPRESSED)) {
+	*ret = (struct packed){ file->blob };
+	if (!(header->sh_flags & SHF_COMPRESSED)) {
 		method = ELFCOMPRESS_ZLIB;
 		c.swap = false;
-		size = be64toh(cursor_u64(&c));
+		ret->whole_size = be64toh(cursor_u64(&c));
 	} else if (file->header.e_ident[EI_CLASS] == ELFCLASS64) {
 		cursor_u32(&c);
-		size = cursor_u64(&c);
+		ret->whole_size = cursor_u64(&c);
 		cursor_u64(&c);
 	} else {
-		size = cursor_u32(&c);
+		ret->whole_size = cursor_u32(&c);
 		cursor_u32(&c);
 	}
-	if (size && (method == ELFCOMPRESS_ZLIB || method == COMPRESS_ZSTD))
-		blob_decompress(blob_borrow(c.at, c.left),
-				method == COMPRESS_ZSTD ? PACKED_ZSTD : PACKED_ZLIB, size,
-				&section->contents);
-	blob_park(file->blob, section->header.sh_offset, section->header.sh_size);
+	ret->offset = header->sh_offset + (size - c.left);
+	ret->size = header->sh_size - (size - c.left);
+	ret->method = method == COMPRESS_ZSTD ? PACKED_ZSTD : PACKED_ZLIB;
+	return !c.overrun && ret->whole_size &&
+	       (method == ELFCOMPRESS_ZLIB || method == COMPRESS_ZSTD);
+}
+
+static void unpack_section(const struct elf_file *file, struct elf_section *section)
+{
+	struct packed packed;
+	if (!elf_section_is_compressed(section)) {
+		struct cursor c =
+			file_range(file, section->header.sh_offset, section->header.sh_size);
+		section->contents = blob_borrow(c.at, c.left);
+	} else if (read_packing(file, section, &packed)) {
+		unpack_whole(packed, &section->contents);
+	}
+}
+
+struct unpacker *elf_file_stream(const struct elf_file *file, struct elf_section *section)
+{
+	struct packed packed;
+	if (!elf_section_is_compressed(section) || section->unpacked.done ||
+	    file->header.e_type == ET_REL || !read_packing(file, section, &packed))
+		return NULL;
+	return unpacker_create(packed);
 }
 
 struct cursor elf_file_read(const struct elf_file *file, struct elf_section *section)

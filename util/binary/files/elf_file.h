@@ -1,12 +1,13 @@
-/* One ELF file in memory. It holds no descriptor, and any thread may read it. */
+/* One ELF file in memory. Any thread may read it. */
 #pragma once
 
+#include "util/base/arena.h"
 #include "util/base/vec.h"
 #include "util/binary/contents.h"
-#include "util/binary/files/blob.h"
+#include "util/binary/files/unpack.h"
 
 struct elf_section {
-	const char *name;
+	const char *name; /* a copy, so that a search maps no page of the file */
 	GElf_Shdr header;
 	Elf_Data *entries; /* of a symbol or relocation table */
 	struct once unpacked;
@@ -22,6 +23,7 @@ struct elf_file {
 	struct build_id build_id;
 	VEC(GElf_Phdr) segments; /* PT_LOAD only */
 	VEC(struct elf_section) sections;
+	struct arena names;
 };
 
 /* Takes over the blob. NULL if it is not ELF. */
@@ -38,6 +40,9 @@ bool elf_section_is_compressed(const struct elf_section *section);
 /* Decompressed on first use. Empty for a NULL or damaged section. */
 struct cursor elf_file_read(const struct elf_file *file, struct elf_section *section);
 struct cursor elf_file_read_named(const struct elf_file *file, const char *name);
+/* Reads a section once through. NULL where elf_file_read() would take no memory, or must be used.
+ */
+struct unpacker *elf_file_stream(const struct elf_file *file, struct elf_section *section);
 
 /* A symbol table with its names. */
 struct elf_symbols {

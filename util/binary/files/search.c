@@ -1,7 +1,7 @@
 #include "util/binary/files/search.h"
 
 #include <errno.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -9,6 +9,7 @@
 #include "util/base/file.h"
 #include "util/binary/cache.h"
 #include "util/binary/files/debuginfod.h"
+#include "util/binary/files/unpack.h"
 #include "util/binary/internal.h"
 #include "util/binary/part.h"
 
@@ -34,7 +35,7 @@ static void judge(struct search *search, struct blob blob, const char *path)
 	if (!file)
 		return;
 	if ((search->id.size && !build_id_same(&search->id, &file->build_id)) ||
-	    (search->checks_crc && libdeflate_crc32(0, blob.bytes, blob.size) != search->crc))
+	    (search->checks_crc && crc32_gzip_refl(0, blob.bytes, blob.size) != search->crc))
 		search->saw_another_build = true;
 	else if (!search->wants_dwarf || file->has_dwarf)
 		search->found = STEAL(file);
@@ -68,7 +69,8 @@ static bool map_maybe_compressed(int fd, const char *path, struct blob *ret)
 	for (size_t i = 0; i < ARRAY_LEN(modules); i++) {
 		if (strstr(path, modules[i].suffix)) {
 			AUTO(blob_release) struct blob packed = blob_steal(ret);
-			return blob_decompress(packed, modules[i].method, 0, ret);
+			return unpack_whole(
+				(struct packed){ packed, 0, packed.size, modules[i].method }, ret);
 		}
 	}
 	return true;

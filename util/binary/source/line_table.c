@@ -1,98 +1,15 @@
 #include "util/binary/source/line_table.h"
 
-#include <dwarf.h>
-
 #include "util/base/text.h"
 
 struct line_program {
 	struct line_table *table;
-	const struct line_sections *sections;
-	bool wide; /* offsets have 64 bits */
-	uint16_t version;
+	const struct unit *unit;
+	struct dwarf_format format;
 	uint8_t instruction_size, line_range, opcode_base;
 	int8_t line_base;
 	const uint8_t *operand_counts;
 };
-
-/* Gives the number of bits read through `bits`. */
-static inline uint64_t read_leb(struct cursor *c, unsigned int *bits)
-{
-	uint64_t value = 0;
-	uint8_t byte;
-	*bits = 0;
-	do {
-		byte = cursor_u8(c);
-		if (*bits < 64) {
-			value |= (uint64_t)(byte & 0x7f) << *bits;
-			*bits += 7;
-		}
-	} while (byte & 0x80);
-	return value;
-}
-
-static inline uint64_t read_unsigned(struct cursor *c)
-{
-	unsigned int bits;
-	return read_leb(c, &bits);
-}
-
-static inline uint64_t read_signed(struct cursor *c)
-{
-	unsigned int bits;
-	uint64_t value = read_leb(c, &bits);
-	return bits < 64 && value >> (bits - 1) ? value | UINT64_MAX << bits : value;
-}
-
-static uint64_t read_offset(const struct line_program *program, struct cursor *c)
-{
-	return program->wide ? cursor_u64(c) : cursor_u32(c);
-}
-
-static const char *string_at(struct cursor strings, uint64_t offset)
-{
-	cursor_take(&strings, offset, 1);
-	return cursor_string(&strings);
-}
-
-struct field {
-	const char *string;
-	uint64_t number;
-};
-
-static struct field read_field(const struct line_program *program, struct cursor *c, uint64_t form)
-{
-	const struct line_sections *sections = program->sections;
-	switch (form) {
-	case DW_FORM_string:
-		return (struct field){ cursor_string(c) };
-	case DW_FORM_line_strp:
-		return (struct field){ string_at(sections->line_strings, read_offset(program, c)) };
-	case DW_FORM_strp:
-		return (struct field){ string_at(sections->strings, read_offset(program, c)) };
-	case DW_FORM_strp_sup:
-	case DW_FORM_GNU_strp_alt:
-		return (struct field){ string_at(sections->alt_strings, read_offset(program, c)) };
-	case DW_FORM_udata:
-		return (struct field){ "", read_unsigned(c) };
-	case DW_FORM_data1:
-		return (struct field){ "", cursor_u8(c) };
-	case DW_FORM_data2:
-		return (struct field){ "", cursor_u16(c) };
-	case DW_FORM_data4:
-		return (struct field){ "", cursor_u32(c) };
-	case DW_FORM_data8:
-		return (struct field){ "", cursor_u64(c) };
-	case DW_FORM_data16:
-		cursor_take(c, 16, 1);
-		return (struct field){ "" };
-	case DW_FORM_block:
-		cursor_take(c, read_unsigned(c), 1);
-		return (struct field){ "" };
-	default:
-		cursor_take(c, UINT64_MAX, 1);
-		return (struct field){ "" };
-	}
-}
 
 /* Since DWARF 5 a list of directories or files starts with the format of its entries. */
 static void read_described_list(const struct line_program *program, struct cursor *c, bool of_files)
@@ -102,15 +19,19 @@ static void read_described_list(const struct line_program *program, struct curso
 	for (int i = 0; i < 2 * fields; i++)
 		read_unsigned(c);
 	for (uint64_t count = read_unsigned(c); count && fields && !c->overrun; count--) {
+		/* Some forms take no bytes. */
+		if (count > c->left)
+			cursor_take(c, count, 1);
 		struct line_file entry = { .name = "" };
 		struct cursor next = format;
 		for (int i = 0; i < fields; i++) {
 			uint64_t meaning = read_unsigned(&next);
-			struct field field = read_field(program, c, read_unsigned(&next));
+			struct form form = form_describe(read_unsigned(&next), program->format);
+			struct form_value value = form_read(c, form, program->format);
 			if (meaning == DW_LNCT_path)
-				entry.name = field.string;
+				entry.name = unit_string(program->unit, value) ?: "";
 			else if (meaning == DW_LNCT_directory_index)
-				entry.directory = field.number;
+				entry.directory = value.number;
 		}
 		if (of_files)
 			vec_push(&program->table->files, entry);
@@ -133,26 +54,27 @@ static void read_old_lists(struct line_table *table, struct cursor *c, const cha
 }
 
 /* Leaves `c` at the first opcode. */
-static bool read_header(struct line_program *program, struct cursor *c, const char *directory)
+static bool read_header(struct line_program *program, struct cursor *c)
 {
-	program->version = cursor_u16(c);
-	if (program->version < 2 || program->version > 5)
+	program->format.version = cursor_u16(c);
+	if (program->format.version < 2 || program->format.version > 5)
 		return false;
-	if (program->version >= 5)
+	if (program->format.version >= 5)
 		cursor_take(c, 2, 1); /* the sizes of an address and of a segment */
-	struct cursor header = cursor_split(c, read_offset(program, c));
+	struct cursor header = cursor_split(c, read_word(c, program->format.offset_size));
 	program->instruction_size = cursor_u8(&header);
 	/* Operations in an instruction, since DWARF 4; and whether rows start as statements. */
-	cursor_take(&header, program->version >= 4 ? 2 : 1, 1);
+	cursor_take(&header, program->format.version >= 4 ? 2 : 1, 1);
 	program->line_base = (int8_t)cursor_u8(&header);
 	program->line_range = cursor_u8(&header);
 	program->opcode_base = cursor_u8(&header);
 	program->operand_counts = cursor_take(&header, program->opcode_base - 1, 1);
-	if (program->version >= 5) {
+	if (program->format.version >= 5) {
 		read_described_list(program, &header, false);
 		read_described_list(program, &header, true);
 	} else {
-		read_old_lists(program->table, &header, directory);
+		read_old_lists(program->table, &header,
+			       unit_string(program->unit, program->unit->directory));
 	}
 	return !header.overrun && program->line_range;
 }
@@ -245,16 +167,15 @@ static void run(const struct line_program *program, struct cursor c)
 	}
 }
 
-void line_table_read(struct line_table *table, const struct line_sections *sections,
-		     uint64_t offset, const char *compiler_directory)
+void line_table_read(struct line_table *table, const struct unit *unit)
 {
-	struct line_program program = { table, sections };
-	struct cursor section = sections->lines;
-	cursor_take(&section, offset, 1);
-	uint64_t length = cursor_u32(&section);
-	program.wide = length == UINT32_MAX;
-	struct cursor c = cursor_split(&section, program.wide ? cursor_u64(&section) : length);
-	if (read_header(&program, &c, compiler_directory))
+	if (unit->line_table == NO_LINE_TABLE)
+		return;
+	struct line_program program = { table, unit, unit->format };
+	struct cursor section =
+		section_from(debug_section_read(unit->sections, DEBUG_LINE), unit->line_table);
+	struct cursor c = cursor_split(&section, read_length(&section, &program.format));
+	if (read_header(&program, &c))
 		run(&program, c);
 	range_index_finish(&table->sequences);
 }

@@ -4,13 +4,7 @@
  */
 #pragma once
 
-#include "util/base/arena.h"
-#include "util/base/cursor.h"
-#include "util/binary/source/ranges.h"
-
-struct line_sections {
-	struct cursor lines, line_strings, strings, alt_strings;
-};
+#include "util/binary/dwarf/unit.h"
 
 struct line_row {
 	uint64_t address;
@@ -33,8 +27,7 @@ struct line_table {
 };
 
 /* Keeps what comes before any damage. */
-void line_table_read(struct line_table *table, const struct line_sections *sections,
-		     uint64_t offset, const char *compiler_directory);
+void line_table_read(struct line_table *table, const struct unit *unit);
 void line_table_release(struct line_table *table);
 
 const struct line_row *line_table_find(const struct line_table *table, uint64_t address);

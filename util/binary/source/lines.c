@@ -1,19 +1,26 @@
 #include "util/binary/lines.h"
 
-#include <dwarf.h>
-
 #include "util/base/sort.h"
 #include "util/binary/debug_info.h"
+#include "util/binary/dwarf/split.h"
+#include "util/binary/dwarf/units.h"
 #include "util/binary/files/search.h"
 #include "util/binary/part.h"
 #include "util/binary/source/inlines.h"
 #include "util/binary/source/line_table.h"
 #include "util/binary/symbols/demangle.h"
 
+enum {
+	MOST_MAPPED = 4 << 20,	  /* of a binary's files, while its units are read */
+	LEAST_MAPPED = 256 << 10, /* for one unit: the kernel maps more than what is read */
+};
+
 /* What has been read of one compilation unit. */
-struct unit {
+struct source_unit {
 	pthread_mutex_t lock;
-	uint64_t offset;
+	struct listed_unit *listed;
+	struct split_unit *split;
+	struct listed_unit *described; /* has the functions. NULL until they are needed */
 	struct inlines inlines;
 	bool has_read_lines;
 	struct line_table lines;
@@ -26,78 +33,85 @@ enum question {
 	FRAME_OF_CALLER, /* of an inlined call: shared by every address within it */
 };
 
-struct units {
+struct sources {
+	struct dwarf_units *dwarf;
+	atomic_size_t mapped;
 	pthread_mutex_t lock;
-	struct keymap ids; /* by offset */
-	VEC(struct unit *) all;
+	struct source_unit *_Atomic units[]; /* for each of `dwarf->own.units`; made on first use */
 };
 
-/* A locked unit, with a handle on its DWARF. */
+/* Questions about a locked unit. */
 struct reading {
 	struct binary *binary;
-	struct unit *unit;
+	struct sources *sources;
 	bool with_lines;
-	struct dwarf_loan loan;
-	Dwarf_Die entry;
+	struct source_unit *unit;
 };
 
-static struct units *create_units(struct binary *binary)
+static struct sources *create_sources(struct binary *binary)
 {
-	struct units *units = xcalloc(1, sizeof(*units));
-	units->ids = KEYMAP(1, 0);
-	return units;
+	struct dwarf_units *dwarf = binary_units(binary);
+	struct sources *sources =
+		xcalloc(1, sizeof(*sources) + dwarf->own.units.len * sizeof(*sources->units));
+	sources->dwarf = dwarf;
+	return sources;
 }
 
-static void destroy_units(struct units *units)
+static void destroy_sources(struct sources *sources)
 {
-	vec_for_each(each, &units->all) {
-		struct unit *unit = *each;
+	for (size_t i = 0; i < sources->dwarf->own.units.len; i++) {
+		struct source_unit *unit = sources->units[i];
+		if (!unit)
+			continue;
 		inlines_release(&unit->inlines);
+		split_unit_drop(&unit->split);
 		line_table_release(&unit->lines);
 		keymap_release(&unit->frames);
 		arena_release(&unit->arena);
 		free(unit);
 	}
-	vec_release(&units->all);
-	keymap_release(&units->ids);
-	free(units);
+	free(sources);
 }
 
-DEFINE_BINARY_PART(units_part, struct units, create_units, destroy_units)
+DEFINE_BINARY_PART(sources_part, struct sources, create_sources, destroy_sources)
 
-static struct unit *unit_by_offset(struct binary *binary, uint64_t offset)
+static struct source_unit *unit_at_index(struct sources *sources, size_t index)
 {
-	struct units *units = units_part(binary);
-	HOLD(&units->lock);
-	uint32_t id = keymap_add(&units->ids, KEY(offset));
-	if (id == units->all.len) {
-		struct unit *unit = *vec_push(&units->all, xcalloc(1, sizeof(*unit)));
-		unit->offset = offset;
-		unit->frames = KEYMAP(2, 1);
+	if (sources->units[index])
+		return sources->units[index];
+	HOLD(&sources->lock);
+	if (!sources->units[index]) {
+		struct source_unit unit = { .listed = sources->dwarf->own.units.at[index],
+					    .frames = KEYMAP(2, 1) };
+		sources->units[index] = xmemdup(&unit, sizeof(unit));
 	}
-	return units->all.at[id];
+	return sources->units[index];
 }
 
-/* With split DWARF the line table stays with the skeleton, so this does not use reading->entry. */
-static void read_lines(const struct reading *reading)
+static void note_mapped(const struct reading *reading)
 {
-	struct unit *unit = reading->unit;
-	unit->has_read_lines = true;
-	Dwarf_Die entry;
-	Dwarf_Attribute attribute;
-	Dwarf_Word offset;
-	if (!dwarf_offdie(reading->loan.dwarf, unit->offset, &entry) ||
-	    dwarf_formudata(dwarf_attr(&entry, DW_AT_stmt_list, &attribute), &offset))
+	struct sources *sources = reading->sources;
+	if ((sources->mapped += MAX(reading->unit->listed->unit.size, LEAST_MAPPED)) < MOST_MAPPED)
 		return;
-	const struct elf_file *file = binary_debug_file(reading->binary);
-	struct line_sections sections = {
-		.lines = elf_file_read_named(file, ".debug_line"),
-		.line_strings = elf_file_read_named(file, ".debug_line_str"),
-		.strings = elf_file_read_named(file, ".debug_str"),
-		.alt_strings = elf_file_read_named(binary_alt_file(reading->binary), ".debug_str"),
-	};
-	line_table_read(&unit->lines, &sections, offset,
-			dwarf_formstring(dwarf_attr(&entry, DW_AT_comp_dir, &attribute)));
+	sources->mapped = 0;
+	binary_park_files(reading->binary);
+}
+
+static void read_unit(const struct reading *reading)
+{
+	struct source_unit *unit = reading->unit;
+	if (!unit->described) {
+		unit->split = split_unit_open(&unit->listed->unit);
+		unit->described = unit->split ? unit->split->unit : unit->listed;
+		inlines_init(&unit->inlines, &unit->described->unit,
+			     listed_unit_outline(unit->described));
+		note_mapped(reading);
+	}
+	/* With split DWARF the line table stays with the skeleton. */
+	if (reading->with_lines && !unit->has_read_lines) {
+		unit->has_read_lines = true;
+		line_table_read(&unit->lines, &unit->listed->unit);
+	}
 }
 
 static bool recall(const struct reading *reading, enum question question, uint64_t subject,
@@ -124,13 +138,14 @@ static const struct source_frame *caller_frame(struct reading *reading, uint32_t
 static const struct source_frame *make_frame(struct reading *reading, uint32_t call, uint64_t file,
 					     uint32_t line)
 {
-	struct unit *unit = reading->unit;
+	struct source_unit *unit = reading->unit;
 	struct source_frame *frame = arena_new(&unit->arena, struct source_frame);
 	frame->file = reading->with_lines ? line_table_path(&unit->lines, file) : NULL;
 	frame->line = frame->file ? line : 0;
 	if (call != NO_CALL) {
-		frame->function = binary_demangle(
-			reading->binary, inlines_name(&unit->inlines, &reading->entry, call));
+		const char *name = dwarf_units_name(reading->sources->dwarf, unit->described,
+						    unit->inlines.outline->calls.at[call].entry);
+		frame->function = binary_demangle(reading->binary, name ?: "??");
 		frame->caller = caller_frame(reading, call);
 	}
 	return frame;
@@ -141,35 +156,19 @@ static const struct source_frame *caller_frame(struct reading *reading, uint32_t
 	const struct source_frame *frame;
 	if (recall(reading, FRAME_OF_CALLER, call, &frame))
 		return frame;
-	const struct inlined_call *site = &reading->unit->inlines.calls.at[call];
+	const struct inlined_call *site = &reading->unit->inlines.outline->calls.at[call];
 	return remember(reading, FRAME_OF_CALLER, call,
 			make_frame(reading, site->parent, site->file, site->line));
-}
-
-static enum dwarf_need need_for(bool with_lines)
-{
-	return with_lines ? DWARF_FOR_LINES : DWARF_FOR_SCOPES;
-}
-
-static bool open_unit(struct reading *reading)
-{
-	if (!reading->loan.dwarf) {
-		reading->loan = binary_borrow_dwarf(reading->binary, need_for(reading->with_lines));
-		if (!dwarf_loan_unit(&reading->loan, reading->unit->offset, &reading->entry))
-			dwarf_loan_return(&reading->loan);
-	}
-	if (reading->loan.dwarf && reading->with_lines && !reading->unit->has_read_lines)
-		read_lines(reading);
-	return reading->loan.dwarf;
 }
 
 static const struct source_frame *frame_at(struct reading *reading, uint64_t address)
 {
 	const struct source_frame *frame = NULL;
-	if (recall(reading, FRAME_AT_ADDRESS, address, &frame) || !open_unit(reading))
+	if (recall(reading, FRAME_AT_ADDRESS, address, &frame))
 		return frame;
-	struct unit *unit = reading->unit;
-	uint32_t call = inlines_find(&unit->inlines, &reading->entry, address);
+	read_unit(reading);
+	struct source_unit *unit = reading->unit;
+	uint32_t call = inlines_find(&unit->inlines, address);
 	const struct line_row *row =
 		reading->with_lines ? line_table_find(&unit->lines, address) : NULL;
 	if (row)
@@ -179,30 +178,28 @@ static const struct source_frame *frame_at(struct reading *reading, uint64_t add
 	return remember(reading, FRAME_AT_ADDRESS, address, frame);
 }
 
-static bool find_unit(struct binary *binary, uint64_t offset, uint64_t *address, uint64_t *unit)
+/* Its value is the index of the unit. NULL if no unit has the offset. */
+static const struct range *find_unit(const struct reading *reading, uint64_t offset,
+				     uint64_t *address)
 {
-	if (!binary_address(binary, offset, address))
-		return false;
-	*unit = binary_unit_at(binary, *address);
-	return *unit != NO_UNIT;
+	if (!binary_address(reading->binary, offset, address))
+		return NULL;
+	return range_index_find(&reading->sources->dwarf->by_code, *address);
 }
 
-static const struct source_frame *answer_one(struct binary *binary, uint64_t offset,
-					     bool with_lines)
+static const struct source_frame *answer_one(struct reading reading, uint64_t offset)
 {
-	uint64_t address, unit;
-	if (!find_unit(binary, offset, &address, &unit))
+	uint64_t address;
+	const struct range *range = find_unit(&reading, offset, &address);
+	if (!range)
 		return NULL;
-	struct reading reading = { binary, unit_by_offset(binary, unit), with_lines };
+	reading.unit = unit_at_index(reading.sources, range->value);
 	HOLD(&reading.unit->lock);
-	const struct source_frame *frame = frame_at(&reading, address);
-	dwarf_loan_return(&reading.loan);
-	return frame;
+	return frame_at(&reading, address);
 }
 
 struct batch {
-	struct binary *binary;
-	bool with_lines;
+	struct reading reading; /* has no unit */
 	const uint64_t *offsets;
 	const struct source_frame **frames;
 	VEC(struct ranked) questions; /* a unit, and an index of `offsets` */
@@ -214,15 +211,13 @@ static void answer_group(void *context, size_t item, unsigned int worker)
 	const struct batch *batch = context;
 	const struct ranked *question = &batch->questions.at[batch->groups.at[item].value];
 	const struct ranked *end = batch->questions.at + batch->questions.len;
-	struct reading reading = { batch->binary, unit_by_offset(batch->binary, question->key),
-				   batch->with_lines };
+	uint64_t index = question->key;
+	struct reading reading = batch->reading;
+	reading.unit = unit_at_index(reading.sources, index);
 	HOLD(&reading.unit->lock);
-	for (uint64_t address; question < end && question->key == reading.unit->offset; question++)
-		if (binary_address(batch->binary, batch->offsets[question->value], &address))
+	for (uint64_t address; question < end && question->key == index; question++)
+		if (binary_address(reading.binary, batch->offsets[question->value], &address))
 			batch->frames[question->value] = frame_at(&reading, address);
-	if (reading.loan.dwarf)
-		binary_park_files(batch->binary);
-	dwarf_loan_return(&reading.loan);
 }
 
 /* The units with most questions go first, so that no worker is left alone with a large one. */
@@ -243,16 +238,18 @@ void binary_sources(struct binary *binary, const uint64_t *offsets, size_t count
 {
 	for (size_t i = 0; i < count; i++)
 		ret[i] = NULL;
-	if (count == 1)
-		*ret = answer_one(binary, *offsets, !inlines_only);
-	if (count <= 1 || !binary_has_source(binary))
+	if (!count || !binary_prepare_units(binary, !inlines_only))
 		return;
-	binary_prepare_dwarf(binary, need_for(!inlines_only));
-	struct batch batch = { binary, !inlines_only, offsets, ret };
+	struct batch batch = { { binary, sources_part(binary), !inlines_only }, offsets, ret };
+	if (count == 1) {
+		*ret = answer_one(batch.reading, *offsets);
+		return;
+	}
 	for (size_t i = 0; i < count; i++) {
-		uint64_t address, unit;
-		if (find_unit(binary, offsets[i], &address, &unit))
-			vec_push(&batch.questions, (struct ranked){ unit, i });
+		uint64_t address;
+		const struct range *range = find_unit(&batch.reading, offsets[i], &address);
+		if (range)
+			vec_push(&batch.questions, (struct ranked){ range->value, i });
 	}
 	group_questions(&batch);
 	workers_run(batch.groups.len, answer_group, &batch);
@@ -262,7 +259,9 @@ void binary_sources(struct binary *binary, const uint64_t *offsets, size_t count
 
 const struct source_frame *binary_source(struct binary *binary, uint64_t offset)
 {
-	return answer_one(binary, offset, true);
+	const struct source_frame *frame;
+	binary_sources(binary, &offset, 1, false, &frame);
+	return frame;
 }
 
 bool binary_has_source(struct binary *binary)

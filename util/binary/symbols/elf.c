@@ -121,7 +121,9 @@ static struct elf_file *open_mini_debug_info(const struct elf_file *main)
 {
 	struct cursor packed = elf_file_read_named(main, ".gnu_debugdata");
 	struct blob blob;
-	if (!blob_decompress(blob_borrow(packed.at, packed.left), PACKED_XZ, 0, &blob))
+	if (!unpack_whole((struct packed){ blob_borrow(packed.at, packed.left), 0, packed.left,
+					   PACKED_XZ },
+			  &blob))
 		return NULL;
 	return elf_file_create(blob, NULL);
 }

@@ -146,6 +146,9 @@ static void find_units(void *context, size_t group, unsigned int worker)
 {
 	struct batch *batch = context;
 	struct binary *binary = query_at(batch, batch->starts.at[group])->binary;
+	/* This comes first, so that the units are listed from sections that are already in memory.
+	 */
+	binary_prepare_dwarf(binary, DWARF_FOR_TYPES);
 	for (size_t i = batch->starts.at[group]; i < batch->starts.at[group + 1]; i++) {
 		uint64_t offset = query_at(batch, i)->offset, address;
 		uint64_t unit = binary_address(binary, offset, &address)

@@ -8,21 +8,15 @@
 #include "util/binary/files/search.h"
 #include "util/binary/part.h"
 
-#define FOR(need) (1U << DWARF_FOR_##need)
-#define FOR_ENTRIES (FOR(SCOPES) | FOR(LINES) | FOR(TYPES))
-
 /* Largest first, as they are decompressed in this order. */
 static const struct {
 	char name[24];
-	unsigned int needs;
+	enum dwarf_need need;
 } known_sections[] = {
-	{ ".debug_info", FOR_ENTRIES },	   { ".debug_loclists", FOR(TYPES) },
-	{ ".debug_loc", FOR(TYPES) },	   { ".debug_line", FOR(LINES) },
-	{ ".debug_str", FOR_ENTRIES },	   { ".debug_types", FOR(TYPES) },
-	{ ".debug_abbrev", FOR_ENTRIES },  { ".debug_rnglists", FOR_ENTRIES },
-	{ ".debug_ranges", FOR_ENTRIES },  { ".debug_str_offsets", FOR_ENTRIES },
-	{ ".debug_addr", FOR_ENTRIES },	   { ".debug_line_str", FOR_ENTRIES },
-	{ ".debug_aranges", FOR_ENTRIES }, { ".debug_frame", FOR(FRAMES) },
+	{ ".debug_info" },     { ".debug_loclists" }, { ".debug_loc" },
+	{ ".debug_str" },      { ".debug_types" },    { ".debug_abbrev" },
+	{ ".debug_rnglists" }, { ".debug_ranges" },   { ".debug_str_offsets" },
+	{ ".debug_addr" },     { ".debug_line_str" }, { ".debug_frame", DWARF_FOR_FRAMES },
 };
 
 enum {
@@ -54,28 +48,30 @@ struct dwarf_pools {
 	struct dwarf_pool by_need[DWARF_NEEDS];
 };
 
-struct wanted_sections {
+struct packed_section {
 	const struct elf_file *file;
-	struct elf_section *sections[KNOWN_SECTIONS];
+	struct elf_section *section;
 };
 
 static void unpack_one(void *context, size_t item, unsigned int worker)
 {
-	const struct wanted_sections *wanted = context;
-	elf_file_read(wanted->file, wanted->sections[item]);
+	const struct packed_section *packed = context;
+	elf_file_read(packed[item].file, packed[item].section);
 }
 
-static void unpack_wanted(const struct elf_file *file, enum dwarf_need need)
+static void unpack_needed(const struct elf_file *file, const struct elf_file *alt,
+			  enum dwarf_need need)
 {
-	struct wanted_sections packed = { file };
+	struct packed_section packed[2 * KNOWN_SECTIONS];
 	size_t count = 0;
-	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
-		struct elf_section *section = elf_file_section(file, known_sections[i].name);
-		if (known_sections[i].needs >> need & 1 && section &&
+	for (size_t i = 0; i < ARRAY_LEN(packed); i++) {
+		const struct elf_file *from = i % 2 ? alt : file;
+		struct elf_section *section = elf_file_section(from, known_sections[i / 2].name);
+		if (known_sections[i / 2].need == need && section &&
 		    elf_section_is_compressed(section))
-			packed.sections[count++] = section;
+			packed[count++] = (struct packed_section){ from, section };
 	}
-	workers_run(count, unpack_one, &packed);
+	workers_run(count, unpack_one, packed);
 }
 
 /* Each section gets the image's own bytes for now. */
@@ -121,10 +117,9 @@ static void open_view(const struct elf_file *file, enum dwarf_need need, struct 
 {
 	if (!file || file->swap)
 		return;
-	unpack_wanted(file, need);
 	struct cursor contents[KNOWN_SECTIONS] = { 0 };
 	for (size_t i = 0; i < KNOWN_SECTIONS; i++)
-		if (known_sections[i].needs >> need & 1)
+		if (known_sections[i].need == need)
 			contents[i] = elf_file_read_named(file, known_sections[i].name);
 	describe_view(file, contents, &view->image);
 	view->elf = elf_memory((char *)&view->image, sizeof(view->image));
@@ -145,9 +140,10 @@ static void open_pool(struct binary *binary, enum dwarf_need need, struct dwarf_
 		file = binary_debug_file(binary);
 	if (!elf_file_section(file, essential))
 		return;
+	const struct elf_file *alt = frames ? NULL : binary_alt_file(binary);
+	unpack_needed(file, alt, need);
 	open_view(file, need, &pool->main);
-	if (!frames)
-		open_view(binary_alt_file(binary), need, &pool->alt);
+	open_view(alt, need, &pool->alt);
 }
 
 static struct dwarf_pools *create_pools(struct binary *binary)
@@ -210,25 +206,13 @@ void dwarf_loan_return(struct dwarf_loan *loan)
 	vec_push(&loan->pool->idle, STEAL(loan->dwarf));
 }
 
-void dwarf_loan_end(struct dwarf_loan *loan)
-{
-	if (!loan->dwarf)
-		return;
-	HOLD(&loan->pool->lock);
-	vec_for_each(dwarf, &loan->pool->all) {
-		if (*dwarf == loan->dwarf)
-			*dwarf = NULL;
-	}
-	dwarf_end(STEAL(loan->dwarf));
-}
-
 void binary_park_files(struct binary *binary)
 {
 	/* The kernel maps more than what is read, so the whole file goes. */
 	const struct elf_file *files[] = { binary_debug_file(binary), binary_main_file(binary) };
 	for (size_t i = 0; i < ARRAY_LEN(files); i++) {
 		if (files[i] && (!i || files[i] != files[0]))
-			blob_park(files[i]->blob, 0, files[i]->blob.size);
+			blob_park(files[i]->blob);
 	}
 }
 

@@ -1,8 +1,6 @@
 /* Finds which of some DWARF entries covers an address. All zeros is an empty index. */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "util/base/vec.h"
 
 struct range {
@@ -14,8 +12,8 @@ struct range_index {
 	VEC(struct range) ranges;
 };
 
-/* Gives the number of ranges added. */
-size_t range_index_add_entry(struct range_index *index, Dwarf_Die *entry, uint64_t value);
+/* Leaves out an empty range, and discarded code. */
+void range_index_add(struct range_index *index, struct range range);
 /* Call after the last addition. Where ranges overlap, the first to start keeps the overlap. */
 void range_index_finish(struct range_index *index);
 /* The same, but the last to be added keeps it: a child, if entries were added in their order. */

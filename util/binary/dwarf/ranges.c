@@ -1,15 +1,11 @@
-#include "util/binary/source/ranges.h"
+#include "util/binary/dwarf/ranges.h"
 
 #include "util/base/sort.h"
 
-size_t range_index_add_entry(struct range_index *index, Dwarf_Die *entry, uint64_t value)
+void range_index_add(struct range_index *index, struct range range)
 {
-	size_t before = index->ranges.len;
-	Dwarf_Addr base, start, end;
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-		if (start < end && !is_discarded_code(start))
-			vec_push(&index->ranges, (struct range){ start, end, value });
-	return index->ranges.len - before;
+	if (range.start < range.end && !is_discarded_code(range.start))
+		vec_push(&index->ranges, range);
 }
 
 void range_index_finish(struct range_index *index)
