@@ -8,6 +8,10 @@
 #include "util/data/build_id.h"
 #include "util/data/event.h"
 
+enum {
+EVENT_UPDATE_NAME = 2, /* the kind of EVENT_UPDATE that renames */
+};
+
 /* Types that the kernel's header may not have. */
 enum record_type {
 	RECORD_CALLCHAIN_DEFERRED = 22,

@@ -50,6 +50,7 @@ struct recording_totals {
 	/* Where an unreadable tail starts, its size and its cause; else 0 and NULL. */
 	uint64_t damage_offset, damage_size;
 	const char *damage;
+bool unflushed; /* the file is whole, but perf left the end of its zstd stream unwritten */
 };
 
 /* How the recording is stored. */

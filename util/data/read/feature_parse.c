@@ -99,21 +99,6 @@ static void parse_event_names(struct recording *recording, struct cursor *c)
 	}
 }
 
-static void form_group(event_vec *events, uint32_t leader, uint32_t members, const char *name)
-{
-	struct event **group = events->at + leader;
-	bool counters = false;
-
-	for (uint32_t i = 0; i < members; i++)
-		counters |= group[i]->branch_counters;
-	for (uint32_t i = 0; i < members; i++) {
-		group[i]->leader = leader;
-		group[i]->branch_counters = counters;
-	}
-	group[0]->members = members;
-	group[0]->group_name = strcmp(name, "{anon_group}") ? xstrdup(name) : NULL;
-}
-
 static void parse_groups(struct recording *recording, struct cursor *c)
 {
 	uint64_t first_free = 0;
@@ -125,7 +110,7 @@ static void parse_groups(struct recording *recording, struct cursor *c)
 		c->overrun |=
 			!members || leader < first_free || leader + members > recording->events.len;
 		if (!c->overrun)
-			form_group(&recording->events, leader, members, name);
+			events_form_group(&recording->events, leader, members, strcmp(name, "{anon_group}") ? name : NULL);
 		first_free = leader + members;
 	}
 }

@@ -6,7 +6,7 @@
 #include "util/data/read/source.h"
 
 enum {
-	EVENT_UPDATE_NAME = 2, /* the kind of EVENT_UPDATE that renames */
+	
 	PIPE_HEADER_SIZE = 16,
 	MOST_EVENTS = 1 << 16,
 	MOST_IDS = 1 << 24,

@@ -333,12 +333,12 @@ static struct error *end_source(struct recording *recording, struct source *sour
 {
 	struct reader *reader = recording->reader;
 
-	if (!cause && source->inflater.window.left)
-		cause = "the compressed data ends inside a record";
+	
 	if (!reader->progress.source && reader->unfinished)
 		cause = reader->unfinished;
 	if (cause)
 		return give_up(recording, source, source->offset, cause);
+recording->totals.unflushed |= source->inflater.window.left > 0;
 	next_source(reader);
 	return NULL;
 }
@@ -449,4 +449,6 @@ void recording_warn_of_damage(const struct recording *recording)
 		       "), with %" PRIu64 " bytes left: %s; the samples before it are used",
 		       recording->path, totals->damage_offset, totals->damage_offset,
 		       totals->damage_size, totals->damage);
+if (totals->unflushed)
+notice("warning: the compressed data of '%s' ends inside a record, so the last samples before the recorder stopped are missing; all the others are used", recording->path);
 }

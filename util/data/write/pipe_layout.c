@@ -6,7 +6,6 @@
 enum {
 	/* Old perf takes this feature as the end of the list, and aborts on any later one. */
 	PIPE_FEATURES_END = FEATURE_CPU_DOMAIN_INFO,
-	EVENT_UPDATE_NAME = 2,
 	LONGEST_NAME = 4096,
 };
 
