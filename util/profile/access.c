@@ -71,12 +71,13 @@ struct access_reader {
 	WORKER_PADDING;
 };
 
-struct access_reader *access_reader_create(void)
+static struct access_reader *reader_of(struct scanner *scanner)
 {
-	struct access_reader *reader = xcalloc(1, sizeof(*reader));
-	reader->site_ids = KEYMAP(PLACE_WORDS, 0);
-
-	return reader;
+	if (!scanner->accesses) {
+		scanner->accesses = xcalloc(1, sizeof(*scanner->accesses));
+		scanner->accesses->site_ids = KEYMAP(PLACE_WORDS, 0);
+	}
+	return scanner->accesses;
 }
 
 void access_reader_destroy(struct access_reader *reader)
@@ -206,9 +207,10 @@ static void move_to_caller(const struct site *site, struct scanner *scanner,
 					      PERF_RECORD_MISC_USER);
 }
 
-enum access_outcome access_read(struct access_reader *reader, struct scanner *scanner,
-				const struct sample *sample, struct access *ret)
+enum access_outcome access_read(struct scanner *scanner, const struct sample *sample,
+				struct access *ret)
 {
+	struct access_reader *reader = reader_of(scanner);
 	struct site *site = site_of(reader, scanner, sample);
 	enum access_outcome outcome = sample_steps_back(sample)
 					      ? step_back(reader, site, sample, ret)
@@ -217,22 +219,21 @@ enum access_outcome access_read(struct access_reader *reader, struct scanner *sc
 	return outcome;
 }
 
-uint64_t access_address(struct access_reader *reader, struct scanner *scanner,
-			const struct sample *sample)
+uint64_t access_address(struct scanner *scanner, const struct sample *sample)
 {
 	if (!sample_steps_back(sample))
 		return sample->addr;
 	struct access access;
-	access_read(reader, scanner, sample, &access);
+	access_read(scanner, sample, &access);
 	return access.address;
 }
 
 _Static_assert(EVIDENCE_MOST >= MOST_BEHIND + MOST_AHEAD, "every operand fits");
 
-void access_evidence(struct access_reader *reader, struct scanner *scanner,
-		     const struct sample *sample, struct evidence *ret)
+void access_evidence(struct scanner *scanner, const struct sample *sample, struct evidence *ret)
 {
 	ret->count = ret->near = 0;
+	struct access_reader *reader = reader_of(scanner);
 	struct site *site = site_of(reader, scanner, sample);
 	if (!site->code || !sample_steps_back(sample))
 		return;

@@ -52,10 +52,8 @@ struct access {
 	uint16_t flags;	    /* enum insn_access_flags */
 };
 
-/* One for each worker: it remembers what each sampled place decodes to. */
+/* A scanner's memory of what each sampled place decodes to. It is made when it is first needed. */
 struct access_reader;
-
-struct access_reader *access_reader_create(void);
 void access_reader_destroy(struct access_reader *reader);
 
 enum access_outcome {
@@ -65,12 +63,11 @@ enum access_outcome {
 };
 
 /* The access that cost the sample's time. */
-enum access_outcome access_read(struct access_reader *reader, struct scanner *scanner,
-				const struct sample *sample, struct access *ret);
+enum access_outcome access_read(struct scanner *scanner, const struct sample *sample,
+				struct access *ret);
 
 /* Only the address of that access, or 0. It decodes nothing if the sample has one recorded. */
-uint64_t access_address(struct access_reader *reader, struct scanner *scanner,
-			const struct sample *sample);
+uint64_t access_address(struct scanner *scanner, const struct sample *sample);
 
 enum {
 	EVIDENCE_MOST = 20,
@@ -86,5 +83,4 @@ struct evidence {
 	unsigned int near; /* those after the first `near` lie past the end of a running loop */
 };
 
-void access_evidence(struct access_reader *reader, struct scanner *scanner,
-		     const struct sample *sample, struct evidence *ret);
+void access_evidence(struct scanner *scanner, const struct sample *sample, struct evidence *ret);

@@ -36,6 +36,7 @@ static inline unsigned int address_mode(uint64_t address)
 struct machine {
 	struct layouts layouts;
 	struct dsos dsos;
+	uint32_t unloadings; /* by the pruner: what pointed into binaries before one is void */
 	struct machine_state *state;
 };
 

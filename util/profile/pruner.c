@@ -110,6 +110,7 @@ void pruner_unload_binaries(struct pruner *pruner, struct machine *machine, uint
 		}
 		if (unload) {
 			dso->binary = binary_unload(dso->binary);
+			machine->unloadings++;
 			known->wanted_at = horizon;
 			freed = true;
 		}

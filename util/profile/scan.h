@@ -45,6 +45,7 @@ struct scanner {
 	uint64_t position;     /* unique and rising in the file: breaks ties between moments */
 	struct words deferred; /* the user part of a deferred call chain, or empty */
 	bool excluded;	       /* by --pid or --tid; only for a visitor that wants_excluded */
+	struct access_reader *accesses; /* access.h */
 	struct scanner_state *state;
 };
 

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "util/profile/access.h"
 #include "util/profile/counters.h"
 #include "util/profile/trace.h"
 
@@ -20,6 +21,7 @@ void scanner_init(struct scanner_state *state, struct profile *profile, unsigned
 
 void scanner_release(struct scanner_state *state)
 {
+	access_reader_destroy(state->scanner.accesses);
 	for (size_t i = 0; i < INDEXED_LAYOUTS; i++)
 		layout_index_release(&state->indexes[i]);
 }
@@ -205,6 +207,10 @@ void scanner_run(struct scanner_state *state, const struct parcel *parcel)
 {
 	struct trace *trace = state->scanner.profile->trace;
 	const struct chunk *chunk = parcel->chunk;
+	uint32_t unloadings = state->scanner.profile->machine->unloadings;
+	if (state->unloadings != unloadings)
+		access_reader_destroy(STEAL(state->scanner.accesses));
+	state->unloadings = unloadings;
 	state->scanner.deferred = (struct words){ 0 };
 	if (chunk->kind == CHUNK_RECORDS && (chunk->samples || state->visitor->record))
 		scan_records(&state->scanner, parcel);

@@ -26,6 +26,7 @@ struct scanner_state {
 	const struct visitor *visitor;
 	const struct filter *filter; /* NULL if it lets everything through */
 	uint64_t samples, malformed;
+	uint32_t unloadings; /* the machine's, when the access reader was last emptied */
 	bool saw_kernel;
 	bool passed; /* a sample has passed the filter */
 	struct cached_task tasks[CACHED_TASKS];

@@ -26,7 +26,7 @@ struct named_object {
 #define NO_ADDRESS UINT64_MAX
 
 struct data_worker {
-	struct access_reader *reader;
+
 	struct cached_object {
 		uint64_t address;
 		layout_id layout;
@@ -34,27 +34,17 @@ struct data_worker {
 	} objects[CACHED_OBJECTS];
 };
 
-static struct error *open_readers(struct key_context *context)
-{
-	struct data_worker *workers = context->state =
-		xcalloc(workers_count() + 1, sizeof(*workers));
-	for (unsigned int i = 0; i < workers_count(); i++)
-		workers[i].reader = access_reader_create();
-	return NULL;
-}
-
 static struct error *open_addresses(struct key_context *context)
 {
 	if (profile_address_source(context->profile) == ADDRESSES_NONE)
 		return error_format("'%s' has no data addresses; record with 'perch mem record'",
 				    context->profile->recording->path);
-	return open_readers(context);
+	context->state = xcalloc(workers_count(), sizeof(struct data_worker));
+	return NULL;
 }
 
-static void close_readers(struct key_context *context)
+static void close_addresses(struct key_context *context)
 {
-	for (struct data_worker *worker = context->state; worker->reader; worker++)
-		access_reader_destroy(worker->reader);
 	free(context->state);
 }
 
@@ -62,12 +52,6 @@ static struct data_worker *worker_of(const struct key_context *context,
 				     const struct scanner *scanner)
 {
 	return (struct data_worker *)context->state + scanner->worker;
-}
-
-static uint64_t address_of(const struct key_context *context, struct scanner *scanner,
-			   const struct sample *sample)
-{
-	return access_address(worker_of(context, scanner)->reader, scanner, sample);
 }
 
 static void take_kind(const struct key_context *context, struct scanner *scanner,
@@ -79,8 +63,7 @@ static void take_kind(const struct key_context *context, struct scanner *scanner
 	struct access access;
 	if (op & (PERF_MEM_OP_PFETCH | PERF_MEM_OP_EXEC))
 		name = op & PERF_MEM_OP_EXEC ? "EXEC" : "PFETCH";
-	else if (name == *names && access_read(worker_of(context, scanner)->reader, scanner, sample,
-					       &access) == ACCESS_FOUND)
+	else if (name == *names && access_read(scanner, sample, &access) == ACCESS_FOUND)
 		name = access.flags & ACCESS_ATOMIC ? "ATOMIC"
 		       : access.flags & ACCESS_PREFETCH
 			       ? "PFETCH"
@@ -119,14 +102,14 @@ static struct data_address unpack(const uint64_t *value)
 static void take_address(const struct key_context *context, struct scanner *scanner,
 			 const struct sample *sample, uint64_t *value)
 {
-	pack(scanner, sample, address_of(context, scanner, sample), 0, value);
+	pack(scanner, sample, access_address(scanner, sample), 0, value);
 }
 
 static void take_line(const struct key_context *context, struct scanner *scanner,
 		      const struct sample *sample, uint64_t *value)
 {
 	uint64_t line =
-		address_of(context, scanner, sample) & -(uint64_t)context->profile->cacheline_size;
+		access_address(scanner, sample) & -(uint64_t)context->profile->cacheline_size;
 	pack(scanner, sample, line, line ? scanner_memory(scanner, line, 0).owner : 0, value);
 }
 
@@ -178,7 +161,7 @@ static void print_address(const struct key_context *context, const uint64_t *val
 static void take_mapped(const struct key_context *context, struct scanner *scanner,
 			const struct sample *sample, uint64_t *value)
 {
-	uint64_t address = address_of(context, scanner, sample);
+	uint64_t address = access_address(scanner, sample);
 	const struct mapping *mapping =
 		scanner_mapping(scanner, address, scanner_mode_of(scanner, address));
 	*value = (uintptr_t)machine_dso(context->profile->machine,
@@ -209,7 +192,7 @@ static struct named_object find_object(const struct key_context *context,
 static void take_object(const struct key_context *context, struct scanner *scanner,
 			const struct sample *sample, uint64_t *value)
 {
-	uint64_t address = address_of(context, scanner, sample);
+	uint64_t address = access_address(scanner, sample);
 	struct named_object object = { NULL, NO_ADDRESS };
 	struct cached_object *cached =
 		&worker_of(context, scanner)->objects[address / 8 % CACHED_OBJECTS];
@@ -243,15 +226,15 @@ static void print_object(const struct key_context *context, const uint64_t *valu
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
 
-static const struct facet facet_kind = { 1, take_kind, open_readers, close_readers };
+static const struct facet facet_kind = { 1, take_kind };
 static const struct facet facet_address = { WORDS_OF(struct data_address), take_address,
-					    open_addresses, close_readers,
+					    open_addresses, close_addresses,
 					    .prints_in_parallel = true };
 static const struct facet facet_line = { WORDS_OF(struct data_address), take_line, open_addresses,
-					 close_readers, .prints_in_parallel = true };
-static const struct facet facet_mapped = { 1, take_mapped, open_addresses, close_readers };
+					 close_addresses, .prints_in_parallel = true };
+static const struct facet facet_mapped = { 1, take_mapped, open_addresses, close_addresses };
 static const struct facet facet_object = { WORDS_OF(struct named_object), take_object,
-					   open_addresses, close_readers };
+					   open_addresses, close_addresses };
 
 const struct sort_key data_keys[] = {
 	{ "op", NULL, "Memory operation", &facet_kind, group_kinds, print_kind },

@@ -26,7 +26,7 @@ struct hardware_worker {
 	struct keymap kinds; /* from a data source and its gaps to samples and cycles */
 	struct keymap lines[RANKINGS];
 	bool sees_transfers;
-	struct access_reader *reader;
+
 	struct spots spots;
 	VEC(struct ranked) times; /* of each spot's samples, if no transfers are seen */
 	WORKER_PADDING;
@@ -172,7 +172,7 @@ static void collect(void *context, struct scanner *scanner, const struct sample 
 		count_kind(worker, scanner, sample);
 	struct access access;
 	if (!*keymap_value(scan->lines, id) ||
-	    access_read(worker->reader, scanner, sample, &access) != ACCESS_FOUND)
+	    access_read(scanner, sample, &access) != ACCESS_FOUND)
 		return;
 	access.address = sample->addr;
 	id = spots_find(&worker->spots, scanner, sample, line, &access, sample->data_src);
@@ -272,7 +272,7 @@ static void hardware_scan_release(struct hardware_scan *scan)
 		keymap_release(&worker->kinds);
 		keymap_release(&worker->lines[BY_TRANSFERS]);
 		keymap_release(&worker->lines[BY_MISSES]);
-		access_reader_destroy(worker->reader);
+
 		spots_release(&worker->spots);
 		vec_release(&worker->times);
 	}
@@ -285,9 +285,9 @@ struct error *contention_from_hardware(struct contention *contention)
 	struct hardware_scan scan = { contention, xcalloc(workers_count(), sizeof(*scan.workers)),
 				      workers_count(), contention->options->transfers ?: ~0U };
 	for (unsigned int i = 0; i < scan.worker_count; i++)
-		scan.workers[i] = (struct hardware_worker){ .kinds = KEYMAP(2, 2),
-							    .lines = { KEYMAP(2, 1), KEYMAP(2, 1) },
-							    .reader = access_reader_create() };
+		scan.workers[i] =
+			(struct hardware_worker){ .kinds = KEYMAP(2, 2),
+						  .lines = { KEYMAP(2, 1), KEYMAP(2, 1) } };
 	TRY(profile_scan(contention->profile, &(struct visitor){ &scan, survey }));
 	finish_survey(&scan);
 	if (!scan.lines->len)

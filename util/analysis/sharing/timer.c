@@ -12,7 +12,7 @@ enum {
 };
 
 struct timer_worker {
-	struct access_reader *reader;
+
 	struct census census;
 	uint64_t period;
 	struct keymap uses;	   /* from a line to its USE_ bits and one of its threads */
@@ -42,13 +42,12 @@ static bool counts_sample(const struct timer_scan *scan, const struct sample *sa
 	return contention_counts(scan->contention, sample) && sample->tid;
 }
 
-static void read_sample(struct timer_worker *worker, struct scanner *scanner,
-			const struct sample *sample, struct sampled *ret)
+static void read_sample(struct scanner *scanner, const struct sample *sample, struct sampled *ret)
 {
-	ret->outcome = access_read(worker->reader, scanner, sample, &ret->blamed);
+	ret->outcome = access_read(scanner, sample, &ret->blamed);
 	if (ret->outcome == ACCESS_FOUND && ret->blamed.flags & ACCESS_STACK)
 		ret->outcome = ACCESS_ABSENT;
-	access_evidence(worker->reader, scanner, sample, &ret->evidence);
+	access_evidence(scanner, sample, &ret->evidence);
 }
 
 static void merge_use(uint64_t *use, uint64_t other)
@@ -74,7 +73,7 @@ static void survey(void *context, struct scanner *scanner, const struct sample *
 		return;
 	struct timer_worker *worker = &scan->workers[scanner->worker];
 	struct sampled sampled;
-	read_sample(worker, scanner, sample, &sampled);
+	read_sample(scanner, sample, &sampled);
 	bool found = sampled.outcome == ACCESS_FOUND;
 	worker->period += sample->period;
 	census_add(&worker->census, sample,
@@ -165,7 +164,7 @@ static void collect(void *context, struct scanner *scanner, const struct sample 
 		 (struct tick){ sample->time, sample->period, tid, sample->cpu });
 	worker->timeline.periods_are_times = event_is_timer(sample->event);
 	struct sampled sampled;
-	read_sample(worker, scanner, sample, &sampled);
+	read_sample(scanner, sample, &sampled);
 	if (sampled.outcome == ACCESS_FOUND && sampled.blamed.address)
 		keep_touch(scan, scanner, sample, sampled.blamed, TOUCH_BLAMED);
 	else if (sampled.outcome == ACCESS_FOUND)
@@ -204,7 +203,7 @@ static void timer_scan_release(struct timer_scan *scan)
 {
 	for (unsigned int i = 0; i < scan->worker_count; i++) {
 		struct timer_worker *worker = &scan->workers[i];
-		access_reader_destroy(worker->reader);
+
 		keymap_release(&worker->census.runners);
 		keymap_release(&worker->uses);
 		keymap_release(&worker->lost);
@@ -222,8 +221,7 @@ struct error *contention_from_timer(struct contention *contention)
 	struct timer_scan scan = { contention, xcalloc(workers_count(), sizeof(*scan.workers)),
 				   workers_count(), KEYMAP(2, 0) };
 	for (unsigned int i = 0; i < scan.worker_count; i++)
-		scan.workers[i] = (struct timer_worker){ .reader = access_reader_create(),
-							 .uses = KEYMAP(2, 1),
+		scan.workers[i] = (struct timer_worker){ .uses = KEYMAP(2, 1),
 							 .lost = KEYMAP(PLACE_WORDS, 0),
 							 .undecodable = KEYMAP(1, 1) };
 	TRY(profile_scan(contention->profile, &(struct visitor){ &scan, survey }));

@@ -40,7 +40,7 @@ struct key_column {
 struct csv_worker {
 	struct keymap caches[CACHES]; /* to where the cells are in `cells`, and their size */
 	struct text cells;
-	struct access_reader *accesses;
+
 	const struct event *event; /* of the last sample */
 	enum address_source source;
 	WORKER_PADDING;
@@ -218,8 +218,7 @@ static void add_data(const struct row *row, struct text *out)
 		worker->event = sample->event;
 		worker->source = event_address_source(row->csv->profile, sample->event);
 	}
-	add_address(out, worker->source ? access_address(worker->accesses, row->scanner, sample)
-					: sample->addr);
+	add_address(out, worker->source ? access_address(row->scanner, sample) : sample->addr);
 	add_address(out, sample->phys_addr);
 	add_number(out, sample->data_page_size, sample->data_page_size);
 	add_number(out, sample->code_page_size, sample->code_page_size);
@@ -297,7 +296,6 @@ static void csv_release(struct csv *csv)
 		for (size_t i = 0; i < CACHES; i++)
 			keymap_release(&worker->caches[i]);
 		text_release(&worker->cells);
-		access_reader_destroy(worker->accesses);
 	}
 	vec_release(&csv->workers);
 }
@@ -315,7 +313,6 @@ struct error *export_csv(struct profile *profile, const struct export_options *o
 	vec_for_each(worker, &csv.workers) {
 		for (size_t i = 0; i < CACHES; i++)
 			worker->caches[i] = KEYMAP(CACHE_KEY_WORDS, 2);
-		worker->accesses = access_reader_create();
 	}
 
 	AUTO(selection_release) struct selection selection;
