@@ -61,7 +61,7 @@ struct binary_origin {
 
 struct symbol {
 	uint64_t start, size; /* as offsets */
-	const char *name;     /* as in the file; binary_symbol_name() demangles it */
+	const char *name; /* as in the file. binary_symbol_name() demangles it, and maps no page */
 };
 
 struct binary;

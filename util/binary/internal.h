@@ -17,6 +17,8 @@ struct binary {
 	string_vec jitdumps;
 	pthread_mutex_t elf_lock;
 	struct part_slot *_Atomic parts; /* a list, which is read with no lock */
+	/* The file with the symbols' names, if they are too many to read in place. */
+	const struct blob *_Atomic many_names;
 
 	pthread_mutex_t lock; /* for what follows */
 	struct part_slot *last_made;

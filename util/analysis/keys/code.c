@@ -139,7 +139,9 @@ static uint64_t function_identity(const struct key_context *context, struct plac
 	const struct symbol *symbol = symbol_at(context, place);
 	uint64_t identity = hash_mix((uintptr_t)dso_name(context, place), place.mode);
 	if (symbol)
-		identity = hash_name(hash_mix(identity, symbol->start), symbol->name);
+		identity = hash_name(
+			hash_mix(identity, symbol->start),
+			binary_symbol_name(place_binary(context->profile->machine, place), symbol));
 	else
 		identity = hash_mix(identity, place.offset + place.is_return);
 	return place.inline_level ? hash_name(identity, inlined_name(context, place)) : identity;

@@ -175,8 +175,9 @@ static void unpack_section(const struct elf_file *file, struct elf_section *sect
 struct unpacker *elf_file_stream(const struct elf_file *file, struct elf_section *section)
 {
 	struct packed packed;
-	if (!elf_section_is_compressed(section) || section->unpacked.done ||
-	    file->header.e_type == ET_REL || !read_packing(file, section, &packed))
+	bool needs_linking = file->header.e_type == ET_REL && elf_file_table(file, SHT_RELA);
+	if (!elf_section_is_compressed(section) || section->unpacked.done || needs_linking ||
+	    !read_packing(file, section, &packed))
 		return NULL;
 	return unpacker_create(packed);
 }

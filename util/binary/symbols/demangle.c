@@ -14,6 +14,7 @@
 enum {
 	/* Back-references let a short name stand for gigabytes. */
 	LONGEST_NAME = 256 * 1024,
+	PIECE_SIZE = 512,
 };
 
 struct demangled_names {
@@ -81,21 +82,56 @@ static const char *remember(struct demangled_names *names, const char *name, con
 	return names->names.at[id];
 }
 
-const char *binary_demangle(struct binary *binary, const char *name)
+/* The file from which the name should be copied, or NULL. */
+static const struct blob *file_of(const struct binary *binary, const char *name)
+{
+	const struct blob *file = binary->many_names;
+	return file && (uintptr_t)name - (uintptr_t)file->bytes < file->size ? file : NULL;
+}
+
+static void copy_name(const struct blob *file, const char *name, struct text *text)
+{
+	uint64_t offset = (const uint8_t *)name - file->bytes;
+	for (size_t length = PIECE_SIZE; length == PIECE_SIZE; text->len += length) {
+		vec_reserve(text, PIECE_SIZE);
+		char *piece = text->at + text->len;
+		length = strnlen(piece, blob_copy(*file, offset + text->len, PIECE_SIZE, piece));
+	}
+}
+
+static bool wants_demangling(const struct binary *binary, const char *name)
 {
 	/* The demanglers would also read a C name such as "rx" as a type. */
-	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || binary->options->no_demangle)
+	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R') &&
+	       !binary->options->no_demangle;
+}
+
+static bool demangle(const char *name, struct text *text)
+{
+	const char *suffix = strchrnul(name, '@'); /* @plt, or a version */
+	AUTO_FREE char *mangled = xstrndup(name, suffix - name);
+	if (!demangle_into(mangled, text))
+		return false;
+	text_puts(text, suffix);
+	return true;
+}
+
+const char *binary_demangle(struct binary *binary, const char *name)
+{
+	const struct blob *file = file_of(binary, name);
+	if (!file && !wants_demangling(binary, name))
 		return name;
 	struct demangled_names *names = names_part(binary);
 	const char *known = recall(names, name);
 	if (known)
 		return known;
 
-	const char *suffix = strchrnul(name, '@'); /* @plt, or a version */
-	AUTO_FREE char *mangled = xstrndup(name, suffix - name);
+	AUTO_TEXT struct text copy = { 0 };
+	if (file)
+		copy_name(file, name, &copy);
+	const char *raw = file ? text_string(&copy) : name;
 	AUTO_TEXT struct text text = { 0 };
-	if (!demangle_into(mangled, &text))
-		return remember(names, name, NULL);
-	text_puts(&text, suffix);
-	return remember(names, name, text_string(&text));
+	if (wants_demangling(binary, raw) && demangle(raw, &text))
+		return remember(names, name, text_string(&text));
+	return remember(names, name, file ? raw : NULL);
 }

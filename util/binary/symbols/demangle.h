@@ -4,7 +4,7 @@
 #include "util/binary/binary.h"
 
 /*
- * `name` must last as long as the binary, as the result does. It is given back if it is not
+ * `name` must last as long as the binary, as the result does. It reads the same if it is not
  * mangled, or if the user wants no demangling.
  */
 const char *binary_demangle(struct binary *binary, const char *name);

@@ -1,28 +1,19 @@
-/* Reads ELF symbol tables, and picks the name that perf would where an address has several. */
-#include "util/base/sort.h"
+/* Reads ELF symbol tables. */
 #include "util/binary/files/search.h"
-#include "util/binary/symbols/table.h"
+#include "util/binary/symbols/candidates.h"
 
-struct candidate {
-	const char *name;
-	uint64_t size;
-	uint32_t room; /* to the end of its section */
-	uint8_t binding, type;
+enum {
+	MANY_NAMES = 256 << 10, /* bytes */
+	MOST_MAPPED = 1 << 16,	/* symbols */
 };
 
 struct gathering {
+	struct binary *binary;
 	bool variables;
 	const struct elf_file *main; /* if set, its segments turn addresses into file offsets */
 	uint64_t shift;		     /* else this is added */
-	VEC(struct candidate) candidates;
-	VEC(struct ranked) order; /* start, and index */
+	struct candidates candidates;
 };
-
-static void gathering_release(struct gathering *gathering)
-{
-	vec_release(&gathering->candidates);
-	vec_release(&gathering->order);
-}
 
 static bool is_code(const struct elf_section *section)
 {
@@ -44,77 +35,46 @@ static bool is_wanted(const struct gathering *gathering, const GElf_Sym *symbol,
 	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
 }
 
+static void consider(struct gathering *gathering, const struct elf_file *file,
+		     const GElf_Sym *symbol, const char *name)
+{
+	if (!symbol->st_name || !symbol->st_shndx || symbol->st_shndx >= file->sections.len)
+		return;
+	const struct elf_section *section = &file->sections.at[symbol->st_shndx];
+	unsigned int type = GELF_ST_TYPE(symbol->st_info);
+	/* Arm's $x and $d only say what kind of bytes follow. */
+	if (!is_wanted(gathering, symbol, section) || (type == STT_NOTYPE && *name == '$'))
+		return;
+	uint64_t start = symbol->st_value;
+	if (file->header.e_type == ET_REL)
+		start += section->header.sh_addr;
+	if (file->header.e_machine == EM_ARM && type == STT_FUNC)
+		start &= ~1ULL; /* Thumb */
+	uint64_t within = start - section->header.sh_addr;
+	start += gathering->shift;
+	if (within < section->header.sh_size &&
+	    (!gathering->main || elf_file_offset(gathering->main, start, &start)))
+		candidates_add(&gathering->candidates, symbol, start,
+			       section->header.sh_size - within);
+}
+
 static bool gather(struct gathering *gathering, const struct elf_file *file, uint32_t table_type)
 {
 	struct elf_symbols symbols = elf_file_symbols(file, elf_file_table(file, table_type));
 	if (!symbols.entries)
 		return false;
-	vec_reserve(&gathering->candidates, symbols.entries->d_size / sizeof(Elf64_Sym));
-	vec_reserve(&gathering->order, symbols.entries->d_size / sizeof(Elf64_Sym));
+	if (symbols.names.left >= MANY_NAMES && file->blob.kind == BLOB_OPEN)
+		gathering->binary->many_names = &file->blob;
+	candidates_begin_table(&gathering->candidates, file, &symbols);
 	GElf_Sym symbol;
 	const char *name;
 	for (size_t i = 1; (name = elf_symbols_get(&symbols, i, &symbol)); i++) {
-		if (!symbol.st_name || !symbol.st_shndx || symbol.st_shndx >= file->sections.len)
-			continue;
-		const struct elf_section *section = &file->sections.at[symbol.st_shndx];
-		unsigned int type = GELF_ST_TYPE(symbol.st_info);
-		/* Arm's $x and $d only say what kind of bytes follow. */
-		if (!is_wanted(gathering, &symbol, section) || (type == STT_NOTYPE && *name == '$'))
-			continue;
-		uint64_t start = symbol.st_value;
-		if (file->header.e_type == ET_REL)
-			start += section->header.sh_addr;
-		if (file->header.e_machine == EM_ARM && type == STT_FUNC)
-			start &= ~1ULL; /* Thumb */
-		uint64_t within = start - section->header.sh_addr;
-		if (within >= section->header.sh_size)
-			continue;
-		start += gathering->shift;
-		if (gathering->main && !elf_file_offset(gathering->main, start, &start))
-			continue;
-		vec_push(&gathering->order, (struct ranked){ start, gathering->candidates.len });
-		vec_push(&gathering->candidates,
-			 (struct candidate){ name, symbol.st_size,
-					     MIN(section->header.sh_size - within, UINT32_MAX),
-					     GELF_ST_BIND(symbol.st_info), type });
+		consider(gathering, file, &symbol, name);
+		if (i % MOST_MAPPED == 0)
+			blob_park(file->blob);
 	}
+	blob_park(file->blob);
 	return true;
-}
-
-static int binding_rank(const struct candidate *candidate)
-{
-	return candidate->binding == STB_WEAK ? 0 : candidate->binding == STB_GLOBAL ? 2 : 1;
-}
-
-static bool is_better(const struct candidate *a, const struct candidate *b)
-{
-	int order = COMPARE(!b->size, !a->size);
-	order = order ?: COMPARE(a->type != STT_NOTYPE, b->type != STT_NOTYPE);
-	order = order ?: COMPARE(binding_rank(a), binding_rank(b));
-	order = order ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
-	return (order ?: COMPARE(strlen(a->name), strlen(b->name))) > 0;
-}
-
-static void choose(struct gathering *gathering, struct symbol_table *table)
-{
-	const struct ranked *order = gathering->order.at;
-	size_t count = gathering->order.len;
-	sort_ranked(gathering->order.at, count);
-	vec_reserve(&table->symbols, count);
-	const struct candidate *best = NULL;
-	for (size_t i = 0; i < count; i++) {
-		struct candidate *candidate = &gathering->candidates.at[order[i].value];
-		uint64_t gap = i + 1 < count ? order[i + 1].key - order[i].key : UINT64_MAX;
-		/* A symbol with no size reaches to the next one, or to the end of its section. */
-		if (!candidate->size)
-			candidate->size = MIN(gap, candidate->room);
-		if (!best || is_better(candidate, best))
-			best = candidate;
-		if (!gap)
-			continue;
-		vec_push(&table->symbols, (struct symbol){ order[i].key, best->size, best->name });
-		best = NULL;
-	}
 }
 
 static struct elf_file *open_mini_debug_info(const struct elf_file *main)
@@ -140,7 +100,7 @@ static bool read_best_tables(struct binary *binary, struct gathering *gathering,
 		whole = gather(gathering, table->embedded, SHT_SYMTAB);
 		gather(gathering, main, SHT_DYNSYM);
 	}
-	choose(gathering, table);
+	candidates_choose(&gathering->candidates, table);
 	return whole;
 }
 
@@ -150,7 +110,7 @@ void elf_read_functions(struct binary *binary, struct symbol_table *table)
 	if (!main)
 		return;
 	enum binary_kind kind = binary->origin.kind;
-	AUTO(gathering_release) struct gathering gathering = { 0 };
+	struct gathering gathering = { binary };
 	if (kind == BINARY_ELF || kind == BINARY_VDSO)
 		gathering.main = main;
 	else if (!binary_offset(binary, 0, &gathering.shift))
@@ -163,11 +123,12 @@ void elf_read_functions(struct binary *binary, struct symbol_table *table)
 				   kind == BINARY_ELF ? "its" : "the kernel's");
 	if (kind == BINARY_ELF)
 		plt_add_stubs(main, table);
+	blob_park(main->blob);
 }
 
 void elf_read_variables(struct binary *binary, struct symbol_table *table)
 {
-	AUTO(gathering_release) struct gathering gathering = { .variables = true };
+	struct gathering gathering = { binary, .variables = true };
 	if (binary_main_file(binary))
 		read_best_tables(binary, &gathering, table);
 }

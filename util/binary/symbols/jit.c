@@ -48,9 +48,9 @@ static void add_load(struct jit *jit, struct symbol symbol, uint64_t time)
 
 static void read_map(struct jit *jit, struct cursor text)
 {
-	char line_end = text.left && memchr(text.at, '\n', text.left) ? '\n' : '\r';
+	char line_end = listing_line_end(text);
 	while (text.left) {
-		struct cursor line = listing_line_to(&text, line_end);
+		struct cursor line = listing_line(&text, line_end);
 		uint64_t start = listing_hex(&line), size = listing_hex(&line);
 		if (line.overrun || !line.left)
 			continue;
@@ -106,8 +106,11 @@ static bool map_runtime_file(const char *path, struct blob *ret)
 {
 	AUTO_CLOSE int fd = open_regular(path, O_NOFOLLOW);
 	struct stat status;
-	return fd >= 0 && !fstat(fd, &status) &&
-	       (!geteuid() || !status.st_uid || status.st_uid == geteuid()) && blob_map(fd, ret);
+	if (fd < 0 || fstat(fd, &status) ||
+	    (geteuid() && status.st_uid && status.st_uid != geteuid()))
+		return false;
+	*ret = (struct blob){ 0 };
+	return !status.st_size || blob_map(fd, ret);
 }
 
 /* The pid that a live process has in its own namespace, or 0. */
@@ -145,7 +148,8 @@ static struct cursor open_file(struct binary *binary, struct jit *jit, const cha
 	     !find_file(binary, path, own_path, &blob)))
 		return (struct cursor){ 0 };
 	vec_push(&jit->files, blob);
-	binary_note_file(binary, key, blob);
+	if (blob.size)
+		binary_note_file(binary, key, blob);
 	return cursor_over(blob.bytes, blob.size);
 }
 
@@ -226,13 +230,14 @@ static struct jit *load_jit(struct binary *binary)
 	/* A map has no times, so beside a dump it could only blur it. */
 	uint32_t pid = binary->origin.pid;
 	AUTO_FREE char *map = map_path(pid), *own_map = map_path(own_pid(pid) ?: pid);
+	size_t dumps = jit->files.len;
 	if (!jit->loads.len)
 		read_map(jit, open_file(binary, jit, map, own_map));
 	if (!jit->loads.len)
 		binary_set_trouble(binary,
-				   "'%s' is missing: have the runtime name its JIT code, as with "
+				   "'%s' %s: have the runtime name its JIT code, as with "
 				   "'node --perf-basic-prof' or 'python -X perf'",
-				   map);
+				   map, jit->files.len > dumps ? "names no code" : "is missing");
 	build_tree(jit);
 	add_versions(jit);
 	return jit;

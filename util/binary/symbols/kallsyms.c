@@ -5,6 +5,7 @@
 enum {
 	BLOCK_SIZE = 8192, /* about 180 lines */
 	KERNEL_PAGE = 4096,
+	LONGEST_LINE = 1024, /* a kernel allows 512 bytes for a name */
 };
 
 /* The lines that start in one stretch of the text. */
@@ -16,6 +17,7 @@ struct block {
 
 struct kallsyms {
 	struct blob text;
+	char line_end;
 	size_t kernel_size;   /* no later line is the kernel's own */
 	size_t modules_start; /* no earlier line is a module's */
 	uint64_t shift;
@@ -45,29 +47,35 @@ static bool parse_entry(struct cursor line, struct entry *ret)
 	return !line.overrun && length && *ret->name.at != '$';
 }
 
-/* The text from the first line that starts at or after a position. */
 static struct cursor text_from(const struct kallsyms *kallsyms, size_t position)
 {
-	struct cursor text = cursor_over(kallsyms->text.bytes, kallsyms->text.size);
-	if (position) {
-		cursor_take(&text, MIN(position - 1, text.left), 1);
-		listing_line(&text);
-	}
-	return text;
+	return cursor_over(kallsyms->text.bytes + position, kallsyms->text.size - position);
 }
 
-static size_t line_start(const struct kallsyms *kallsyms, size_t position)
+static bool next_entry(const struct kallsyms *kallsyms, struct cursor *text, struct entry *ret)
 {
-	return kallsyms->text.size - text_from(kallsyms, position).left;
+	return parse_entry(listing_line(text, kallsyms->line_end), ret);
 }
 
-/* The address of the line at text_from(); UINT64_MAX if it is not one of the kernel's own. */
-static uint64_t kernel_address_from(const struct kallsyms *kallsyms, size_t position)
+struct landmark {
+	size_t position;
+	uint64_t address; /* UINT64_MAX if the line is not one of the kernel's own */
+};
+
+/* The first line that starts at or after a position. */
+static struct landmark line_from(const struct kallsyms *kallsyms, size_t position)
 {
-	struct cursor text = text_from(kallsyms, position);
+	uint8_t bytes[2 * LONGEST_LINE];
+	size_t first = position ? position - 1 : 0;
+	struct cursor text =
+		cursor_over(bytes, blob_copy(kallsyms->text, first, sizeof(bytes), bytes));
+	if (position)
+		listing_line(&text, kallsyms->line_end);
+	struct landmark line = { first + (text.at - bytes), UINT64_MAX };
 	struct entry entry;
-	bool valid = parse_entry(listing_line(&text), &entry) && !entry.module.left;
-	return valid ? entry.address : UINT64_MAX;
+	if (next_entry(kallsyms, &text, &entry) && !entry.module.left)
+		line.address = entry.address;
+	return line;
 }
 
 static bool has_addresses(const struct kallsyms *kallsyms)
@@ -76,7 +84,7 @@ static bool has_addresses(const struct kallsyms *kallsyms)
 	struct cursor text = text_from(kallsyms, 0);
 	struct entry entry;
 	for (int i = 0; i < 64 && text.left; i++)
-		if (parse_entry(listing_line(&text), &entry) && entry.address)
+		if (next_entry(kallsyms, &text, &entry) && entry.address)
 			return true;
 	return false;
 }
@@ -85,12 +93,13 @@ struct kallsyms *kallsyms_create(struct blob text, bool in_order)
 {
 	AUTO(kallsyms_drop) struct kallsyms *kallsyms = xcalloc(1, sizeof(*kallsyms));
 	*kallsyms = (struct kallsyms){ text, .kernel_size = text.size, .block_size = text.size };
+	kallsyms->line_end = listing_line_end(cursor_over(text.bytes, text.size));
 	if (!has_addresses(kallsyms))
 		return NULL;
 	if (in_order) {
 		size_t end = PARTITION_POINT(text.size, position,
-					     kernel_address_from(kallsyms, position) != UINT64_MAX);
-		kallsyms->kernel_size = kallsyms->modules_start = line_start(kallsyms, end);
+					     line_from(kallsyms, position).address != UINT64_MAX);
+		kallsyms->kernel_size = kallsyms->modules_start = line_from(kallsyms, end).position;
 		kallsyms->block_size = BLOCK_SIZE;
 	}
 	vec_resize(&kallsyms->blocks, howmany(kallsyms->kernel_size, kallsyms->block_size));
@@ -115,8 +124,9 @@ bool kallsyms_anchor(struct kallsyms *kallsyms, const char *name, uint64_t addre
 {
 	struct cursor text = cursor_over(kallsyms->text.bytes, kallsyms->kernel_size);
 	for (struct entry entry; text.left;) {
-		if (parse_entry(listing_line(&text), &entry) && text_is(entry.name, name)) {
+		if (next_entry(kallsyms, &text, &entry) && text_is(entry.name, name)) {
 			kallsyms->shift = address - entry.address;
+			blob_park(kallsyms->text);
 			return true;
 		}
 	}
@@ -153,13 +163,15 @@ static void finish_table(struct symbol_table *table, uint64_t end, uint64_t shif
 static void read_range(const struct kallsyms *kallsyms, size_t from, size_t to,
 		       struct symbol_table *table)
 {
-	from = line_start(kallsyms, from);
-	to = line_start(kallsyms, MIN(to, kallsyms->kernel_size));
-	struct cursor text = cursor_over(kallsyms->text.bytes + from, to - from);
+	from = line_from(kallsyms, from).position;
+	struct landmark end = line_from(kallsyms, MIN(to, kallsyms->kernel_size));
+	size_t size = MAX(end.position, from) - from;
+	AUTO_FREE uint8_t *bytes = xmalloc(size);
+	struct cursor text = cursor_over(bytes, blob_copy(kallsyms->text, from, size, bytes));
 	for (struct entry entry; text.left;)
-		if (parse_entry(listing_line(&text), &entry) && !entry.module.left)
+		if (next_entry(kallsyms, &text, &entry) && !entry.module.left)
 			add_entry(table, &entry);
-	finish_table(table, kernel_address_from(kallsyms, to), kallsyms->shift);
+	finish_table(table, end.address, kallsyms->shift);
 }
 
 void kallsyms_read_kernel(const struct kallsyms *kallsyms, struct symbol_table *table)
@@ -171,7 +183,7 @@ static uint64_t first_address(struct kallsyms *kallsyms, size_t index)
 {
 	_Atomic uint64_t *address = &kallsyms->blocks.at[index].first_address;
 	if (index && !*address)
-		*address = kernel_address_from(kallsyms, index * kallsyms->block_size);
+		*address = line_from(kallsyms, index * kallsyms->block_size).address;
 	return *address;
 }
 
@@ -198,10 +210,10 @@ uint64_t kallsyms_read_module(const struct kallsyms *kallsyms, const char *modul
 	uint64_t start = UINT64_MAX;
 	struct cursor text = text_from(kallsyms, kallsyms->modules_start);
 	for (const uint8_t *found; (found = memmem(text.at, text.left, tag, strlen(tag)));) {
-		const uint8_t *before = memrchr(text.at, '\n', found - text.at);
+		const uint8_t *before = memrchr(text.at, kallsyms->line_end, found - text.at);
 		cursor_take(&text, before ? before + 1 - text.at : 0, 1);
 		struct entry entry;
-		if (!parse_entry(listing_line(&text), &entry) || !text_is(entry.module, tag) ||
+		if (!next_entry(kallsyms, &text, &entry) || !text_is(entry.module, tag) ||
 		    !strchr("tTwW", entry.type))
 			continue;
 		add_entry(table, &entry);

@@ -9,8 +9,14 @@ static inline bool is_blank(uint8_t c)
 	return c == ' ' || c == '\t' || c == '\r';
 }
 
+/* What ends a line: LF, unless the text has none. */
+static inline char listing_line_end(struct cursor text)
+{
+	return text.left && memchr(text.at, '\n', text.left) ? '\n' : '\r';
+}
+
 /* The next line, without a byte order mark, its end and the white space before that. */
-static inline struct cursor listing_line_to(struct cursor *text, char line_end)
+static inline struct cursor listing_line(struct cursor *text, char line_end)
 {
 	size_t mark = strlen(BYTE_ORDER_MARK);
 	if (text->left >= mark && !memcmp(text->at, BYTE_ORDER_MARK, mark))
@@ -21,11 +27,6 @@ static inline struct cursor listing_line_to(struct cursor *text, char line_end)
 	while (line.left && is_blank(line.at[line.left - 1]))
 		line.left--;
 	return line;
-}
-
-static inline struct cursor listing_line(struct cursor *text)
-{
-	return listing_line_to(text, '\n');
 }
 
 static inline void listing_skip_blanks(struct cursor *line)

@@ -156,6 +156,10 @@ static void read_relocations(struct plt *plt, const struct elf_section *section)
 static void add_named_stubs(struct plt *plt)
 {
 	struct symbol_table *table = plt->table;
+	/* Exactly, since to double a large table would waste much. */
+	table->symbols.cap = table->symbols.len + plt->stubs.len;
+	table->symbols.at =
+		xreallocarray(table->symbols.at, table->symbols.cap, sizeof(struct symbol));
 	for (size_t i = 0; i < plt->stubs.len; i++) {
 		struct symbol stub = plt->stubs.at[i];
 		uint32_t id = plt->slot_ids.at[i];
