@@ -1,14 +1,9 @@
 #include "cmd/absent.h"
 #include "cmd/command.h"
 #include "util/base/parse.h"
-#include "util/base/strtab.h"
-#include "util/base/suggest.h"
 #include "util/view/annotation/listing.h"
 #include "util/view/browser/browse.h"
-
-enum {
-	MOST_HOLDERS = 5, /* that an error names */
-};
+#include "util/view/data_types/presence.h"
 
 struct settings {
 	struct profile_options profile;
@@ -84,82 +79,6 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static bool has_sampled_member(const struct heat_type *type, const char *name)
-{
-	vec_for_each(field, &type->fields)
-		if (field->heat.samples &&
-		    type_answers_to(type_innermost(field->member->type), name))
-			return true;
-	return false;
-}
-
-/* A sample belongs to the outermost type, so a type that is only ever a member has none. */
-static struct error *check_type_is_no_member(const struct heat_map *map, const char *name)
-{
-	AUTO(strtab_release) struct strtab seen = { 0 };
-	AUTO_TEXT struct text holders = { 0 };
-	uint32_t count = 0;
-	vec_for_each(event, &map->events) {
-		vec_for_each(type, &event->types) {
-			if (!has_sampled_member(type, name) ||
-			    strtab_add(&seen, type->type->name) < count)
-				continue;
-			if (count++ >= MOST_HOLDERS)
-				continue;
-			text_puts(&holders, count > 1 ? ", '" : "'");
-			text_add_name(&holders, type->type->name);
-			text_putc(&holders, '\'');
-		}
-	}
-	if (!count)
-		return NULL;
-	if (count > MOST_HOLDERS)
-		text_printf(&holders, " and %u more", count - MOST_HOLDERS);
-	return error_format("type '%s' was sampled only as a member of %s; give %s to --data-type",
-			    name, text_string(&holders), count > 1 ? "one of those" : "that");
-}
-
-static struct error *check_type_is_sampled(const struct heat_map *map, const char *name)
-{
-	struct suggestion suggestion = { name + type_keyword_length(name) };
-	vec_for_each(event, &map->events) {
-		vec_for_each(type, &event->types) {
-			if (type_answers_to(type->type, name))
-				return NULL;
-			suggestion_offer(&suggestion,
-					 type->type->name + type_keyword_length(type->type->name));
-		}
-	}
-	TRY(check_type_is_no_member(map, name));
-	if (suggestion.best)
-		return error_format("no sample touches type '%s'; did you mean '%s'?", name,
-				    suggestion.best);
-	return error_format(
-		"no sample touches type '%s'; 'perch report --sort type' lists those that "
-		"were sampled",
-		name);
-}
-
-static bool has_samples(const struct heat_map *map)
-{
-	vec_for_each(event, &map->events) {
-		for (enum type_gap gap = GAP_NONE; gap < GAP_COUNT; gap++) {
-			if (event->gaps[gap].samples)
-				return true;
-		}
-	}
-	return false;
-}
-
-static bool has_types(const struct heat_map *map)
-{
-	vec_for_each(event, &map->events) {
-		if (event->types.len)
-			return true;
-	}
-	return false;
-}
-
 static struct error *annotate_types(const struct settings *settings, struct profile *profile)
 {
 	AUTO(arena_release) struct arena arena = { 0 };
@@ -170,7 +89,7 @@ static struct error *annotate_types(const struct settings *settings, struct prof
 	AUTO(heat_map_drop) struct heat_map *map = NULL;
 	TRY(heat_map_create(profile, &(struct heat_options){ dsos, symbols }, &map));
 
-	if (settings->symbol && !has_samples(map))
+	if (settings->symbol && !heat_has_samples(map))
 		return error_format(
 			"no samples in function '%s'; for a type, write --data-type=NAME",
 			settings->symbol);
@@ -179,14 +98,14 @@ static struct error *annotate_types(const struct settings *settings, struct prof
 	style.show_types = settings->data_type;
 	if (settings->data_type && *settings->data_type) {
 		style.type = settings->data_type;
-		TRY(check_type_is_sampled(map, style.type));
+		TRY(heat_check_type(map, style.type));
 	}
-	if (settings->browsing && has_types(map)) {
+	if (settings->browsing && heat_has_types(map)) {
 		AUTO(browser_source_release) struct browser_source source = { .heat = STEAL(map) };
 		vec_push(&source.profiles, profile);
 		return browse_types(&source, &style);
 	}
-	if (!style.show_gaps && !has_types(map))
+	if (!style.show_gaps && !heat_has_types(map))
 		notice("no sample has a data type; --type-stat says why");
 	(settings->json ? heat_print_json : heat_print_text)(map, &style, stdout);
 	return NULL;

@@ -100,6 +100,8 @@ static struct error *check_view(struct view *view, const struct command_line *li
 	if (view->json || view->stats)
 		TRY(options_forbid(line, view->json ? "--json" : "--stats",
 				   "full-symbols no-source"));
+	if (view->stats && view->fail_above == NO_LIMIT)
+		TRY(options_forbid(line, "--stats", "show-all percent-limit"));
 	view->display.prefers_text |= view->fail_above != NO_LIMIT;
 	view->style.all_accesses = view->sharing.show_all;
 	view->sharing.counts_only = view->stats && view->fail_above == NO_LIMIT;

@@ -19,8 +19,8 @@ static void settings_release(struct settings *settings)
 #define FIELD(field) OPTION(struct settings, field)
 
 static const struct option_spec options[] = {
-	{ "format", 0, FIELD(format), "FORMAT",
-	  "html, folded, pprof, trace-json or csv (default: by FILE's suffix)" },
+	{ "format", 0, FIELD(format), EXPORT_FORMAT_NAMES,
+	  "what to write (default: by FILE's suffix)" },
 	{ "output", 'o', FIELD(output), "FILE", "write FILE (default: standard output)" },
 	{ "event", 'e', FIELD(export.event), "EVENT", "only this event" },
 	{ "comms", 'c', FIELD(report.comms), "LIST", "only these commands" },

@@ -1,7 +1,7 @@
 # shellcheck disable=SC2016
 load common
 
-FORMATS='html folded pprof trace-json csv'
+FORMATS=$(perch export -h | sed -n 's/^ *--format //p' | tr '|' ' ')
 SCRIPTS=$ROOT/tests/export
 export PYTHONPATH=$SCRIPTS PYTHONDONTWRITEBYTECODE=1
 
@@ -239,6 +239,13 @@ for row in csv.DictReader(open("rows.csv", newline=""), strict=True):
 	done
 	run -1 perch export -i missing.data --format csv -o target
 	[[ $(<target) == old && -z $(find . -name '.perch-*') ]]
+}
+
+@test "every format has its section in the manual" {
+	[[ $FORMATS == "html "*csv* ]]
+	for format in $FORMATS; do
+		grep -qx "### $format" "$ROOT/Documentation/perch-export.md" || fail "no section on $format"
+	done
 }
 
 @test "mistakes name their cure" {

@@ -60,6 +60,7 @@ perf_options() {
 	refuses 'only keys' diff perf.data perf.data --sort sym,period
 	refuses 'no sort key' report -H --sort period
 	refuses 'no sort key' report --sort ,
+	refuses 'does not apply to --stats' c2c report --stats --show-all
 	refuses 'has no stacks' export --format csv --inline
 }
 
@@ -95,4 +96,13 @@ perf_options() {
 		run -0 perch top -p $$ -d 0.1 --iterations 1 $option -g
 	done
 	run -0 perch top -p $$ -d 0.1 --iterations 1 --no-children
+}
+
+@test "every sort key is in the manual" {
+	run -2 perch report --sort '???????????'
+	keys=${output#*the keys are }
+	[[ $keys == comm,*layer* ]]
+	for key in ${keys//,/}; do
+		grep -qF "\`$key\`" "$ROOT"/Documentation/*.md || fail "no word of $key"
+	done
 }

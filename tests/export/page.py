@@ -93,6 +93,7 @@ with Browser() as browser:
 
     browser.open("unjudged.html")
     assert "could not be judged" in browser.text("#lines")
+    assert "inconclusive" in browser.text("#answers") and "could not be judged" in browser.text("#answers")
 
     browser.open("events.html")
     assert "record" in browser.text("#lines .hint") and "not measured" in browser.text("#answers")

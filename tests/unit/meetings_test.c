@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "util/analysis/sharing/spots.h"
+#include "util/analysis/sharing/meetings.h"
 
 /* One pair by chance in each bin but the widest four, which have ten; `near` is seen in the rest.
  */

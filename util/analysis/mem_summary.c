@@ -40,6 +40,15 @@ static struct hist *create_section(struct mem_summary *summary, enum mem_section
 	return hist_create(&options);
 }
 
+static double share_in_accesses(const struct mem_summary *summary)
+{
+	const struct hist *hist = summary->sections[MEM_FUNCTIONS];
+	uint64_t period = 0;
+	vec_for_each(row, &hist->rows)
+		period += row->counts->period;
+	return hist_share(mem_section_table(hist)->events.at, period);
+}
+
 struct error *mem_summary_find(struct mem_summary *summary, struct profile *profile)
 {
 	static const char *kinds[] = { "LOAD", "STORE", "LOAD STORE", "ATOMIC" };
@@ -62,6 +71,7 @@ struct error *mem_summary_find(struct mem_summary *summary, struct profile *prof
 	}
 	summary->samples =
 		hist_table_total(mem_section_table(summary->sections[MEM_FUNCTIONS])).samples;
+	summary->access_share = share_in_accesses(summary);
 	if (profile->options.pids || profile->options.tids)
 		text_puts(&summary->gaps, "Filtered: only the chosen threads' accesses count, as "
 					  "shares of all the samples\n");

@@ -14,6 +14,7 @@ enum mem_section {
 struct mem_summary {
 	bool hardware; /* costs are latencies; else they are periods of a timer or a counter */
 	uint64_t samples;
+	double access_share; /* in percent, of the cost of all samples */
 	struct hist
 		*sections[MEM_SECTIONS]; /* finished; NULL for one that the recording cannot fill */
 	struct text gaps;

@@ -1,5 +1,7 @@
 #include "util/view/json.h"
 
+#include <inttypes.h>
+
 /* Enough for a count, and free of the noise in a double's last digits. */
 #define PRECISION JSON_REAL_PRECISION(12)
 
@@ -22,6 +24,18 @@ json_t *json_lines(const struct text *lines)
 		start = end + 1;
 	}
 	return array;
+}
+
+json_t *json_address(uint64_t address)
+{
+	return json_sprintf("0x%" PRIx64, address);
+}
+
+json_t *json_take_text(struct text *text)
+{
+	json_t *string = json_string(text_string(text));
+	text->len = 0;
+	return string;
 }
 
 static int append(const char *bytes, size_t size, void *text)

@@ -81,15 +81,6 @@ static void add_section(struct text *text, const struct mem_summary *summary,
 	}
 }
 
-static double share_in_accesses(const struct mem_summary *summary)
-{
-	const struct hist *hist = summary->sections[MEM_FUNCTIONS];
-	uint64_t period = 0;
-	vec_for_each(row, &hist->rows)
-		period += row->counts->period;
-	return hist_share(mem_section_table(hist)->events.at, period);
-}
-
 void mem_summary_add_text(const struct mem_summary *summary, struct text *text)
 {
 	if (summary->hardware) {
@@ -101,7 +92,7 @@ void mem_summary_add_text(const struct mem_summary *summary, struct text *text)
 			    "%" PRIu64 " samples: %.1f%% of the time follows a memory access.\n"
 			    "Cache levels and latencies need SPE, PEBS or IBS, and are not in this "
 			    "recording.\n",
-			    summary->samples, share_in_accesses(summary));
+			    summary->samples, summary->access_share);
 	}
 	for (enum mem_section section = summary->hardware; section < MEM_SECTIONS; section++)
 		add_section(text, summary, section);

@@ -1,4 +1,4 @@
-/* Sort keys for how a branch went. code_keys.c has those for its two ends. */
+/* Sort keys for how a branch went. code.c has those for its two ends. */
 #include "util/analysis/sort_key.h"
 
 bool recording_has_branches(const struct recording *recording)

@@ -1,5 +1,6 @@
 /* The change to the source that suits a finding. */
 #include "util/analysis/sharing/naming.h"
+#include "util/base/parse.h"
 
 enum {
 	ELEMENTS_OF_A_BLOCK = 3, /* in one line, and all one thread's */
@@ -64,19 +65,10 @@ static const char *edited_names(const struct fixer *fixer)
 	return phrase(fixer, "%s", text_string(&text));
 }
 
-/* A Rust type as its own module would write it. */
-static const char *without_path(const char *name)
-{
-	for (const char *at = name; *at && *at != '<'; at++)
-		if (*at == ':' || *at == ' ')
-			name = at + 1;
-	return name;
-}
-
 /* C++ needs no keyword before a class. */
 static const char *as_written(const struct fixer *fixer, const char *type)
 {
-	bool has_keyword = !strncmp(type, "struct ", 7) || !strncmp(type, "class ", 6);
+	bool has_keyword = starts_with(type, "struct ") || starts_with(type, "class ");
 	return fixer->language == LANGUAGE_CXX && has_keyword ? strchr(type, ' ') + 1 : type;
 }
 
@@ -91,7 +83,7 @@ static void align_member(struct fixer *fixer, const struct type_member *member)
 	if (fixer->language == LANGUAGE_RUST)
 		add_edit(fixer, member->name,
 			 phrase(fixer, "%s: Padded<%s>,", member->name,
-				without_path(member->type->name)));
+				type_bare_name(member->type->name)));
 	else if (member->bit_size) /* a bit-field cannot be aligned, but a nameless one can */
 		add_edit(fixer, member->name,
 			 phrase(fixer, "long : 0 __attribute__((aligned(%u))); %s%s : %u;",
@@ -105,7 +97,7 @@ static void align_member(struct fixer *fixer, const struct type_member *member)
 static void align_type(struct fixer *fixer, const struct data_type *type)
 {
 	if (fixer->language == LANGUAGE_RUST) {
-		const char *name = without_path(type->name);
+		const char *name = type_bare_name(type->name);
 		add_edit(fixer, name,
 			 phrase(fixer, "#[repr(align(%u))] struct %s", fixer->span, name));
 		return;
@@ -173,7 +165,7 @@ static void pad_elements(struct fixer *fixer, const struct data_type *element, c
 				     element->name);
 	} else if (fixer->language == LANGUAGE_RUST) {
 		fix->advice = phrase(fixer, "make each element%s a Padded<%s>", which,
-				     without_path(element->name));
+				     type_bare_name(element->name));
 		fix->caveat = rust_wrapper(fixer);
 	} else {
 		fix->advice = phrase(fixer, "pad each element%s to a line", which);

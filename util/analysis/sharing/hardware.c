@@ -5,6 +5,7 @@
 #include "util/analysis/sharing/spots.h"
 
 #include "arch/operation.h"
+#include "util/analysis/sharing/census.h"
 #include "util/base/sort.h"
 #include "util/data/data_src.h"
 
@@ -182,12 +183,6 @@ static void collect(void *context, struct scanner *scanner, const struct sample 
 		vec_push(&worker->times, (struct ranked){ sample->time, id });
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	const struct ranked *a = left, *b = right;
-	return COMPARE(a->key, b->key) ?: COMPARE(a->value, b->value);
-}
-
 /* How often a sample follows one of another thread, if the threads' samples mix freely. */
 static double chance_of_change(const struct contended_line *line)
 {
@@ -210,7 +205,7 @@ static void count_meetings(struct hardware_scan *scan)
 	struct contention *contention = scan->contention;
 	struct spot *spots = contention->spots.all.at;
 	AUTO_FREE const struct ranked **latest = xcalloc(contention->lines.len, sizeof(*latest));
-	vec_sort(&scan->workers->times, compare_times);
+	vec_sort(&scan->workers->times, compare_spot_times);
 	vec_for_each(now, &scan->workers->times) {
 		const struct spot *spot = &spots[now->value];
 		size_t index = PARTITION_POINT(contention->lines.len, i,

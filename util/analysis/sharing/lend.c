@@ -22,15 +22,9 @@ static void lender_key(uint32_t tid, struct place place, uint64_t *key)
 	key[PLACE_WORDS] = tid;
 }
 
-static int compare_touches(const void *left, const void *right)
-{
-	const struct ranked *a = left, *b = right;
-	return COMPARE(a->key, b->key) ?: COMPARE(a->value, b->value);
-}
-
 static void prepare(struct lenders *lenders, const struct spot *spots)
 {
-	vec_sort(&lenders->touches, compare_touches);
+	vec_sort(&lenders->touches, compare_spot_times);
 	uint64_t usual = spots[lenders->touches.at[lenders->touches.len / 2].value].access.address;
 	size_t agreeing = 0;
 	vec_for_each(touch, &lenders->touches)

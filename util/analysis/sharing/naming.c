@@ -1,6 +1,7 @@
 #include "util/analysis/sharing/naming.h"
 
 #include "util/analysis/places.h"
+#include "util/base/parse.h"
 
 enum {
 	MOST_OBJECTS = 32, /* in one line */
@@ -50,35 +51,6 @@ static const char *name_of(struct namer *namer, const char *name)
 	if (id == namer->copies.len)
 		vec_push(&namer->copies, printable(namer->contention->result, name));
 	return namer->copies.at[id];
-}
-
-bool type_is_opaque(const struct data_type *type)
-{
-	static const char *const stems[] = {
-		"atomic<", "atomic_",	   "atomic64_",	   "__atomic_base<", "Atomic",
-		"Cell<",   "UnsafeCell<",  "pthread_",	   "__pthread_",     "sem_t",
-		"mutex",   "shared_mutex", "__mutex_base", "spinlock",	     "refcount_",
-	};
-	const char *name = type->name;
-	for (const char *at = name; *at && *at != '<'; at++)
-		if (*at == ' ' || *at == ':')
-			name = at + 1;
-	for (size_t i = 0; i < ARRAY_LEN(stems); i++)
-		if (!strncmp(name, stems[i], strlen(stems[i])))
-			return type_has_members(type);
-	return false;
-}
-
-bool type_is_library(const struct data_type *type)
-{
-	static const char *const roots[] = { "std::", "core::", "alloc::" };
-	const char *name = type->name;
-	size_t keyword = strcspn(name, " <:");
-	name += name[keyword] == ' ' ? keyword + 1 : 0;
-	for (size_t i = 0; i < ARRAY_LEN(roots); i++)
-		if (!strncmp(name, roots[i], strlen(roots[i])))
-			return true;
-	return false;
 }
 
 struct spelling {
@@ -296,8 +268,7 @@ void namer_line(struct namer *namer, const struct contended_line *line, named_sp
 static bool is_library_source(const char *file)
 {
 	return file && (strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
-			!strncmp(file, "/rustc/", strlen("/rustc/")) ||
-			!strncmp(file, "/usr/include/", strlen("/usr/include/")));
+			starts_with(file, "/rustc/") || starts_with(file, "/usr/include/"));
 }
 
 struct sharing_code namer_code(struct namer *namer, struct place place)

@@ -1,6 +1,7 @@
 /* Says what data and what code the sampled accesses are. */
 #pragma once
 
+#include "util/analysis/sharing/known_types.h"
 #include "util/analysis/sharing/spots.h"
 #include "util/binary/types/types.h"
 
@@ -37,18 +38,6 @@ struct sharing_data namer_data(struct namer *namer, struct place place);
 /* Appends the spots that took part in the line's contention. */
 void namer_line(struct namer *namer, const struct contended_line *line, named_spot_vec *ret);
 struct sharing_code namer_code(struct namer *namer, struct place place);
-
-/* An atomic or a lock: it has members, but they are of no use to its user. */
-bool type_is_opaque(const struct data_type *type);
-
-/* One of the C++ or Rust standard library, whose declaration the user cannot edit. */
-bool type_is_library(const struct data_type *type);
-
-/* A struct whose members mean something to the user. */
-static inline bool type_is_telling(const struct data_type *type)
-{
-	return type && type_has_members(type) && !type_is_opaque(type);
-}
 
 /* Where in the line an access starts, or the atomic or lock that it is inside of. */
 static inline int64_t unit_start(const struct sharing_data *data, uint32_t line_offset)

@@ -5,6 +5,7 @@
 /* A timer's cost is an upper bound, and needs a margin. A transfer is a fact. */
 #define LEAST_INFERRED_PERCENT 2.0
 #define LEAST_PROVEN_PERCENT 0.1
+#define SELDOM_PERCENT 10
 
 #define HOW_TO_RECORD "record with 'perch c2c record -- COMMAND'"
 
@@ -154,14 +155,23 @@ struct error *sharing_find(struct profile *profile, const struct sharing_options
 	TRY(result->source == SHARING_TIMER ? contention_from_timer(&contention)
 					    : contention_from_hardware(&contention));
 	TRY(check_basis(&contention));
-	if (!options->show_all)
-		result->percent_limit = options->percent_limit
-						?: contention.proven ? LEAST_PROVEN_PERCENT
-								     : LEAST_INFERRED_PERCENT;
+	double usual_limit = contention.proven ? LEAST_PROVEN_PERCENT : LEAST_INFERRED_PERCENT;
+	result->percent_limit = options->percent_limit ?: options->show_all ? 0 : usual_limit;
 	if (!options->counts_only)
 		contention_conclude(&contention);
 	*ret = STEAL(contention.result);
 	return NULL;
+}
+
+enum sharing_doubt sharing_doubt(const struct sharing *sharing)
+{
+	const struct sharing_basis *basis = &sharing->basis;
+	if (basis->thin_cost >= MAX(sharing->percent_limit, LEAST_UNJUDGED_PERCENT))
+		return DOUBT_UNJUDGED;
+	if (sharing->source == SHARING_TIMER && basis->threads > 1 &&
+	    basis->concurrent < SELDOM_PERCENT)
+		return DOUBT_SELDOM_AT_ONCE;
+	return sharing->unresolved.len ? DOUBT_UNRESOLVED : DOUBT_NONE;
 }
 
 void finding_release(struct sharing_finding *finding)

@@ -187,6 +187,18 @@ struct error *sharing_find(struct profile *profile, const struct sharing_options
 void sharing_free(struct sharing *sharing);
 DEFINE_DROP(sharing, sharing_free)
 
+#define LEAST_UNJUDGED_PERCENT 1.0 /* that is worth a word */
+
+enum sharing_doubt {
+	DOUBT_NONE,
+	DOUBT_UNJUDGED, /* what had too few samples is large enough for a finding */
+	DOUBT_SELDOM_AT_ONCE,
+	DOUBT_UNRESOLVED,
+};
+
+/* The first reason not to take the lack of findings for a lack of contention. */
+enum sharing_doubt sharing_doubt(const struct sharing *sharing);
+
 /* Adds a number to a sorted list of CPUs, nodes or threads, unless it is there. */
 static inline void sorted_insert(u32_vec *sorted, uint32_t number)
 {

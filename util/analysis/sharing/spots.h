@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/analysis/sharing/meetings.h"
 #include "util/analysis/sharing/sharing.h"
 #include "util/profile/access.h"
 
@@ -35,33 +36,13 @@ void spots_merge(struct spots *total, const struct spots *part, u32_vec *ids);
 /* Orders by line, then by thread, and appends each spot's new id to `ids`. No more can be added. */
 void spots_sort(struct spots *spots, u32_vec *ids);
 void spots_release(struct spots *spots);
+/* For qsort(), on a struct ranked that has a time as its key and a spot as its value. */
+int compare_spot_times(const void *left, const void *right);
 
 static inline bool same_memory(struct memory_id a, struct memory_id b)
 {
 	return a.owner == b.owner && a.offset == b.offset;
 }
-
-enum {
-	MEETING_BINS = 12,
-};
-
-/*
- * Whether threads use a line at the same moment or in turns: among pairs of samples that are close
- * in time, how many have both on the line, and how many would by chance. The nearest pairs are in
- * the first bin.
- */
-struct meetings {
-	double seen[MEETING_BINS], by_chance[MEETING_BINS];
-};
-
-enum concurrence {
-	CONCURRENCE_TOO_THIN,
-	CONCURRENCE_IN_TURNS,
-	CONCURRENCE_AT_ONCE,
-};
-
-void meetings_add(struct meetings *total, const struct meetings *part);
-enum concurrence meetings_judge(const struct meetings *meetings);
 
 struct contended_line {
 	struct spot *spots;
@@ -107,17 +88,6 @@ static inline struct memory_id contention_line(const struct contention *contenti
 
 /* Makes `lines` from the sorted spots. */
 void contention_list_lines(struct contention *contention);
-
-/* Which threads and CPUs were sampled, and when. All zeros is an empty one. */
-struct census {
-	uint64_t samples, addressed, first, last;
-	struct keymap runners; /* by thread and CPU */
-};
-
-void census_add(struct census *census, const struct sample *sample, bool addressed);
-/* Both release `part`. */
-void census_merge(struct census *total, struct census *part);
-void census_finish(struct census *total, struct sharing_basis *basis);
 
 /* A copy of a name from the program that is safe to print. NULL stays NULL. */
 const char *printable(struct sharing *sharing, const char *name);

@@ -4,6 +4,8 @@
  */
 #include "util/analysis/sharing/timeline.h"
 
+#include "util/analysis/sharing/census.h"
+
 enum {
 	USE_TOUCHED = 1 << 0,
 	USE_WRITTEN = 1 << 1,

@@ -1,13 +1,5 @@
-#include <inttypes.h>
-
 #include "util/view/annotation/listing.h"
 #include "util/view/json.h"
-
-/* A string, since a kernel address does not fit the integers of most JSON readers. */
-static json_t *address_json(uint64_t address)
-{
-	return json_sprintf("0x%" PRIx64, address);
-}
 
 static json_t *cost_json(struct code_cost cost, struct code_cost whole)
 {
@@ -20,14 +12,14 @@ static json_t *access_json(const struct typed_access *access)
 	json_t *object = json_pack("{sb sb si}", "reads", access->reads, "writes", access->writes,
 				   "size", access->size);
 	if (!access->type) {
-		json_object_set_new(object, "reason", json_string(type_gap_name(access->gap)));
+		json_put(object, "reason", json_string(type_gap_name(access->gap)));
 		return object;
 	}
-	json_object_set_new(object, "type", json_name(access->type->name));
-	json_object_set_new(object, "offset", json_integer((json_int_t)access->offset));
+	json_put(object, "type", json_name(access->type->name));
+	json_put(object, "offset", json_integer((json_int_t)access->offset));
 	AUTO_TEXT struct text field = { 0 };
 	if (type_add_field_name(&field, access->type, access->offset, access->size))
-		json_object_set_new(object, "field", json_string(text_string(&field)));
+		json_put(object, "field", json_string(text_string(&field)));
 	return object;
 }
 
@@ -36,28 +28,28 @@ static json_t *line_json(const struct annotation *annotation, const struct annot
 	bool is_source = line->kind == ANNOTATION_SOURCE;
 	json_t *object = json_pack("{ss}", is_source ? "source" : "instruction", line->text);
 	if (line->source && (is_source || line->costs)) {
-		json_object_set_new(object, "file", json_name(line->source->file));
-		json_object_set_new(object, "line", json_integer(line->source->line));
+		json_put(object, "file", json_name(line->source->file));
+		json_put(object, "line", json_integer(line->source->line));
 		if (line->source->function)
-			json_object_set_new(object, "inlined", json_name(line->source->function));
+			json_put(object, "inlined", json_name(line->source->function));
 	}
 	if (is_source)
 		return object;
-	json_object_set_new(object, "address", address_json(line->address));
+	json_put(object, "address", json_address(line->address));
 	if (line->target_address)
-		json_object_set_new(object, "target", address_json(line->target_address));
+		json_put(object, "target", json_address(line->target_address));
 	if (line->target_name)
-		json_object_set_new(object, "target_name", json_string(line->target_name));
+		json_put(object, "target_name", json_string(line->target_name));
 	if (line->target != ANNOTATION_NO_LINE)
-		json_object_set_new(object, "target_index", json_integer(line->target));
+		json_put(object, "target_index", json_integer(line->target));
 	if (line->access)
-		json_object_set_new(object, "access", access_json(line->access));
+		json_put(object, "access", access_json(line->access));
 	if (line->costs) {
 		json_t *costs = json_array();
 		for (size_t i = 0; i < annotation->hot->events.len; i++)
 			json_array_append_new(
 				costs, cost_json(line->costs[i], annotation->function->costs[i]));
-		json_object_set_new(object, "costs", costs);
+		json_put(object, "costs", costs);
 	}
 	return object;
 }
@@ -85,7 +77,7 @@ void listing_add_json(struct text *text, const struct listing *listing,
 	open_with_array(text,
 			json_pack("{ss so so so so so}", "name", text_string(&name), "dso",
 				  json_name(dso->name), "path", json_name(dso->path), "address",
-				  address_json(annotation->address), "costs", costs, "notes",
+				  json_address(annotation->address), "costs", costs, "notes",
 				  json_lines(&annotation->notes)),
 			"lines");
 	vec_for_each(line, &annotation->lines) {

@@ -158,6 +158,7 @@ static struct error *press(struct page *page, int key)
 		break;
 	case 't':
 		source->code_style.show_samples = !source->code_style.show_samples;
+		source->code_style.show_period = false;
 		break;
 	case 'e':
 		code->event = (code->event + 1) % source->hot->events.len;

@@ -125,7 +125,7 @@ void sharing_page_push(struct browser *browser, const struct sharing *sharing,
 {
 	struct sheet *sheet = sheet_push(browser, &sheet_of_links, "");
 	text_printf(&sheet->title, "%zu finding%s", sharing->findings.len,
-		    sharing->findings.len == 1 ? "" : "s");
+		    plural(sharing->findings.len));
 	if (sharing->findings.len)
 		text_puts(&sheet->title, " | r read, w write, a atomic; capitals: truly shared");
 	else

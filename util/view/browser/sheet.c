@@ -1,5 +1,7 @@
 #include "util/view/browser/sheet.h"
 
+#include "util/view/prose.h"
+
 static void print_title(const struct page *page, struct text *text)
 {
 	const struct sheet *sheet = (const struct sheet *)page;
@@ -112,18 +114,7 @@ void sheet_add(struct sheet *sheet, struct link link, const char *format, ...)
 
 void sheet_add_wrapped(struct sheet *sheet, const struct text *lines)
 {
-	size_t width = terminal_columns(sheet->page.browser->terminal);
-	size_t start = sheet->text.len, space = 0;
-	vec_for_each(byte, lines) {
-		if (*byte == ' ')
-			space = sheet->text.len;
-		text_putc(&sheet->text, *byte);
-		if (*byte == '\n') {
-			start = sheet->text.len;
-		} else if (sheet->text.len - start > width && space > start) {
-			sheet->text.at[space] = '\n';
-			start = space + 1;
-		}
-	}
+	struct wrapping wrapping = { terminal_columns(sheet->page.browser->terminal) };
+	text_add_wrapped_lines(&sheet->text, lines, wrapping);
 	sheet_end_lines(sheet, (struct link){ 0 });
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "util/view/browser/table.h"
+#include "util/view/prose.h"
 
 enum {
 	GAP = 2,
@@ -58,8 +59,8 @@ static void print_event(const struct table *table, struct text *text)
 	if (count > 1)
 		text_printf(text, "[%zu/%zu] ", place, count);
 	struct hist_event total = hist_table_total(table_shown(table));
-	text_printf(text, "%" PRIu64 " sample%s of %s", total.samples,
-		    total.samples == 1 ? "" : "s", total.name);
+	text_printf(text, "%" PRIu64 " sample%s of %s", total.samples, plural(total.samples),
+		    total.name);
 }
 
 void table_print_title(const struct page *page, struct text *text)

@@ -8,26 +8,14 @@ struct document {
 	struct text text; /* for one string at a time */
 };
 
-static json_t *take_string(struct document *document)
-{
-	json_t *string = json_string(text_string(&document->text));
-	document->text.len = 0;
-	return string;
-}
-
-static void set_number(json_t *object, const char *key, uint64_t number)
-{
-	json_object_set_new(object, key, json_integer((json_int_t)number));
-}
-
 /* Takes over the object, and gives it back. */
 static json_t *with_heat(json_t *object, const struct heat *heat, const struct heat *whole)
 {
-	json_object_set_new(object, "share", json_real(heat_share(heat, whole)));
-	set_number(object, "samples", heat->samples);
-	set_number(object, "period", heat->period);
-	set_number(object, "reads", heat->reads);
-	set_number(object, "writes", heat->writes);
+	json_put(object, "share", json_real(heat_share(heat, whole)));
+	json_put_count(object, "samples", heat->samples);
+	json_put_count(object, "period", heat->period);
+	json_put_count(object, "reads", heat->reads);
+	json_put_count(object, "writes", heat->writes);
 	return object;
 }
 
@@ -43,11 +31,11 @@ static json_t *sites_json(struct document *document, const struct heat_type *typ
 		if (site->field != field)
 			continue;
 		heat_site_add_place(&document->text, document->map, site);
-		json_t *object = json_pack("{so}", "place", take_string(document));
-		json_object_set_new(object, "dso", dso_json(document, site->place.dso));
-		set_number(object, "offset", site->access.offset);
-		set_number(object, "size", site->access.size);
-		json_object_set_new(object, "indexed", json_boolean(site->access.is_indexed));
+		json_t *object = json_pack("{so}", "place", json_take_text(&document->text));
+		json_put(object, "dso", dso_json(document, site->place.dso));
+		json_put_count(object, "offset", site->access.offset);
+		json_put_count(object, "size", site->access.size);
+		json_put(object, "indexed", json_boolean(site->access.is_indexed));
 		json_array_append_new(sites, with_heat(object, &site->heat, &type->heat));
 	}
 	return sites;
@@ -59,13 +47,13 @@ static json_t *member_json(struct document *document, const struct type_member *
 	json_t *object = json_pack("{so}", "name", json_name(member->name));
 	declare_member_type(&document->text, member);
 	declare_member_name(&document->text, member);
-	json_object_set_new(object, "declaration", take_string(document));
-	set_number(object, "offset", offset);
-	set_number(object, "size", member->size);
-	set_number(object, "cacheline", offset / document->map->profile->cacheline_size);
+	json_put(object, "declaration", json_take_text(&document->text));
+	json_put_count(object, "offset", offset);
+	json_put_count(object, "size", member->size);
+	json_put_count(object, "cacheline", offset / document->map->profile->cacheline_size);
 	if (member->bit_size) {
-		set_number(object, "bit_offset", bit_offset);
-		set_number(object, "bit_size", member->bit_size);
+		json_put_count(object, "bit_offset", bit_offset);
+		json_put_count(object, "bit_size", member->bit_size);
 	}
 	return object;
 }
@@ -80,12 +68,11 @@ static json_t *fields_json(struct document *document, const struct heat_type *ty
 			continue;
 		json_t *object =
 			member_json(document, row->member, row->offset, row->member->bit_offset);
-		set_number(object, "hole", row->hole);
-		json_object_set_new(object, "shared", json_boolean(row->is_shared));
+		json_put_count(object, "hole", row->hole);
+		json_put(object, "shared", json_boolean(row->is_shared));
 		with_heat(object, &row->heat, &type->heat);
-		json_object_set_new(object, "instructions", sites_json(document, type, index));
-		json_object_set_new(object, "fields",
-				    fields_json(document, type, index + 1, row->end));
+		json_put(object, "instructions", sites_json(document, type, index));
+		json_put(object, "fields", fields_json(document, type, index + 1, row->end));
 		json_array_append_new(fields, object);
 	}
 	return fields;
@@ -97,18 +84,18 @@ static json_t *advice_json(struct document *document, const struct heat_type *ty
 	if (!advice)
 		return json_null();
 	json_t *object = json_object(), *fields = json_array();
-	set_number(object, "hot_lines_before", advice->hot_lines_before);
-	set_number(object, "hot_lines_after", advice->hot_lines_after);
-	set_number(object, "size", advice->size);
+	json_put_count(object, "hot_lines_before", advice->hot_lines_before);
+	json_put_count(object, "hot_lines_after", advice->hot_lines_after);
+	json_put_count(object, "size", advice->size);
 	declare_advice(&document->text, type->type, advice, document->map->profile->cacheline_size);
-	json_object_set_new(object, "definition", take_string(document));
+	json_put(object, "definition", json_take_text(&document->text));
 	vec_for_each(placed, &advice->members) {
 		json_t *field =
 			member_json(document, placed->member, placed->offset, placed->bit_offset);
-		json_object_set_new(field, "hot", json_boolean(placed->is_hot));
+		json_put(field, "hot", json_boolean(placed->is_hot));
 		json_array_append_new(fields, field);
 	}
-	json_object_set_new(object, "fields", fields);
+	json_put(object, "fields", fields);
 	return object;
 }
 
@@ -116,29 +103,28 @@ static json_t *type_json(struct document *document, const struct heat_event *eve
 			 const struct heat_type *type)
 {
 	json_t *object = json_pack("{so}", "name", json_name(type->type->name));
-	json_object_set_new(object, "typedef", json_name(type->type->alias));
-	json_object_set_new(object, "dso", dso_json(document, type->dso));
-	set_number(object, "size", type->type->size);
-	set_number(object, "alignment", type->type->alignment);
-	json_object_set_new(
+	json_put(object, "typedef", json_name(type->type->alias));
+	json_put(object, "dso", dso_json(document, type->dso));
+	json_put_count(object, "size", type->type->size);
+	json_put_count(object, "alignment", type->type->alignment);
+	json_put(
 		object, "starts_cacheline",
 		json_boolean(type_starts_line(type->type, document->map->profile->cacheline_size)));
 	with_heat(object, &type->heat, &event->total);
-	json_object_set_new(object, "instructions", sites_json(document, type, HEAT_NO_FIELD));
-	json_object_set_new(object, "fields", fields_json(document, type, 0, type->fields.len));
-	json_object_set_new(object, "advice", advice_json(document, type));
+	json_put(object, "instructions", sites_json(document, type, HEAT_NO_FIELD));
+	json_put(object, "fields", fields_json(document, type, 0, type->fields.len));
+	json_put(object, "advice", advice_json(document, type));
 	return object;
 }
 
 static json_t *event_json(struct document *document, const struct heat_event *event)
 {
 	json_t *object = json_pack("{so}", "name", json_name(event->name));
-	set_number(object, "samples", event->total.samples);
-	set_number(object, "period", event->total.period);
-	json_object_set_new(object, "off_stack",
-			    with_heat(json_object(), &event->off_stack, &event->total));
-	json_object_set_new(object, "off_stack_typed",
-			    with_heat(json_object(), &event->off_stack_typed, &event->off_stack));
+	json_put_count(object, "samples", event->total.samples);
+	json_put_count(object, "period", event->total.period);
+	json_put(object, "off_stack", with_heat(json_object(), &event->off_stack, &event->total));
+	json_put(object, "off_stack_typed",
+		 with_heat(json_object(), &event->off_stack_typed, &event->off_stack));
 	json_t *untyped = json_array(), *types = json_array();
 	for (enum type_gap gap = GAP_NONE + 1; gap < GAP_COUNT; gap++) {
 		if (event->gaps[gap].samples)
@@ -151,8 +137,8 @@ static json_t *event_json(struct document *document, const struct heat_event *ev
 		if (document->style->show_types && heat_style_shows(document->style, event, type))
 			json_array_append_new(types, type_json(document, event, type));
 	}
-	json_object_set_new(object, "untyped", untyped);
-	json_object_set_new(object, "types", types);
+	json_put(object, "untyped", untyped);
+	json_put(object, "types", types);
 	return object;
 }
 
@@ -160,10 +146,10 @@ json_t *heat_json(const struct heat_map *map, const struct heat_style *style)
 {
 	struct document document = { map, style };
 	json_t *root = json_object(), *events = json_array();
-	set_number(root, "cacheline_size", map->profile->cacheline_size);
+	json_put_count(root, "cacheline_size", map->profile->cacheline_size);
 	vec_for_each(event, &map->events)
 		json_array_append_new(events, event_json(&document, event));
-	json_object_set_new(root, "events", events);
+	json_put(root, "events", events);
 	text_release(&document.text);
 	return root;
 }

@@ -3,6 +3,7 @@
 #include "util/binary/lines.h"
 #include "util/view/data_types/declaration.h"
 #include "util/view/data_types/heat_view.h"
+#include "util/view/prose.h"
 
 enum {
 	MARGIN = 22, /* share, reads and writes */
@@ -18,11 +19,6 @@ struct page {
 	const struct heat_type *type; /* in hand */
 	uint64_t line;		      /* the last cache line whose border was drawn */
 };
-
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
 
 /* Starts a line of the layout, and gives its position in the text. */
 static size_t start_line(struct page *page, const struct heat *heat, uint32_t depth)

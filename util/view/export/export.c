@@ -7,14 +7,8 @@
 
 #include "util/data/write/output.h"
 
-static const struct export_format formats[] = {
-	{ "html", ".html", export_html, EXPORT_DOCUMENT, .has_stacks = true },
-	{ "folded", ".folded", export_folded, EXPORT_LINES, .has_stacks = true,
-	  .has_one_weight = true },
-	{ "pprof", ".pb.gz", export_pprof, EXPORT_BINARY, .has_stacks = true },
-	{ "trace-json", ".json", export_trace_json, EXPORT_DOCUMENT, .has_stacks = true },
-	{ "csv", ".csv", export_csv, EXPORT_LINES },
-};
+#define ENTRY(...) { __VA_ARGS__ },
+static const struct export_format formats[] = { EXPORT_FORMATS(ENTRY) };
 
 static bool has_suffix(const char *path, const char *suffix)
 {

@@ -1,4 +1,4 @@
-/* Writes a profile for another tool. A format is one file here, and one entry in export.c. */
+/* Writes a profile for another tool. A format is one file here, and one entry in EXPORT_FORMATS. */
 #pragma once
 
 #include "util/analysis/hist.h"
@@ -26,7 +26,21 @@ struct export_format {
 	bool has_stacks, has_one_weight;
 };
 
-export_fn export_html, export_folded, export_pprof, export_trace_json, export_csv;
+/* The members of each format. The first is the default. */
+#define EXPORT_FORMATS(FORMAT)                                                                     \
+	FORMAT("html", ".html", export_html, EXPORT_DOCUMENT, .has_stacks = true)                  \
+	FORMAT("folded", ".folded", export_folded, EXPORT_LINES, .has_stacks = true,               \
+	       .has_one_weight = true)                                                             \
+	FORMAT("pprof", ".pb.gz", export_pprof, EXPORT_BINARY, .has_stacks = true)                 \
+	FORMAT("trace-json", ".json", export_trace_json, EXPORT_DOCUMENT, .has_stacks = true)      \
+	FORMAT("csv", ".csv", export_csv, EXPORT_LINES)
+
+#define DECLARE_EXPORT(name, suffix, write, ...) export_fn write;
+EXPORT_FORMATS(DECLARE_EXPORT)
+
+/* "html|folded|...", for the help and the completions. */
+#define EXPORT_FORMAT_NAMES (&EXPORT_FORMATS(BAR_AND_NAME)[1])
+#define BAR_AND_NAME(name, ...) "|" name
 
 /* By its name; without one, by the suffix of `path`; without either, HTML. */
 struct error *export_format_find(const char *name, const char *path,

@@ -20,18 +20,6 @@ static const unsigned char page[] = {
 	0
 };
 
-static void put(json_t *object, const char *key, json_t *value)
-{
-	json_object_set_new(object, key, value);
-}
-
-static json_t *take_string(struct text *text)
-{
-	json_t *string = json_string(text_string(text));
-	text->len = 0;
-	return string;
-}
-
 static void label_frame(const struct flame_frame *frame, struct text *label)
 {
 	static const char *const kinds[] = { [FLAME_COMMAND] = "command",
@@ -114,8 +102,8 @@ static json_t *function_json(const struct hist *hist, const struct hist_row *row
 			  hist_row_share(hist, row), "samples", (json_int_t)row->counts->samples);
 	for (uint32_t key = 0; key < hist->keys; key++) {
 		const struct hist_column *column = &hist->columns.at[key];
-		put(object, column->key->name,
-		    json_string(hist_cell_name(column, hist_row_cell(hist, row, key)->text)));
+		json_put(object, column->key->name,
+			 json_string(hist_cell_name(column, hist_row_cell(hist, row, key)->text)));
 	}
 	return object;
 }
@@ -156,13 +144,13 @@ static struct error *put_events(json_t *data, struct profile *profile,
 		json_t *object = json_pack("{sssIsIsb}", "name", event->name, "samples",
 					   (json_int_t)event->samples, "period",
 					   (json_int_t)event->period, "is_time", event->is_time);
-		put(object, "flame", flame_json(&flame, index, event));
-		put(object, "functions", functions_json(hist, table));
+		json_put(object, "flame", flame_json(&flame, index, event));
+		json_put(object, "functions", functions_json(hist, table));
 		json_array_append_new(events, object);
 	}
-	put(data, "events", events);
-	put(data, "has_stacks", json_boolean(hist->has_stacks));
-	put(data, "notes", json_lines(&hist->gaps));
+	json_put(data, "events", events);
+	json_put(data, "has_stacks", json_boolean(hist->has_stacks));
+	json_put(data, "notes", json_lines(&hist->gaps));
 	return NULL;
 }
 
@@ -173,9 +161,9 @@ static struct error *put_heat(json_t *data, struct profile *profile,
 					      export_filter(options, "symbol") };
 	AUTO(heat_map_drop) struct heat_map *map = NULL;
 	TRY(heat_map_create(profile, &filters, &map));
-	put(data, "heat",
-	    heat_json(map, &(struct heat_style){ .percent_limit = LEAST_TYPE_PERCENT,
-						 .show_types = true }));
+	json_put(data, "heat",
+		 heat_json(map, &(struct heat_style){ .percent_limit = LEAST_TYPE_PERCENT,
+						      .show_types = true }));
 	return NULL;
 }
 
@@ -186,7 +174,7 @@ static void put_sharing(json_t *data, struct profile *profile)
 	AUTO(sharing_drop) struct sharing *sharing = NULL;
 	AUTO(error_drop) struct error *error = sharing_find(profile, &options, &sharing);
 	if (error)
-		return put(data, "no_sharing", json_name(error->message));
+		return json_put(data, "no_sharing", json_name(error->message));
 
 	json_t *object = sharing_json(sharing);
 	AUTO_TEXT struct text text = { 0 };
@@ -194,17 +182,19 @@ static void put_sharing(json_t *data, struct profile *profile)
 		const struct sharing_finding *finding = &sharing->findings.at[i];
 		json_t *line = json_array_get(json_object_get(object, "lines"), i);
 		text_add_sharing_subject(&text, sharing, finding);
-		put(line, "subject", take_string(&text));
+		json_put(line, "subject", json_take_text(&text));
 		text_add_sharing_distance(&text, &finding->distance);
-		put(line, "distance", take_string(&text));
+		json_put(line, "distance", json_take_text(&text));
 	}
 	if (!sharing->findings.len) {
 		sharing_add_no_finding(sharing, &text);
-		put(object, "headline", take_string(&text));
+		json_put(object, "headline", json_take_text(&text));
+		text_add_sharing_doubt(&text, sharing);
+		json_put(object, "doubt", json_take_text(&text));
 	}
 	sharing_add_basis(sharing, &text);
-	put(object, "basis", take_string(&text));
-	put(data, "sharing", object);
+	json_put(object, "basis", json_take_text(&text));
+	json_put(data, "sharing", object);
 }
 
 static json_t *about_json(const struct profile *profile, const struct export_options *options)
@@ -217,7 +207,7 @@ static json_t *about_json(const struct profile *profile, const struct export_opt
 		json_t *names = json_array();
 		vec_for_each(name, &filter->names)
 			json_array_append_new(names, json_name(*name));
-		put(filters, filter->key, names);
+		json_put(filters, filter->key, names);
 	}
 	uint64_t first = features->first_sample_time, last = features->last_sample_time;
 	return json_pack("{sssosososososI}", "version", PERCH_VERSION, "file",
@@ -251,7 +241,7 @@ struct error *export_html(struct profile *profile, const struct export_options *
 	TRY(put_events(data, profile, options));
 	TRY(put_heat(data, profile, options));
 	put_sharing(data, profile);
-	put(data, "about", about_json(profile, options));
+	json_put(data, "about", about_json(profile, options));
 	write_page(STEAL(data), out);
 	return NULL;
 }

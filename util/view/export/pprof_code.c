@@ -2,6 +2,7 @@
 
 #include "util/analysis/places.h"
 #include "util/binary/contents.h"
+#include "util/view/raw/values.h"
 
 /*
  * A file lies elsewhere in each process. Here it gets one made-up range, whose size is the same in
@@ -165,8 +166,7 @@ static void write_mapping(struct code_writer *writer, Pprof__Mapping *mapping)
 	const struct dso *dso = machine_dso(writer->machine, mapping->id);
 	const struct build_id *build_id = &binary_origin(dso->binary)->build_id;
 	AUTO_TEXT struct text hex = { 0 };
-	for (size_t i = 0; i < build_id->size; i++)
-		text_printf(&hex, "%02x", build_id->bytes[i]);
+	text_add_hex_bytes(&hex, build_id->bytes, build_id->size, "");
 	mapping->path =
 		pprof_file_string(writer->file, dso->kind == BINARY_KERNEL ? dso->name : dso->path);
 	mapping->build_id = pprof_file_string(writer->file, text_string(&hex));

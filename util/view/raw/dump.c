@@ -7,6 +7,7 @@
 #include "util/data/branch.h"
 #include "util/profile/filter.h"
 #include "util/view/raw/record_text.h"
+#include "util/view/raw/values.h"
 
 enum {
 	BYTES_PER_ROW = 16,

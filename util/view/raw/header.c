@@ -5,35 +5,7 @@
 
 #include "util/base/parse.h"
 #include "util/view/raw/attr_text.h"
-
-#define NS_PER_SECOND UINT64_C(1000000000)
-
-static void add_fraction(struct text *text, uint64_t ns, bool nanoseconds)
-{
-	text_putc(text, '.');
-	text_add_digits(text, ns % NS_PER_SECOND / (nanoseconds ? 1 : 1000), nanoseconds ? 9 : 6);
-}
-
-void text_add_seconds(struct text *text, uint64_t ns, bool nanoseconds)
-{
-	text_add_decimal(text, ns / NS_PER_SECOND, 0);
-	add_fraction(text, ns, nanoseconds);
-}
-
-static void add_date(struct text *text, time_t seconds, bool iso)
-{
-	char date[64];
-	struct tm local;
-	if (localtime_r(&seconds, &local))
-		text_add(text, date,
-			 strftime(date, sizeof(date), iso ? "%F %T" : "%a %b %e %T %Y", &local));
-}
-
-void text_add_wall_time(struct text *text, uint64_t ns, bool nanoseconds)
-{
-	add_date(text, ns / NS_PER_SECOND, true);
-	add_fraction(text, ns, nanoseconds);
-}
+#include "util/view/raw/values.h"
 
 /* Every line goes through here, since any string in it may come from the file. */
 PRINTF_LIKE(2) static void line(struct text *text, const char *format, ...)
@@ -239,8 +211,7 @@ static void print_build_ids(struct text *text, const struct features *f)
 {
 	vec_for_each(named, &f->build_ids) {
 		AUTO_TEXT struct text id = { 0 };
-		for (size_t i = 0; i < named->id.size; i++)
-			text_printf(&id, "%02x", named->id.bytes[i]);
+		text_add_hex_bytes(&id, named->id.bytes, named->id.size, "");
 		line(text, "build id : %s %s", text_string(&id), named->path);
 	}
 }
@@ -368,7 +339,7 @@ static bool is_long(enum feature feature)
 static void print_storage(struct text *text, const struct recording_header *header)
 {
 	text_puts(text, "# captured on    : ");
-	add_date(text, header->modified, false);
+	text_add_date(text, header->modified, false);
 	text_putc(text, '\n');
 	line(text, "header version : %u", header->version);
 	line(text, "data offset    : %" PRIu64, header->data_offset);

@@ -3,15 +3,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-void text_add_hex_bytes(struct text *text, const uint8_t *bytes, size_t size,
-			const char *before_each)
-{
-	for (size_t i = 0; i < size; i++) {
-		text_puts(text, before_each);
-		text_putc(text, "0123456789abcdef"[bytes[i] >> 4]);
-		text_putc(text, "0123456789abcdef"[bytes[i] & 15]);
-	}
-}
+#include "util/view/raw/values.h"
 
 static bool add_mmap(struct text *text, const uint8_t *record)
 {

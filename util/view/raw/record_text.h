@@ -6,6 +6,3 @@
 
 /* Appends "PERF_RECORD_COMM: sh:12/12" or the like, and a newline. Some take several lines. */
 void text_add_record(struct text *text, const uint8_t *record);
-
-void text_add_hex_bytes(struct text *text, const uint8_t *bytes, size_t size,
-			const char *before_each);

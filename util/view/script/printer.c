@@ -7,8 +7,7 @@
 #include "util/binary/contents.h"
 #include "util/data/data_src.h"
 #include "util/profile/tracepoint_names.h"
-#include "util/view/raw/header.h"
-#include "util/view/raw/record_text.h"
+#include "util/view/raw/values.h"
 
 void printer_init(struct printer *printer, struct profile *profile,
 		  const struct script_options *options, place_renderer *render,

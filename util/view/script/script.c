@@ -1,6 +1,6 @@
 #include "util/view/script/script.h"
 
-#include "util/view/raw/header.h"
+#include "util/view/raw/values.h"
 #include "util/view/script/printer.h"
 
 /* What the text of an entry can depend on. Only the writer's thread uses it. */

@@ -1,27 +1,10 @@
 #include "util/view/sharing/json.h"
 
-#include <inttypes.h>
-
 #include "util/view/sharing/text.h"
-
-static void put(json_t *object, const char *key, json_t *value)
-{
-	json_object_set_new(object, key, value ?: json_null());
-}
 
 static void put_string(json_t *object, const char *key, const char *string)
 {
-	put(object, key, string ? json_string(string) : NULL);
-}
-
-static void put_count(json_t *object, const char *key, uint64_t count)
-{
-	put(object, key, json_integer((json_int_t)count));
-}
-
-static void put_hex(json_t *object, const char *key, uint64_t number)
-{
-	put(object, key, json_sprintf("0x%" PRIx64, number));
+	json_put(object, key, string ? json_string(string) : NULL);
 }
 
 static json_t *numbers_json(const u32_vec *numbers)
@@ -39,17 +22,18 @@ static json_t *counts_json(const struct sharing *sharing, const struct memory_co
 	if (sharing->source == SHARING_TIMER)
 		return NULL;
 	json_t *object = json_object(), *cycles = json_object();
-	put_count(object, "loads", counts->loads);
-	put_count(object, "stores", counts->stores);
+	json_put_count(object, "loads", counts->loads);
+	json_put_count(object, "stores", counts->stores);
 	for (enum transfer kind = 0; kind < TRANSFER_KINDS; kind++) {
 		const struct latency *latency = &counts->latencies[kind];
 		if (kind != TRANSFER_NONE)
-			put_count(object, names[kind], counts->transfers[kind]);
-		put(cycles, names[kind],
-		    latency->cycles ? json_real((double)latency->cycles / (double)latency->loads)
-				    : NULL);
+			json_put_count(object, names[kind], counts->transfers[kind]);
+		json_put(cycles, names[kind],
+			 latency->cycles
+				 ? json_real((double)latency->cycles / (double)latency->loads)
+				 : NULL);
 	}
-	put(object, "mean_cycles", cycles);
+	json_put(object, "mean_cycles", cycles);
 	return object;
 }
 
@@ -57,15 +41,15 @@ static void put_data(json_t *object, const struct sharing_data *data)
 {
 	put_string(object, "type", data->type_name);
 	put_string(object, "field", data->field);
-	put_count(object, "offset", data->offset);
+	json_put_count(object, "offset", data->offset);
 }
 
 static json_t *object_json(const struct sharing_data *data)
 {
 	json_t *object = json_pack("{ssss?}", "kind", object_kind_name(data->object), "name",
 				   data->object_name);
-	put(object, "offset",
-	    data->object_name ? json_integer((json_int_t)data->object_offset) : NULL);
+	json_put(object, "offset",
+		 data->object_name ? json_integer((json_int_t)data->object_offset) : NULL);
 	return object;
 }
 
@@ -73,9 +57,9 @@ static void put_code(json_t *object, const struct sharing_code *code)
 {
 	put_string(object, "function", code->function);
 	put_string(object, "file", code->file);
-	put(object, "line", code->file ? json_integer(code->line) : NULL);
+	json_put(object, "line", code->file ? json_integer(code->line) : NULL);
 	put_string(object, "binary", code->binary);
-	put_hex(object, "binary_offset", code->place.offset);
+	json_put(object, "binary_offset", json_address(code->place.offset));
 }
 
 static json_t *access_json(const struct sharing *sharing, const struct sharing_access *access)
@@ -83,36 +67,38 @@ static json_t *access_json(const struct sharing *sharing, const struct sharing_a
 	json_t *object = json_object();
 	put_data(object, &access->data);
 	uint64_t index;
-	put(object, "index",
-	    sharing_data_index(&access->data, &index) ? json_integer((json_int_t)index) : NULL);
-	put(object, "size", access->size ? json_integer(access->size) : NULL);
-	put_hex(object, "address", access->address);
-	put_count(object, "line_offset", access->line_offset);
-	put(object, "in_worst_line", json_boolean(access->in_worst_line));
-	put(object, "object", object_json(&access->data));
+	json_put(object, "index",
+		 sharing_data_index(&access->data, &index) ? json_integer((json_int_t)index)
+							   : NULL);
+	json_put(object, "size", access->size ? json_integer(access->size) : NULL);
+	json_put(object, "address", json_address(access->address));
+	json_put_count(object, "line_offset", access->line_offset);
+	json_put(object, "in_worst_line", json_boolean(access->in_worst_line));
+	json_put(object, "object", object_json(&access->data));
 	put_string(object, "kind", sharing_access_kind(access));
-	put(object, "writes", json_boolean(access->writes));
-	put(object, "overlaps", json_boolean(access->overlaps));
-	put(object, "pid", json_integer((int32_t)access->pid));
-	put(object, "tid", json_integer((int32_t)access->tid));
+	json_put(object, "writes", json_boolean(access->writes));
+	json_put(object, "overlaps", json_boolean(access->overlaps));
+	json_put(object, "pid", json_integer((int32_t)access->pid));
+	json_put(object, "tid", json_integer((int32_t)access->tid));
 	put_string(object, "comm", access->comm);
-	put(object, "cpus", numbers_json(&access->cpus));
+	json_put(object, "cpus", numbers_json(&access->cpus));
 	put_code(object, &access->code);
-	put(object, "percent", json_real(access->cost));
-	put_count(object, "samples", access->samples);
-	put_count(object, "evidence", access->evidence);
-	put(object, "counts", counts_json(sharing, &access->counts));
+	json_put(object, "percent", json_real(access->cost));
+	json_put_count(object, "samples", access->samples);
+	json_put_count(object, "evidence", access->evidence);
+	json_put(object, "counts", counts_json(sharing, &access->counts));
 	return object;
 }
 
 static json_t *distance_json(const struct sharing_distance *distance)
 {
 	json_t *object = json_object();
-	put(object, "cpus", numbers_json(&distance->cpus));
-	put(object, "one_core", json_boolean(distance->one_core));
-	put(object, "cache", distance->cache ? json_sprintf("L%u", distance->cache->level) : NULL);
-	put(object, "scheduler_domain", json_name(distance->domain));
-	put(object, "numa_nodes", numbers_json(&distance->nodes));
+	json_put(object, "cpus", numbers_json(&distance->cpus));
+	json_put(object, "one_core", json_boolean(distance->one_core));
+	json_put(object, "cache",
+		 distance->cache ? json_sprintf("L%u", distance->cache->level) : NULL);
+	json_put(object, "scheduler_domain", json_name(distance->domain));
+	json_put(object, "numa_nodes", numbers_json(&distance->nodes));
 	return object;
 }
 
@@ -129,19 +115,19 @@ static json_t *fix_json(const struct sharing_fix *fix)
 static json_t *finding_json(const struct sharing *sharing, const struct sharing_finding *finding)
 {
 	json_t *object = json_object(), *accesses = json_array();
-	put_hex(object, "address", finding->address);
-	put_count(object, "line_count", finding->line_count);
+	json_put(object, "address", json_address(finding->address));
+	json_put_count(object, "line_count", finding->line_count);
 	put_string(object, "verdict", verdict_name(finding->verdict));
-	put(object, "percent", json_real(finding->cost));
-	put(object, "false_percent", json_real(finding->false_cost));
+	json_put(object, "percent", json_real(finding->cost));
+	json_put(object, "false_percent", json_real(finding->false_cost));
 	put_string(object, "type", finding->subject->data.type_name);
-	put(object, "object", object_json(&finding->subject->data));
-	put(object, "shared", distance_json(&finding->distance));
-	put(object, "counts", counts_json(sharing, &finding->counts));
-	put(object, "fix", fix_json(&finding->fix));
+	json_put(object, "object", object_json(&finding->subject->data));
+	json_put(object, "shared", distance_json(&finding->distance));
+	json_put(object, "counts", counts_json(sharing, &finding->counts));
+	json_put(object, "fix", fix_json(&finding->fix));
 	vec_for_each(access, &finding->accesses)
 		json_array_append_new(accesses, access_json(sharing, access));
-	put(object, "accesses", accesses);
+	json_put(object, "accesses", accesses);
 	return object;
 }
 
@@ -149,19 +135,19 @@ static json_t *basis_json(const struct sharing *sharing)
 {
 	const struct sharing_basis *basis = &sharing->basis;
 	json_t *object = json_object();
-	put_count(object, "samples", basis->samples);
-	put_count(object, "with_address", basis->addressed);
-	put_count(object, "threads", basis->threads);
-	put_count(object, "cpus", basis->cpus);
-	put(object, "seconds", json_real(basis->seconds));
-	put_count(object, "shared_lines", basis->shared_lines);
-	put(object, "minor_percent", json_real(basis->minor_cost));
-	put(object, "unjudged_percent", json_real(basis->thin_cost));
+	json_put_count(object, "samples", basis->samples);
+	json_put_count(object, "with_address", basis->addressed);
+	json_put_count(object, "threads", basis->threads);
+	json_put_count(object, "cpus", basis->cpus);
+	json_put(object, "seconds", json_real(basis->seconds));
+	json_put_count(object, "shared_lines", basis->shared_lines);
+	json_put(object, "minor_percent", json_real(basis->minor_cost));
+	json_put(object, "unjudged_percent", json_real(basis->thin_cost));
 	bool timer = sharing->source == SHARING_TIMER;
-	put(object, "concurrent_percent", timer ? json_real(basis->concurrent) : NULL);
-	put(object, "undecodable_percent", timer ? json_real(basis->undecodable) : NULL);
-	put(object, "unresolved_percent", timer ? json_real(basis->unresolved) : NULL);
-	put(object, "counts", counts_json(sharing, &sharing->counts));
+	json_put(object, "concurrent_percent", timer ? json_real(basis->concurrent) : NULL);
+	json_put(object, "undecodable_percent", timer ? json_real(basis->undecodable) : NULL);
+	json_put(object, "unresolved_percent", timer ? json_real(basis->unresolved) : NULL);
+	json_put(object, "counts", counts_json(sharing, &sharing->counts));
 	return object;
 }
 
@@ -174,7 +160,7 @@ json_t *sharing_json(const struct sharing *sharing)
 		json_t *object = json_object();
 		put_data(object, &access->data);
 		put_code(object, &access->code);
-		put(object, "percent", json_real(access->cost));
+		json_put(object, "percent", json_real(access->cost));
 		json_array_append_new(unresolved, object);
 	}
 	return json_pack("{sssisososo}", "source", sharing_source_name(sharing->source),

@@ -19,27 +19,6 @@ void text_add_cost(struct text *text, double percent)
 		text_printf(text, "%.*f%%", percent < 9.95, percent);
 }
 
-void text_add_wrapped(struct text *text, const char *words, int indent, int hang)
-{
-	int column = indent;
-	text_repeat(text, ' ', indent);
-	for (bool first = true; *words; first = false) {
-		int gap = strspn(words, " ");
-		AUTO_FREE char *word = xstrndup(words + gap, strcspn(words + gap, " "));
-		words += gap + strlen(word);
-		if (!first && column + gap + text_columns(word) > WIDTH) {
-			text_putc(text, '\n');
-			column = 0;
-			gap = hang;
-		}
-		int width = MIN(text_columns(word), WIDTH - column - gap);
-		text_repeat(text, ' ', gap);
-		text_add_fitted(text, word, -width);
-		column += gap + width;
-	}
-	text_putc(text, '\n');
-}
-
 enum column {
 	COLUMN_OFFSET,
 	COLUMN_FIELD,
@@ -202,7 +181,7 @@ static void add_table(row_vec *rows, bool may_cut, struct text *text)
 	vec_for_each(row, rows) {
 		int space = INDENT + 2;
 		if (row->caption)
-			text_add_wrapped(text, row->caption, space, space);
+			text_add_wrapped(text, row->caption, indented(space, space));
 		for (enum column column = 0; column < COLUMNS; column++) {
 			if (widths[column]) {
 				text_repeat(text, ' ', space);
@@ -215,7 +194,7 @@ static void add_table(row_vec *rows, bool may_cut, struct text *text)
 		text_putc(text, '\n');
 	}
 	if (functions.len)
-		text_add_wrapped(text, text_string(&functions), INDENT + 2, INDENT + 4);
+		text_add_wrapped(text, text_string(&functions), indented(INDENT + 2, INDENT + 4));
 	vec_release(rows);
 }
 

@@ -1,6 +1,7 @@
 /* The tables of accesses in the text about contended lines. */
 #pragma once
 
+#include "util/view/prose.h"
 #include "util/view/sharing/text.h"
 
 enum {
@@ -11,8 +12,10 @@ enum {
 /* "46%", "0.4%", "<0.1%", or "-" for nothing. */
 void text_add_cost(struct text *text, double percent);
 
-/* Breaks lines at spaces. The first starts at `indent`, and the rest at `hang`. */
-void text_add_wrapped(struct text *text, const char *words, int indent, int hang);
+static inline struct wrapping indented(int indent, int hang)
+{
+	return (struct wrapping){ WIDTH, indent, hang, .cuts = true };
+}
 
 /* Gives the number of rows that it left out. */
 size_t sharing_add_accesses(const struct sharing_finding *finding,

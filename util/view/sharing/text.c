@@ -5,9 +5,6 @@
 #include "util/base/parse.h"
 #include "util/view/sharing/table.h"
 
-#define SELDOM_PERCENT 10
-#define LEAST_UNJUDGED_PERCENT 1.0
-
 const char *verdict_label(enum verdict verdict)
 {
 	static const char *const labels[] = { [VERDICT_UNKNOWN] = "CONTENDED",
@@ -48,12 +45,7 @@ PRINTF_LIKE(3) static void add_paragraph(struct text *text, int indent, const ch
 	va_start(args, format);
 	text_vprintf(&words, format, args);
 	va_end(args);
-	text_add_wrapped(text, text_string(&words), indent, indent);
-}
-
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
+	text_add_wrapped(text, text_string(&words), indented(indent, indent));
 }
 
 static const char *cost_unit(const struct sharing *sharing)
@@ -130,7 +122,7 @@ static void add_heading(const struct sharing *sharing, const struct sharing_find
 	text_add_cost(&line, finding->cost);
 	text_printf(&line, " of %s   ", cost_unit(sharing));
 	text_add_sharing_subject(&line, sharing, finding);
-	text_add_wrapped(text, text_string(&line), 0, INDENT);
+	text_add_wrapped(text, text_string(&line), indented(0, INDENT));
 
 	line.len = 0;
 	const struct sharing_data *data = &finding->subject->data;
@@ -140,7 +132,7 @@ static void add_heading(const struct sharing *sharing, const struct sharing_find
 	text_printf(&line, ", %#" PRIx64 "%s", finding->address,
 		    finding->distance.cpus.len > 1 ? "   " : "");
 	text_add_sharing_distance(&line, &finding->distance);
-	text_add_wrapped(text, text_string(&line), INDENT, INDENT);
+	text_add_wrapped(text, text_string(&line), indented(INDENT, INDENT));
 }
 
 static void add_transfer_counts(const struct memory_counts *counts, struct text *text)
@@ -174,10 +166,10 @@ static void add_fix(const struct sharing_fix *fix, struct text *text)
 		only && INDENT + text_columns(text_string(&line)) + 1 + text_columns(only) <= WIDTH;
 	if (fits)
 		text_printf(&line, " %s", only);
-	text_add_wrapped(text, text_string(&line), INDENT, INDENT + 5);
+	text_add_wrapped(text, text_string(&line), indented(INDENT, INDENT + 5));
 	vec_for_each(edit, &fix->edits)
 		if (edit->declaration && !fits)
-			text_add_wrapped(text, edit->declaration, INDENT + 7, INDENT + 9);
+			text_add_wrapped(text, edit->declaration, indented(INDENT + 7, INDENT + 9));
 	if (fix->caveat)
 		add_paragraph(text, INDENT + 5, "%s.", fix->caveat);
 }
@@ -261,7 +253,7 @@ void sharing_add_basis(const struct sharing *sharing, struct text *text)
 	if (basis->thin_cost >= LEAST_UNJUDGED_PERCENT)
 		text_printf(&words, " %u line%s (%.1f%% of %s) had too few samples to judge.",
 			    basis->thin, plural(basis->thin), basis->thin_cost, cost_unit(sharing));
-	text_add_wrapped(text, text_string(&words), 0, 0);
+	text_add_wrapped(text, text_string(&words), indented(0, 0));
 	if (!sharing->unresolved.len)
 		return;
 	add_paragraph(text, 0,
@@ -274,24 +266,31 @@ void sharing_add_losses(const struct profile *profile, struct text *text)
 {
 	AUTO_TEXT struct text lines = { 0 };
 	profile_describe_losses(profile, &lines);
-	text_string(&lines);
-	for (char *rest = lines.at, *line; (line = strsep(&rest, "\n")) && *line;)
-		text_add_wrapped(text, line, 0, 2);
+	text_add_wrapped_lines(text, &lines, indented(0, 2));
 }
 
-/* It must not read as a clean result if what could not be judged is large enough for a finding. */
 void sharing_add_no_finding(const struct sharing *sharing, struct text *text)
 {
 	text_printf(text, "No contended cache line was found%s.\n",
 		    sharing->unresolved.len ? " among the addresses that are known" : "");
-	if (sharing->basis.thin_cost >= MAX(sharing->percent_limit, LEAST_UNJUDGED_PERCENT))
+	enum sharing_doubt doubt = sharing_doubt(sharing);
+	if (doubt == DOUBT_UNJUDGED)
 		add_paragraph(text, 0,
 			      "But %.0f%% of the %s is in shared lines that could not be judged: "
 			      "record for longer.",
 			      sharing->basis.thin_cost, cost_unit(sharing));
-	else if (sharing->source == SHARING_TIMER && sharing->basis.threads > 1 &&
-		 sharing->basis.concurrent < SELDOM_PERCENT)
+	else if (doubt == DOUBT_SELDOM_AT_ONCE)
 		text_puts(text, "But the threads seldom ran at once.\n");
+}
+
+void text_add_sharing_doubt(struct text *text, const struct sharing *sharing)
+{
+	enum sharing_doubt doubt = sharing_doubt(sharing);
+	if (doubt == DOUBT_UNJUDGED)
+		text_printf(text, "%.0f%% could not be judged", sharing->basis.thin_cost);
+	else if (doubt != DOUBT_NONE)
+		text_puts(text, doubt == DOUBT_UNRESOLVED ? "hot addresses are unknown"
+							  : "threads seldom ran at once");
 }
 
 void sharing_add_report(const struct sharing *sharing, const struct sharing_style *style,

@@ -23,6 +23,8 @@ void text_add_sharing_subject(struct text *text, const struct sharing *sharing,
 			      const struct sharing_finding *finding);
 /* "CPUs 0-1 share L3 and NUMA node 0"; nothing if the CPUs were not recorded. */
 void text_add_sharing_distance(struct text *text, const struct sharing_distance *distance);
+/* In a few words, why a result with no finding is not a clean one; nothing if it is. */
+void text_add_sharing_doubt(struct text *text, const struct sharing *sharing);
 
 /* One finding, as the report shows it. `rank` starts at 1. */
 void sharing_add_finding(const struct sharing *sharing, const struct sharing_style *style,

@@ -13,14 +13,15 @@ function showAnswers(event) {
 	const [hottest] = event.functions, [line] = data.sharing?.lines ?? [];
 	const type = heatOf(event)?.types.find(({ fields }) => fields.length);
 	const [field] = flatten(type?.fields ?? []).filter(({ fields }) => !fields.length).sort((a, b) => b.share - a.share);
+	const doubt = data.sharing?.doubt, noLine = !data.sharing ? "not measured" : doubt ? "inconclusive" : "none found";
 	byId("answers").replaceChildren(
 		answer(null, event.name, plural(event.samples, "sample"),
 			event.is_time ? `${duration(event.period)} of CPU time` : plural(event.period, "event")),
 		answer("functions", "Hottest function", hottest.symbol, `${percent(hottest.self)} in ${hottest.dso}`),
 		answer("types", "Hottest struct", type?.name ?? "none found",
 			type ? percent(type.share) + (field.samples ? `, most in ${field.path}` : "") : "see below"),
-		answer("lines", "Worst cache line", line ? VERDICTS[line.verdict] : data.sharing ? "none found" : "not measured",
-			line ? lineCost(line) : "see below"));
+		answer("lines", "Worst cache line", line ? VERDICTS[line.verdict] : noLine,
+			line ? lineCost(line) : doubt || "see below"));
 }
 
 function showEvent(event) {
