@@ -176,7 +176,10 @@ static uint32_t add_row(struct hist *hist, uint32_t context, uint32_t site)
 		if (column->filter && column->cells.at[cells[i]].rejected)
 			return HIST_NO_ROW;
 	}
-	uint32_t id = id_lists_add(&hist->row_ids, identity, 1 + hist->keys);
+	/* Only a column that is no key can bring two sites or two contexts to one row. */
+	uint32_t id = hist->keys == hist->columns.len
+			      ? hist->rows.len
+			      : id_lists_add(&hist->row_ids, identity, 1 + hist->keys);
 	if (id < hist->rows.len)
 		return id;
 

@@ -50,7 +50,7 @@ struct recording_totals {
 	/* Where an unreadable tail starts, its size and its cause; else 0 and NULL. */
 	uint64_t damage_offset, damage_size;
 	const char *damage;
-bool unflushed; /* the file is whole, but perf left the end of its zstd stream unwritten */
+	bool unflushed; /* the file is whole, but perf left the end of its zstd stream unwritten */
 };
 
 /* How the recording is stored. */
@@ -100,6 +100,8 @@ void recording_warn_of_damage(const struct recording *recording);
 
 /* Gives a waiting chunk's pages back to the kernel, where they can be read again on demand. */
 void chunk_park(const struct chunk *chunk);
+/* The same for all that the reader holds for no chunk. Call it after a pass. */
+void recording_park(struct recording *recording);
 /* Safe on any thread. */
 void chunk_free(struct chunk *chunk);
 

@@ -134,6 +134,7 @@ struct error *profile_scan(struct profile *profile, const struct visitor *visito
 	}
 	free(scan.scanners);
 	vec_release(&scan.batch);
+	recording_park(profile->recording);
 
 	if (!error && !visitor->wants_internal && !profile->feed->warned) {
 		profile->feed->warned = true;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -11,6 +12,7 @@
 
 enum {
 	LEAST_ROOM = 32 << 10,
+	FEW_SPARE = 8,
 	MOST_SPARE = 64,
 	PIPE_SIZE = 1 << 20, /* what any user may ask for */
 };
@@ -55,6 +57,8 @@ void storage_pool_release(struct storage_pool *pool)
 {
 	vec_for_each(storage, &pool->spare)
 		free(*storage);
+	if (pool->spare.len > FEW_SPARE)
+		malloc_trim(0);
 	vec_release(&pool->spare);
 }
 
@@ -159,6 +163,12 @@ void source_close(struct source *source)
 	if (source->map)
 		munmap((void *)source->map, source->map_size);
 	close(source->fd);
+}
+
+void source_park(const struct source *source)
+{
+	if (source->map)
+		madvise((void *)source->map, source->map_size, MADV_DONTNEED);
 }
 
 void source_rewind(struct source *source)

@@ -63,6 +63,7 @@ struct error *source_open(struct source *source, int fd, struct storage_pool *po
 void source_close(struct source *source);
 /* Turns a pipe into a mapped file, which starts with `head` and goes on with the unread bytes. */
 struct error *source_spool(struct source *source, const void *head, size_t head_size);
+void source_park(const struct source *source);
 /* Goes to `start` in a mapped file. */
 void source_rewind(struct source *source);
 

@@ -333,12 +333,11 @@ static struct error *end_source(struct recording *recording, struct source *sour
 {
 	struct reader *reader = recording->reader;
 
-	
 	if (!reader->progress.source && reader->unfinished)
 		cause = reader->unfinished;
 	if (cause)
 		return give_up(recording, source, source->offset, cause);
-recording->totals.unflushed |= source->inflater.window.left > 0;
+	recording->totals.unflushed |= source->inflater.window.left > 0;
 	next_source(reader);
 	return NULL;
 }
@@ -441,6 +440,13 @@ struct error *recording_rewind(struct recording *recording)
 	return NULL;
 }
 
+void recording_park(struct recording *recording)
+{
+	vec_for_each(source, &recording->reader->sources)
+		source_park(source);
+	storage_pool_release(&recording->reader->pool);
+}
+
 void recording_warn_of_damage(const struct recording *recording)
 {
 	const struct recording_totals *totals = &recording->totals;
@@ -449,6 +455,8 @@ void recording_warn_of_damage(const struct recording *recording)
 		       "), with %" PRIu64 " bytes left: %s; the samples before it are used",
 		       recording->path, totals->damage_offset, totals->damage_offset,
 		       totals->damage_size, totals->damage);
-if (totals->unflushed)
-notice("warning: the compressed data of '%s' ends inside a record, so the last samples before the recorder stopped are missing; all the others are used", recording->path);
+	if (totals->unflushed)
+		notice("warning: the compressed data of '%s' ends inside a record, so the last "
+		       "samples before the recorder stopped are missing; all the others are used",
+		       recording->path);
 }
