@@ -4,10 +4,11 @@
 
 #include "util/analysis/annotation.h"
 #include "util/analysis/annotation/source_files.h"
+#include "util/binary/debug_info.h"
 #include "util/binary/files/search.h"
 
 enum {
-	WORTH_A_THREAD = 2000, /* instructions */
+	WORTH_A_THREAD = 500, /* instructions */
 };
 
 struct source_trouble {
@@ -26,7 +27,7 @@ struct builder {
 	uint64_t *offsets;
 	const struct source_frame **sources;
 	struct code_cost **costs;
-	const struct typed_access **accesses;
+	struct typed_access *accesses; /* NULL without types */
 	uint32_t *lines;
 
 	struct keymap files;  /* from the address of a path to its struct source_file */
@@ -40,7 +41,6 @@ static void builder_release(struct builder *builder)
 	free(builder->offsets);
 	free(builder->sources);
 	free(builder->costs);
-	free(builder->accesses);
 	free(builder->lines);
 	keymap_release(&builder->files);
 	keymap_release(&builder->opened);
@@ -198,24 +198,6 @@ static const char *name_address(struct builder *builder, uint64_t address, bool 
 	return keep_scratch(builder);
 }
 
-static void find_types(struct builder *builder)
-{
-	const struct code *code = builder->code;
-	AUTO_VEC VEC(struct type_query) queries = { 0 };
-	for (uint32_t i = 0; i < code->count; i++) {
-		if (insn_touches_memory(&code->insns[i]))
-			vec_push(&queries,
-				 (struct type_query){ builder->binary, builder->offsets[i] });
-	}
-	binary_typed_accesses(queries.at, queries.len);
-	for (size_t i = 0, answered = 0; answered < queries.len; i++) {
-		if (insn_touches_memory(&code->insns[i]))
-			builder->accesses[i] = arena_copy(&builder->annotation->arena,
-							  &queries.at[answered++].access,
-							  sizeof(struct typed_access));
-	}
-}
-
 static void add_insn_line(struct builder *builder, uint32_t index)
 {
 	const struct code *code = builder->code;
@@ -233,7 +215,6 @@ static void add_insn_line(struct builder *builder, uint32_t index)
 		.target_address = named_address(insn),
 		.flow = insn->flow,
 		.is_direct = insn->target,
-		.access = builder->accesses[index],
 		.costs = builder->costs[index],
 	};
 	bool intel = builder->options->intel_syntax && ops->format_intel;
@@ -261,6 +242,7 @@ static void add_lines(struct builder *builder)
 	struct annotation *annotation = builder->annotation;
 	const struct source_frame *shown = NULL;
 	uint32_t hottest = 0;
+	vec_reserve(&annotation->lines, 2 * (size_t)code->count);
 	for (uint32_t i = 0; i < code->count; i++) {
 		const struct source_frame *source = builder->sources[i];
 		if (!builder->options->no_source && has_line(source) &&
@@ -327,21 +309,47 @@ static void find_sources(struct builder *builder)
 			  "no source or types: build with -g, or install the debug symbols\n");
 }
 
-enum preparation {
-	PREPARE_TYPES,
-	PREPARE_SOURCES,
-	PREPARATIONS,
+enum step {
+	STEP_TYPES,
+	STEP_LINES,
+	STEPS,
 };
 
-/* The two slow steps, which can run side by side. */
-static void prepare(void *context, size_t step, unsigned int worker)
+/* The two can run side by side. */
+static void take_step(void *context, size_t step, unsigned int worker)
 {
 	struct builder *builder = context;
 	const struct annotation_options *options = builder->options;
-	if (step == PREPARE_TYPES && !options->no_types && binary_has_source(builder->binary))
-		find_types(builder);
-	if (step == PREPARE_SOURCES && (!options->no_source || options->sum_by_source))
+	if (step == STEP_TYPES) {
+		if (builder->accesses)
+			binary_typed_code(builder->code, builder->accesses);
+		return;
+	}
+	if (!options->no_source || options->sum_by_source)
 		find_sources(builder);
+	add_lines(builder);
+}
+
+static void fill_lines(struct builder *builder)
+{
+	const struct code *code = builder->code;
+	struct annotation *annotation = builder->annotation;
+	if (!builder->options->no_types && binary_has_source(builder->binary)) {
+		/* Types need whole sections, and lines can then use them too. */
+		binary_prepare_dwarf(builder->binary, DWARF_FOR_TYPES);
+		builder->accesses =
+			arena_alloc(&annotation->arena, code->count * sizeof(*builder->accesses));
+	}
+	if (code->count >= WORTH_A_THREAD) {
+		workers_run(STEPS, take_step, builder);
+	} else {
+		take_step(builder, STEP_TYPES, 0);
+		take_step(builder, STEP_LINES, 0);
+	}
+	for (uint32_t i = 0; builder->accesses && i < code->count; i++) {
+		if (insn_touches_memory(&code->insns[i]))
+			annotation->lines.at[builder->lines[i]].access = &builder->accesses[i];
+	}
 }
 
 static const char *why_unreadable(const struct dso *dso, const struct hot_function *function)
@@ -389,7 +397,6 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 		.offsets = xcalloc(code->count, sizeof(*builder.offsets)),
 		.sources = xcalloc(code->count, sizeof(*builder.sources)),
 		.costs = xcalloc(code->count, sizeof(*builder.costs)),
-		.accesses = xcalloc(code->count, sizeof(*builder.accesses)),
 		.lines = xcalloc(code->count, sizeof(*builder.lines)),
 		.files = KEYMAP(1, 1),
 		.opened = KEYMAP(1, 1),
@@ -397,13 +404,7 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 	for (uint32_t i = 0; i < code->count; i++)
 		builder.offsets[i] = function->start + (code->insns[i].address - address);
 	place_costs(&builder);
-	if (code->count >= WORTH_A_THREAD) {
-		workers_run(PREPARATIONS, prepare, &builder);
-	} else {
-		prepare(&builder, PREPARE_TYPES, 0);
-		prepare(&builder, PREPARE_SOURCES, 0);
-	}
-	add_lines(&builder);
+	fill_lines(&builder);
 	add_source_notes(&builder);
 	if (options->sum_by_source)
 		sum_by_source(&builder);

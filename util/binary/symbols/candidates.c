@@ -6,7 +6,7 @@
 
 enum {
 	RADIX_BITS = 8,
-	FEW = 32,
+	FEW = 16,
 	MOST_MAPPED = 2 << 20, /* of a table of names */
 };
 
@@ -77,22 +77,26 @@ static void sort_in_place(struct candidate *items, size_t count)
 		return;
 	int bits = MIN(RADIX_BITS, 63 - __builtin_clzll(count));
 	int shift = MAX(64 - __builtin_clzll(differences) - bits, 0);
-	size_t buckets = 1 << bits, next[1 << RADIX_BITS], ends[1 << RADIX_BITS] = { 0 };
+	uint32_t buckets = 1 << bits, next[1 << RADIX_BITS], ends[1 << RADIX_BITS] = { 0 };
 	for (size_t i = 0; i < count; i++)
 		ends[items[i].start >> shift & (buckets - 1)]++;
-	for (size_t i = 0, first = 0; i < buckets; first = ends[i++]) {
+	for (uint32_t i = 0, first = 0; i < buckets; first = ends[i++]) {
 		next[i] = first;
 		ends[i] += first;
 	}
-	for (size_t i = 0, first = 0; i < buckets; first = ends[i++]) {
-		while (next[i] < ends[i]) {
-			struct candidate item = items[next[i]];
-			size_t home = item.start >> shift & (buckets - 1);
-			items[next[i]] = items[next[home]];
-			items[next[home]++] = item;
+	/* What is swapped out waits for the next round, so that no swap depends on the last. */
+	for (size_t placed = 0; placed < count;) {
+		for (uint32_t i = 0; i < buckets; i++) {
+			for (uint32_t at = next[i]; at < ends[i]; at++, placed++) {
+				struct candidate item = items[at];
+				uint32_t home = next[item.start >> shift & (buckets - 1)]++;
+				items[at] = items[home];
+				items[home] = item;
+			}
 		}
-		sort_in_place(items + first, ends[i] - first);
 	}
+	for (uint32_t i = 0, first = 0; i < buckets; first = ends[i++])
+		sort_in_place(items + first, ends[i] - first);
 }
 
 static void park_names(const struct candidates *candidates)

@@ -27,7 +27,7 @@ static uint32_t find_insn(struct inquiry *inquiry, uint64_t offset)
 	return inquiry->code ? code_index(inquiry->code, address) : CODE_NO_INDEX;
 }
 
-bool inquiry_blame(struct inquiry *inquiry, struct type_query *query)
+uint32_t inquiry_blame(struct inquiry *inquiry, struct type_query *query)
 {
 	query->blamed = query->offset;
 	query->access = (struct typed_access){ .gap = GAP_NO_ACCESS };
@@ -35,15 +35,15 @@ bool inquiry_blame(struct inquiry *inquiry, struct type_query *query)
 	if (sampled == CODE_NO_INDEX) {
 		query->access.gap =
 			binary_has_source(inquiry->binary) ? GAP_NO_CODE : GAP_NO_DEBUG_INFO;
-		return false;
+		return CODE_NO_INDEX;
 	}
 	const struct code *code = inquiry->code;
 	uint32_t blamed = query->steps_back ? code_step_back(code, sampled) : sampled;
 	if (blamed == CODE_NO_INDEX)
-		return false;
+		return CODE_NO_INDEX;
 	query->blamed += code_address(code, blamed) - code_address(code, sampled);
 	struct insn insn = code_insn(code, blamed);
-	return insn_touches_memory(&insn);
+	return insn_touches_memory(&insn) ? blamed : CODE_NO_INDEX;
 }
 
 /* False if DWARF does not describe the function. */
@@ -61,9 +61,16 @@ static bool analyse_function(struct inquiry *inquiry, uint64_t address)
 	return true;
 }
 
-struct typed_access inquiry_access(struct inquiry *inquiry, uint64_t offset)
+static const struct typed_access *find_access(const struct inquiry *inquiry, uint64_t address)
 {
-	uint32_t index = find_insn(inquiry, offset);
+	const inferred_access_vec *accesses = &inquiry->accesses;
+	size_t at = PARTITION_POINT(accesses->len, i, accesses->at[i].address < address);
+	return at < accesses->len && accesses->at[at].address == address ? &accesses->at[at].access
+									 : NULL;
+}
+
+struct typed_access inquiry_access(struct inquiry *inquiry, uint32_t index)
+{
 	const struct arch *arch = inquiry->code->arch;
 	const struct insn decoded = code_insn(inquiry->code, index), *insn = &decoded;
 	if (insn->access.flags & ACCESS_STACK)
@@ -71,11 +78,8 @@ struct typed_access inquiry_access(struct inquiry *inquiry, uint64_t offset)
 	inquiry->reader = inquiry->reader ?: type_reader_create(inquiry->binary);
 	if (!inquiry->reader)
 		return access_without_type(arch, insn, GAP_NO_DEBUG_INFO);
-	if (!analyse_function(inquiry, insn->address))
+	if (!find_access(inquiry, insn->address) && !analyse_function(inquiry, insn->address))
 		return access_without_type(arch, insn, GAP_NO_FUNCTION_INFO);
-	const inferred_access_vec *accesses = &inquiry->accesses;
-	size_t at = PARTITION_POINT(accesses->len, i, accesses->at[i].address < insn->address);
-	if (at < accesses->len && accesses->at[at].address == insn->address)
-		return accesses->at[at].access;
-	return access_without_type(arch, insn, GAP_NO_CODE);
+	const struct typed_access *access = find_access(inquiry, insn->address);
+	return access ? *access : access_without_type(arch, insn, GAP_NO_CODE);
 }

@@ -19,7 +19,10 @@ struct inquiry {
 
 void inquiry_release(struct inquiry *inquiry);
 
-/* Sets `query->blamed`. False, with the gap set, if that leaves no access to ask about. */
-bool inquiry_blame(struct inquiry *inquiry, struct type_query *query);
-/* What the instruction that inquiry_blame() has just found touches. */
-struct typed_access inquiry_access(struct inquiry *inquiry, uint64_t offset);
+/*
+ * Sets `query->blamed`, and gives that instruction's index in `inquiry->code`. Gives CODE_NO_INDEX,
+ * with the gap set, if that leaves no access to ask about.
+ */
+uint32_t inquiry_blame(struct inquiry *inquiry, struct type_query *query);
+/* What an instruction of `inquiry->code` touches. */
+struct typed_access inquiry_access(struct inquiry *inquiry, uint32_t index);

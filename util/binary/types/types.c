@@ -85,8 +85,9 @@ static const struct data_type *keep_type(struct binary *binary, struct keymap *c
 
 static void answer(struct inquiry *inquiry, struct keymap *copies, struct type_query *query)
 {
-	if (inquiry_blame(inquiry, query) && !recall(query, KEY(query->blamed, false))) {
-		query->access = inquiry_access(inquiry, query->blamed);
+	uint32_t blamed = inquiry_blame(inquiry, query);
+	if (blamed != CODE_NO_INDEX && !recall(query, KEY(query->blamed, false))) {
+		query->access = inquiry_access(inquiry, blamed);
 		query->access.type = keep_type(query->binary, copies, query->access.type);
 	}
 	remember(query);
@@ -184,6 +185,19 @@ void binary_typed_accesses(struct type_query *queries, size_t count)
 	run_groups(&batch, answer_group);
 	vec_release(&batch.order);
 	vec_release(&batch.starts);
+}
+
+void binary_typed_code(const struct code *code, struct typed_access *ret)
+{
+	AUTO(inquiry_release) struct inquiry inquiry = { code->binary, .code = code };
+	AUTO(keymap_release) struct keymap copies = TYPE_COPIES;
+	for (uint32_t i = 0; i < code->count; i++) {
+		ret[i] = (struct typed_access){ .gap = GAP_NO_ACCESS };
+		if (insn_touches_memory(&code->insns[i]))
+			ret[i] = inquiry_access(&inquiry, i);
+		if (ret[i].type)
+			ret[i].type = keep_type(code->binary, &copies, ret[i].type);
+	}
 }
 
 bool binary_typed_global(struct binary *binary, uint64_t address, struct typed_global *ret)

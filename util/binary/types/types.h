@@ -76,6 +76,11 @@ void binary_typed_query(struct type_query *query);
 /* The same for many, in any order, in parallel. This remembers only the answers that it gives. */
 void binary_typed_accesses(struct type_query *queries, size_t count);
 
+struct code;
+
+/* What each instruction of a function that was decoded whole touches. Nothing is remembered. */
+void binary_typed_code(const struct code *code, struct typed_access *ret);
+
 struct typed_global {
 	const char *name;
 	const struct data_type *type; /* as declared: it may be an array */
