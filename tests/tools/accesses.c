@@ -25,7 +25,7 @@ enum {
 
 struct site {
 	const struct symbol *function;
-	const struct insn *insn;
+	struct insn insn;
 	uint64_t offset;
 };
 
@@ -40,11 +40,11 @@ static void find_sites(struct binary *binary, const struct section *text, site_v
 		const struct symbol *function = binary_symbol(binary, offset);
 		const struct code *code = function ? binary_code(binary, function->start) : NULL;
 		for (uint32_t i = 0; code && i < code->count; i++) {
-			const struct insn decoded = code_insn(code, i), *insn = &decoded;
-			if (insn_touches_memory(insn))
+			struct insn insn = code_insn(code, i);
+			if (insn_touches_memory(&insn))
 				vec_push(sites,
 					 (struct site){ function, insn,
-							insn->address - text->address + start });
+							insn.address - text->address + start });
 		}
 		offset = MAX(offset + 1, function ? function->start + function->size : 0);
 	}
@@ -60,7 +60,7 @@ static void print_access(struct binary *binary, const struct site *site)
 	AUTO_TEXT struct text field = { 0 };
 	if (access.type)
 		type_add_field_name(&field, access.type, access.offset, access.size);
-	printf("%" PRIx64 "\t%s\t%u\t%s%s\t%s\t%u\t%s%s\t%" PRIu64 "\t%s\n", site->insn->address,
+	printf("%" PRIx64 "\t%s\t%u\t%s%s\t%s\t%u\t%s%s\t%" PRIu64 "\t%s\n", site->insn.address,
 	       site->function->name, source ? source->line : 0, access.reads ? "r" : "",
 	       access.writes ? "w" : "", storages[access.storage], access.size,
 	       access.type ? "" : "?", access.type ? access.type->name : type_gap_name(access.gap),
@@ -121,12 +121,12 @@ static void make_recording(struct binary *binary, const struct section *text, co
 	vec_for_each(site, sites) {
 		struct sample sample = { .pid = PID, .ip = MAPPED_AT + site->offset };
 		if (is_kernel) {
-			sample.ip = site->insn->address + KERNEL_SHIFT;
+			sample.ip = site->insn.address + KERNEL_SHIFT;
 			sample.misc = PERF_RECORD_MISC_KERNEL;
 		}
-		sample.ip += is_timer ? site->insn->length : 0;
+		sample.ip += is_timer ? site->insn.length : 0;
 		for (unsigned long n = samples_for(site, arguments + 1);
-		     n && site->insn->flow == FLOW_NEXT; n--)
+		     n && site->insn.flow == FLOW_NEXT; n--)
 			made_up_sample(file, sample);
 	}
 	made_up_finish(file);
