@@ -72,6 +72,7 @@ void chains_sort(struct chains *chains)
 
 	AUTO_FREE struct chain *unsorted = STEAL(chains->at);
 	chains->len = chains->cap = 0;
+	vec_reserve(chains, count);
 	for (size_t i = 0; i < count; i++) {
 		const struct chain *chain = &unsorted[order[i].value];
 		if (!i || order[i].key) {

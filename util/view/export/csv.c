@@ -1,5 +1,4 @@
-/* A row for each sample, as RFC 4180 has it. The columns are fixed, and what is unknown is empty.
- */
+/* A row for each sample, as RFC 4180 has it. The columns are fixed; what is unknown is empty. */
 #include "arch/operation.h"
 #include "util/analysis/data_types/attribution.h"
 #include "util/data/data_src.h"

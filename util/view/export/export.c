@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <malloc.h>
 #include <strings.h>
 #include <sys/stat.h>
 
@@ -50,6 +51,12 @@ string_vec export_filter(const struct export_options *options, const char *key)
 		if (!strcmp(filter->key, key))
 			return filter->names;
 	return (string_vec){ 0 };
+}
+
+/* Each worker has a heap of its own, and cannot use what lies free in another's. */
+void export_end_stage(void)
+{
+	malloc_trim(0);
 }
 
 void text_add_unnamed(struct text *text, const char *dso)

@@ -55,5 +55,7 @@ struct error *export_write(const struct export_format *format, struct profile *p
 bool export_wants_event(const struct export_options *options, const char *name);
 /* The names that the filter on a sort key keeps; none if there is no such filter. */
 string_vec export_filter(const struct export_options *options, const char *key);
+/* Gives what has been freed back to the system, so that stages do not add up their memory. */
+void export_end_stage(void);
 /* Appends what code with no symbol is called, given its binary's name: "[libfoo.so]". */
 void text_add_unnamed(struct text *text, const char *dso);

@@ -3,14 +3,7 @@
 #include "util/binary/lines.h"
 
 enum {
-	RECENT_BITS = 15,
 	SITE_WORDS = sizeof(struct flame_site) / sizeof(uint64_t),
-};
-
-struct recent_site {
-	uint64_t address;
-	uint32_t setting; /* 0 for an empty entry */
-	uint32_t id;
 };
 
 static bool has_source(struct flame_worker *worker, const struct dso *dso, uint32_t id)
@@ -29,8 +22,7 @@ static uint32_t add_site(struct flame_worker *worker, const struct dso *dso, str
 				   .dso = place.dso,
 				   .is_kernel = place.mode == PERF_RECORD_MISC_KERNEL,
 				   .has_inlines = inlines };
-	/* The scan must not wait for the kernel's symbols, and finds inlines slower than a batch.
-	 */
+	/* The scan must not wait for the kernel's symbols, and a batch finds inlines faster. */
 	if (dso->kind == BINARY_NONE ||
 	    (dso->kind == BINARY_ELF && !(inlines && has_source(worker, dso, place.dso)))) {
 		site.symbol = binary_symbol(dso->binary, place.offset);
@@ -45,22 +37,15 @@ static uint32_t add_site(struct flame_worker *worker, const struct dso *dso, str
 static inline uint32_t site_of(struct flame_worker *worker, struct scanner *scanner,
 			       uint64_t address, unsigned int mode, bool inlines)
 {
-	bool is_kernel = mode == PERF_RECORD_MISC_KERNEL;
-	layout_id layout = is_kernel ? scanner->task->kernel_layout : scanner->task->layout;
-	uint32_t setting = layout << 3 | is_kernel << 2 | inlines << 1 | 1;
-	bool usual = (is_kernel || mode == PERF_RECORD_MISC_USER) && setting >> 3 == layout;
-	struct recent_site *recent =
-		&worker->recent[(address + ((uint64_t)layout << 24)) * 0x9e3779b97f4a7c15 >>
-				(64 - RECENT_BITS)];
-	if (usual && recent->address == address && recent->setting == setting)
-		return recent->id;
+	struct address_lookup lookup =
+		address_cache_find(worker->recent, scanner, address, mode, inlines);
+	if (lookup.found)
+		return lookup.slot->id;
 
 	struct place place = scanner_place(scanner, address, mode);
 	const struct dso *dso = machine_dso(scanner->profile->machine, place.dso);
 	uint32_t id = add_site(worker, dso, place, inlines);
-	/* JIT code is replaced with no change of layout. */
-	if (usual && dso->kind != BINARY_JIT)
-		*recent = (struct recent_site){ address, setting, id };
+	address_cache_keep(lookup, dso, id);
 	return id;
 }
 
@@ -105,7 +90,7 @@ struct error *flame_count(struct flame_counts *counts, struct profile *profile,
 	vec_resize(&counts->workers, workers_count());
 	vec_for_each(worker, &counts->workers) {
 		worker->sites = KEYMAP(SITE_WORDS, 0);
-		worker->recent = xcalloc(1 << RECENT_BITS, sizeof(*worker->recent));
+		worker->recent = xcalloc(1, sizeof(*worker->recent));
 	}
 	return selection_scan(&counts->selection,
 			      &(struct visitor){ counts, count_sample, .wants_symbols = true });

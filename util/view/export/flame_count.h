@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "util/profile/address_cache.h"
 #include "util/view/export/selection.h"
 
 /* Two words. */
@@ -35,7 +36,7 @@ struct flame_worker {
 	struct keymap sites;
 	struct id_lists stacks;
 	VEC(struct flame_weight) weights; /* by stack */
-	struct recent_site *recent;
+	struct address_cache *recent;
 	VEC(uint8_t) sources; /* by dso: 0 until it is known, then 1 plus whether it has any */
 	u32_vec items;
 	WORKER_PADDING;

@@ -126,31 +126,50 @@ static json_t *functions_json(const struct hist *hist, const struct hist_table *
 	return functions;
 }
 
-static struct error *put_events(json_t *data, struct profile *profile,
-				const struct export_options *options)
+/* An event's object lacks its flame graph; an event that the page leaves out has null. */
+static struct error *put_functions(json_t *data, json_t *by_event, struct profile *profile,
+				   const struct export_options *options)
 {
 	AUTO(hist_drop) struct hist *hist = hist_create(&options->rows);
 	TRY(hist_add_profile(hist, profile));
 	hist_finish(hist);
-	AUTO(flame_release) struct flame flame = { 0 };
-	TRY(flame_fill(&flame, profile, options, label_frame));
-	json_t *events = json_array();
 	/* Without groups, each event has the table with its index. */
-	for (uint32_t index = 0; index < hist->tables.len; index++) {
-		const struct hist_table *table = &hist->tables.at[index];
+	vec_for_each(table, &hist->tables) {
 		const struct hist_event *event = table->events.at;
-		if (!table->rows.len || !export_wants_event(options, event->name))
-			continue;
-		json_t *object = json_pack("{sssIsIsb}", "name", event->name, "samples",
-					   (json_int_t)event->samples, "period",
-					   (json_int_t)event->period, "is_time", event->is_time);
-		json_put(object, "flame", flame_json(&flame, index, event));
-		json_put(object, "functions", functions_json(hist, table));
-		json_array_append_new(events, object);
+		bool shown = table->rows.len && export_wants_event(options, event->name);
+		json_array_append_new(by_event,
+				      shown ? json_pack("{sssIsIsbso}", "name", event->name,
+							"samples", (json_int_t)event->samples,
+							"period", (json_int_t)event->period,
+							"is_time", event->is_time, "functions",
+							functions_json(hist, table))
+					    : json_null());
 	}
-	json_put(data, "events", events);
 	json_put(data, "has_stacks", json_boolean(hist->has_stacks));
 	json_put(data, "notes", json_lines(&hist->gaps));
+	return NULL;
+}
+
+static struct error *put_events(json_t *data, struct profile *profile,
+				const struct export_options *options)
+{
+	json_auto_t *by_event = json_array();
+	TRY(put_functions(data, by_event, profile, options));
+	export_end_stage();
+	AUTO(flame_release) struct flame flame = { 0 };
+	TRY(flame_fill(&flame, profile, options, label_frame));
+	json_t *events = json_array(), *object;
+	size_t index;
+	json_array_foreach(by_event, index, object)
+	{
+		if (json_is_null(object))
+			continue;
+		struct hist_event whole = { .period = json_integer_value(
+						    json_object_get(object, "period")) };
+		json_put(object, "flame", flame_json(&flame, index, &whole));
+		json_array_append(events, object);
+	}
+	json_put(data, "events", events);
 	return NULL;
 }
 
@@ -239,6 +258,7 @@ struct error *export_html(struct profile *profile, const struct export_options *
 	profile_keep(profile);
 	json_auto_t *data = json_object();
 	TRY(put_events(data, profile, options));
+	export_end_stage();
 	TRY(put_heat(data, profile, options));
 	put_sharing(data, profile);
 	json_put(data, "about", about_json(profile, options));
