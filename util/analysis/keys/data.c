@@ -26,7 +26,6 @@ struct named_object {
 #define NO_ADDRESS UINT64_MAX
 
 struct data_worker {
-
 	struct cached_object {
 		uint64_t address;
 		layout_id layout;
@@ -34,6 +33,7 @@ struct data_worker {
 	} objects[CACHED_OBJECTS];
 };
 
+/* Each of these facets has a state, which tells top that its values depend on layouts. */
 static struct error *open_addresses(struct key_context *context)
 {
 	if (profile_address_source(context->profile) == ADDRESSES_NONE)

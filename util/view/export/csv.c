@@ -39,7 +39,6 @@ struct key_column {
 struct csv_worker {
 	struct keymap caches[CACHES]; /* to where the cells are in `cells`, and their size */
 	struct text cells;
-
 	const struct event *event; /* of the last sample */
 	enum address_source source;
 	WORKER_PADDING;
@@ -281,7 +280,8 @@ static struct error *open_key(struct csv *csv, enum cached which, const char *na
 	TRY(sort_key_find(csv->profile, name, &column.key));
 	if (column.key->facet->words > CACHE_KEY_WORDS)
 		return error_format("the sort key '%s' is too wide for a column", name);
-	TRY(column.key->facet->open(&column.context));
+	if (column.key->facet->open)
+		TRY(column.key->facet->open(&column.context));
 	csv->keys[which] = column;
 	return NULL;
 }
@@ -289,7 +289,7 @@ static struct error *open_key(struct csv *csv, enum cached which, const char *na
 static void csv_release(struct csv *csv)
 {
 	for (struct key_column *column = csv->keys; column < csv->keys + KEY_COLUMNS; column++)
-		if (column->key)
+		if (column->key && column->key->facet->close)
 			column->key->facet->close(&column->context);
 	vec_for_each(worker, &csv->workers) {
 		for (size_t i = 0; i < CACHES; i++)
