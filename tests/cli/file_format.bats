@@ -102,6 +102,16 @@ record_with_domains() {
 		.CLN_SIZE.bytes >= 32 and .E_MACHINE.e_machine == $(od -An -j18 -N2 -tu2 "$SPIN")"
 }
 
+@test "a kill in the middle of a flush leaves every earlier sample" {
+	for z in '' -z; do
+		perch record -q -N $z -e cpu-clock -- "$SPIN" 5
+		perch script -F time,ip,sym >before
+		at_least "$(wc -l <before)" 10
+		dd if=/dev/zero of=perf.data bs=1 seek=72 count=32 conv=notrunc status=none
+		perch script -F time,ip,sym | diff before -
+	done
+}
+
 @test "cut stacks are marked as the page says" {
 	perch record -q -N -e cpu-clock:u --call-graph dwarf,64 -- "$WORKLOADS/stacks" deep 50
 	by_the_page '.cuts | any(. == "copy")'

@@ -176,15 +176,43 @@ with_tracefs() {
 	matches $'^\t *ffff[0-9a-f]+ '
 }
 
-@test 'a format that crashes libtraceevent leaves its fields readable' {
-	need_shared corpus/format
+# with_print_format TEXT: prints a public recording, with TEXT as the print format of sched_switch.
+with_print_format() {
 	cp --no-preserve=mode "$CORPUS/format/tracepoint-userevents-6.6.data" perf.data
-	at=$(grep -abo ', REC->prev_pid, REC' perf.data | cut -d: -f1)
-	poke perf.data "$at" ',1/REC->prev_pid,REC'
+	local old
+	old=$(grep -abo '"prev_comm=%s prev_pid.*' perf.data)
+	poke perf.data "${old%%:*}" "$(printf '%*s' "$(cut -d: -f2- <<<"$old" | wc -L)" "$1")"
 	run -0 perch script -i perf.data
 	[[ ${#lines[@]} == 539 ]]
-	matches 'unusable] prev_comm=perf prev_pid=2384 prev_prio=120'
 	has 'eventheader_flags=7 version=0'
+}
+
+@test 'a format that crashes libtraceevent leaves its fields readable' {
+	need_shared corpus/format
+	with_print_format '"pid=%d", sizeof('
+	matches '] prev_comm=perf prev_pid=2384 prev_prio=120'
+}
+
+@test 'a value that libtraceevent cannot print with costs only its own line' {
+	need_shared corpus/format
+	local bad='(REC->prev_pid == 2384)'
+	while read -r format; do
+		with_print_format "$format"
+		matches 'unusable] prev_comm=perf prev_pid=2384 prev_prio=120'
+		matches ': fine '
+		[[ $(grep unusable <<<"$output" | grep -vc ' prev_pid=2384 ') == 0 ]]
+	done <<-END
+		"fine %d", 1 / (int)(REC->prev_pid - 2384)
+		"fine %d", 1 % (int)(REC->prev_pid - 2384)
+		"fine %s", __print_hex(REC->prev_comm, $bad << 30)
+		"fine %s", __print_array(REC->prev_comm, $bad << 28, 4)
+		"fine %d", $bad ? REC->prev_comm[REC->prev_pid] : 0
+		"fine 1%% %d %*s", 1, $bad << 31, REC->prev_comm
+		"fine %s", $bad ? __print_hex(1 + 1, 1) : "x"
+		"fine %s", $bad ? __get_cpumask(nothing) : "x"
+	END
+	with_print_format "\"fine %d\", (REC->prev_pid != 2384) ? 1 / (int)(REC->prev_pid - 2384) : 0"
+	lacks unusable
 }
 
 @test "the kernel's strings are printed, and a damaged list of them is harmless" {

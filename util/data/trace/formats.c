@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "util/base/text.h"
+#include "util/data/trace/print_check.h"
 
 enum {
 	MOST_CRASHES = 64,
@@ -14,7 +15,7 @@ enum {
 	TRIAL_RECORD_SIZE = 4096,
 };
 
-struct tep_handle *trace_formats_handle(const struct tracing_data *data)
+static struct tep_handle *create_handle(const struct tracing_data *data)
 {
 	struct tep_handle *tep = tep_alloc();
 	if (!tep)
@@ -26,6 +27,17 @@ struct tep_handle *trace_formats_handle(const struct tracing_data *data)
 	return tep;
 }
 
+struct trace_formats trace_formats_create(const struct tracing_data *data)
+{
+	return (struct trace_formats){ create_handle(data), create_handle(data) };
+}
+
+void trace_formats_release(struct trace_formats *formats)
+{
+	tep_free(formats->events);
+	tep_free(formats->gauges);
+}
+
 static bool fields_fit(const struct tep_format_field *field)
 {
 	for (; field; field = field->next)
@@ -35,20 +47,17 @@ static bool fields_fit(const struct tep_format_field *field)
 	return true;
 }
 
-struct tep_event *trace_formats_load(struct tep_handle *tep, const struct tracing_data *data,
-				     const struct event *event, enum format_trust trust)
+/* `print_format` stands in for the format's own, unless it is NULL. */
+static struct tep_event *parse(struct tep_handle *tep, const struct tracepoint_format *format,
+			       const char *print_format)
 {
-	const struct tracepoint_format *format = tracing_data_find(data, event->attr.config);
-	if (!format || event->attr.type != PERF_TYPE_TRACEPOINT || trust == TRUST_NOTHING)
-		return NULL;
-
 	if (!tep_find_event(tep, format->id)) {
 		AUTO_TEXT struct text text = { 0 };
 		text_add(&text, format->text.at, format->text.left);
-		const char *print = strstr(text_string(&text), "\nprint fmt:");
-		if (print && trust == TRUST_FIELDS) {
-			text.len = print - text.at;
-			text_puts(&text, "\nprint fmt: \"\"\n");
+		const char *own = strstr(text_string(&text), "\nprint fmt:");
+		if (own && print_format) {
+			text.len = own - text.at;
+			text_printf(&text, "\nprint fmt: %s\n", print_format);
 		}
 		tep_parse_event(tep, text.at, text.len, format->system);
 	}
@@ -59,30 +68,57 @@ struct tep_event *trace_formats_load(struct tep_handle *tep, const struct tracin
 		       : NULL;
 }
 
-/* Zeros find divisions, and the other fills take the other branches of conditions. */
-static void try_printing(struct tep_event *event, bool swap, uint8_t *record)
+struct trace_format trace_formats_load(const struct trace_formats *formats,
+				       const struct tracing_data *data, const struct event *event,
+				       enum format_trust trust)
 {
-	static const uint8_t fills[] = { 0, 1, 0xff };
-	uint16_t id = swap ? __builtin_bswap16(event->id) : event->id;
-	struct trace_seq line;
-
-	trace_seq_init(&line);
-	for (size_t i = 0; i < ARRAY_LEN(fills); i++) {
-		memset(record, fills[i], TRIAL_RECORD_SIZE);
-		memcpy(record, &id, sizeof(id));
-		tep_print_event(event->tep, &line,
-				&(struct tep_record){ .data = record, .size = TRIAL_RECORD_SIZE },
-				"%s", TEP_PRINT_INFO);
-	}
-	trace_seq_destroy(&line);
+	const struct tracepoint_format *format = tracing_data_find(data, event->attr.config);
+	struct trace_format loaded = { 0 };
+	if (!format || event->attr.type != PERF_TYPE_TRACEPOINT || trust == TRUST_NOTHING)
+		return loaded;
+	loaded.event = parse(formats->events, format, trust == TRUST_WHOLE ? NULL : "\"\"");
+	loaded.printable = loaded.event && trust == TRUST_WHOLE;
+	loaded.needs_check = loaded.printable && !print_is_safe(loaded.event, NULL, NULL);
+	if (loaded.needs_check)
+		loaded.gauge = parse(formats->gauges, format, GAUGE_PRINT_FORMAT);
+	return loaded;
 }
 
-/* In the child. Goes on from the event at `*next`, which is left at the one that kills it. */
+bool trace_format_print(const struct trace_format *format, struct tep_record *record,
+			struct trace_seq *line)
+{
+	if (!format->printable ||
+	    (format->needs_check && !print_is_safe(format->event, format->gauge, record)))
+		return false;
+	tep_print_event(format->event->tep, line, record, "%s", TEP_PRINT_INFO);
+	return true;
+}
+
+/* The fills take different arms of conditions. False if none of them could be tried. */
+static bool try_printing(const struct trace_format *format, bool swap, uint8_t *record)
+{
+	static const uint64_t fills[] = { 0, 1, 0x100000001, 0x0101010101010101, UINT64_MAX };
+	uint16_t id = swap ? __builtin_bswap16(format->event->id) : format->event->id;
+	AUTO(trace_seq_destroy) struct trace_seq line;
+	trace_seq_init(&line);
+	bool tried = false;
+	for (size_t i = 0; i < ARRAY_LEN(fills); i++) {
+		for (size_t at = 0; at < TRIAL_RECORD_SIZE; at += sizeof(*fills))
+			memcpy(record + at, &fills[i], sizeof(*fills));
+		memcpy(record, &id, sizeof(id));
+		tried |= trace_format_print(
+			format, &(struct tep_record){ .data = record, .size = TRIAL_RECORD_SIZE },
+			&line);
+	}
+	return tried;
+}
+
+/* In the child. Goes on from the event at `*next`, which is left at the first that fails. */
 static _Noreturn void try_formats(const struct tracing_data *data, const event_vec *events,
-				  const uint8_t *trust, volatile size_t *next)
+				  const enum format_trust *trust, volatile size_t *next)
 {
 	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM };
-	struct tep_handle *tep = trace_formats_handle(data);
+	struct trace_formats formats = trace_formats_create(data);
 	uint8_t *record = xcalloc(1, TRACE_RECORD_ROOM);
 
 	prctl(PR_SET_DUMPABLE, 0);
@@ -91,10 +127,10 @@ static _Noreturn void try_formats(const struct tracing_data *data, const event_v
 		signal(fatal[i], SIG_DFL);
 	for (; *next < events->len; ++*next) {
 		alarm(SECONDS_FOR_A_FORMAT);
-		struct tep_event *event =
-			trace_formats_load(tep, data, events->at[*next], trust[*next]);
-		if (event && trust[*next] == TRUST_WHOLE)
-			try_printing(event, data->big_endian, record);
+		struct trace_format format =
+			trace_formats_load(&formats, data, events->at[*next], trust[*next]);
+		if (format.printable && !try_printing(&format, data->big_endian, record))
+			break;
 	}
 	_exit(0);
 }

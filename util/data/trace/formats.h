@@ -15,18 +15,34 @@ enum {
 };
 
 /* How much of a format the library can take. */
-enum format_trust {
+enum __attribute__((packed)) format_trust {
 	TRUST_WHOLE,
 	TRUST_FIELDS, /* not its print format */
 	TRUST_NOTHING,
 };
 
-typedef VEC(uint8_t) trust_vec;
+typedef VEC(enum format_trust) trust_vec;
 
-/* Appends an enum format_trust for each event. */
+/* Appends the trust of each event. */
 void trace_formats_vet(const struct tracing_data *data, const event_vec *events, trust_vec *ret);
 
-struct tep_handle *trace_formats_handle(const struct tracing_data *data);
-/* NULL if the event has no usable format. */
-struct tep_event *trace_formats_load(struct tep_handle *tep, const struct tracing_data *data,
-				     const struct event *event, enum format_trust trust);
+/* What the library has been given. */
+struct trace_formats {
+	struct tep_handle *events, *gauges;
+};
+
+struct trace_format {
+	struct tep_event *event; /* NULL if the event has no usable format */
+	bool printable;		 /* the library has its print format */
+	bool needs_check;	 /* some values are not safe to print with: see print_check.h */
+	struct tep_event *gauge; /* for that check, or NULL */
+};
+
+struct trace_formats trace_formats_create(const struct tracing_data *data);
+void trace_formats_release(struct trace_formats *formats);
+struct trace_format trace_formats_load(const struct trace_formats *formats,
+				       const struct tracing_data *data, const struct event *event,
+				       enum format_trust trust);
+/* Appends the record's text to `line`. False, with nothing added, if that would not be safe. */
+bool trace_format_print(const struct trace_format *format, struct tep_record *record,
+			struct trace_seq *line);

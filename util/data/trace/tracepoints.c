@@ -4,13 +4,13 @@
 #include "util/data/trace/formats.h"
 
 struct format {
-	struct tep_event *event;
+	struct trace_format loaded;
 	VEC(struct tep_format_field *) fields;
 	uint32_t own_fields;
 };
 
 struct tracepoints {
-	struct tep_handle *tep;
+	struct trace_formats library;
 	bool swap;
 	trust_vec trust;	    /* by the event's index */
 	VEC(struct format) formats; /* by the event's index */
@@ -20,15 +20,16 @@ struct tracepoints {
 	void *namer_context;
 };
 
-static void list_fields(struct tep_event *event, struct format *ret)
+static void list_fields(struct trace_format loaded, struct format *ret)
 {
-	ret->event = event;
+	const struct tep_event *event = loaded.event;
+	ret->loaded = loaded;
 	if (!event)
 		return;
-	for (struct tep_format_field *field = ret->event->format.fields; field; field = field->next)
+	for (struct tep_format_field *field = event->format.fields; field; field = field->next)
 		vec_push(&ret->fields, field);
 	ret->own_fields = ret->fields.len;
-	for (struct tep_format_field *field = ret->event->format.common_fields; field;
+	for (struct tep_format_field *field = event->format.common_fields; field;
 	     field = field->next)
 		vec_push(&ret->fields, field);
 }
@@ -85,7 +86,8 @@ struct tracepoints *tracepoints_create(const struct recording *recording,
 	tracing_data_parse(recording->features.tracing_data, &data);
 
 	struct tracepoints *tracepoints = xcalloc(1, sizeof(*tracepoints));
-	struct tep_handle *tep = tracepoints->tep = trace_formats_handle(&data);
+	tracepoints->library = trace_formats_create(&data);
+	struct tep_handle *tep = tracepoints->library.events;
 	tracepoints->swap = data.big_endian;
 	tracepoints->padded = xcalloc(1, TRACE_RECORD_ROOM);
 	trace_seq_init(&tracepoints->line);
@@ -99,8 +101,8 @@ struct tracepoints *tracepoints_create(const struct recording *recording,
 	else
 		trace_formats_vet(&data, &recording->events, &tracepoints->trust);
 	for (size_t i = 0; i < tracepoints->trust.len; i++)
-		list_fields(trace_formats_load(tep, &data, recording->events.at[i],
-					       tracepoints->trust.at[i]),
+		list_fields(trace_formats_load(&tracepoints->library, &data,
+					       recording->events.at[i], tracepoints->trust.at[i]),
 			    &tracepoints->formats.at[i]);
 	return tracepoints;
 }
@@ -114,7 +116,7 @@ void tracepoints_destroy(struct tracepoints *tracepoints)
 	vec_release(&tracepoints->formats);
 	vec_release(&tracepoints->trust);
 	trace_seq_destroy(&tracepoints->line);
-	tep_free(tracepoints->tep);
+	trace_formats_release(&tracepoints->library);
 	free(tracepoints->padded);
 	free(tracepoints);
 }
@@ -123,7 +125,7 @@ static const struct format *format_of(const struct tracepoints *tracepoints,
 				      const struct event *event)
 {
 	if (!tracepoints || event->index >= tracepoints->formats.len ||
-	    !tracepoints->formats.at[event->index].event)
+	    !tracepoints->formats.at[event->index].loaded.event)
 		return NULL;
 	return &tracepoints->formats.at[event->index];
 }
@@ -240,7 +242,7 @@ static bool matches_format(const struct tracepoints *tracepoints, const struct f
 		if (field_bytes(*field, raw).overrun)
 			return false;
 	/* The library picks the format by the record's own first field. */
-	return cursor_u16(&raw) == format->event->id;
+	return cursor_u16(&raw) == format->loaded.event->id;
 }
 
 static void print_fields(const struct tracepoints *tracepoints, const struct sample *sample,
@@ -267,8 +269,6 @@ void tracepoints_print(struct tracepoints *tracepoints, const struct sample *sam
 		return text_puts(text, "[the recording has no usable format for this event]");
 	if (!matches_format(tracepoints, format, sample->raw))
 		return text_puts(text, "[the record does not match its format]");
-	if (tracepoints->trust.at[sample->event->index] != TRUST_WHOLE)
-		return print_fields(tracepoints, sample, text);
 
 	struct trace_seq *line = &tracepoints->line;
 	struct tep_record record = {
@@ -279,8 +279,10 @@ void tracepoints_print(struct tracepoints *tracepoints, const struct sample *sam
 	tracepoints->namer = namer;
 	tracepoints->namer_context = context;
 	trace_seq_reset(line);
-	tep_print_event(tracepoints->tep, line, &record, "%s", TEP_PRINT_INFO);
+	bool printed = trace_format_print(&format->loaded, &record, line);
 	memset(tracepoints->padded, 0, sample->raw.left);
+	if (!printed)
+		return print_fields(tracepoints, sample, text);
 	while (line->len && line->buffer[line->len - 1] == '\n')
 		line->len--;
 	trace_seq_terminate(line);
