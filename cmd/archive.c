@@ -42,9 +42,10 @@ static struct error *run(struct invocation *call)
 	struct archive_totals totals;
 	TRY(archive_write(profile, output, &totals));
 	if (!settings.quiet)
-		notice("packed the recording and %zu files into '%s' (%.1f MB); give it to -i on "
+		notice("packed the recording and %zu file%s into '%s' (%.1f MB); give it to -i on "
 		       "any machine",
-		       totals.files, output, (double)totals.bytes / 1e6);
+		       totals.files, totals.files == 1 ? "" : "s", output,
+		       (double)totals.bytes / 1e6);
 	return NULL;
 }
 

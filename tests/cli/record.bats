@@ -90,8 +90,12 @@ attrs() {
 @test "the command inherits no descriptor, limit, priority or signal state" {
 	local show='ls /proc/$$/fd; cat /proc/$$/limits; nice'
 	[[ $(ulimit -Sn 64; perch record -q -N -- sh -c "$show") == "$(ulimit -Sn 64; sh -c "$show")" ]]
-	local signals=(grep '^Sig[BI]' /proc/self/status)
-	[[ $(perch record -q -N -- "${signals[@]}") == "$("${signals[@]}")" ]]
+	# This leaves out the C library's own two signals, which a sanitizer's thread changes.
+	local odd=(env --ignore-signal=CHLD --block-signal=USR1) signals=(env --list-signal-handling true)
+	run -0 "${odd[@]}" perch record -q -N -- "${signals[@]}"
+	has USR1
+	[[ $output == "$("${odd[@]}" "${signals[@]}" 2>&1)" ]]
+	[[ $(perch record -q -N -- "${signals[@]}" 2>&1) == "$("${signals[@]}" 2>&1)" ]]
 }
 
 @test "SIGINT and SIGTERM end the recording and the command, with status 0" {

@@ -106,10 +106,37 @@ void live_code_apply(struct live_code *code, const uint8_t *record, uint64_t tim
 		*keymap_at(&code->state->parents, KEY(fork.pid)) = fork.ppid;
 }
 
+/* What stood in for a binary goes with it. An unloaded binary has a new address. */
+static void unload_binaries(struct live_state *state, uint64_t horizon)
+{
+	const struct dsos *dsos = &state->machine->dsos;
+	AUTO_VEC u64_vec before = { 0 };
+	vec_for_each(dso, dsos)
+		vec_push(&before, (uintptr_t)dso->binary);
+	pruner_unload_binaries(&state->pruner, state->machine, horizon);
+
+	AUTO(keymap_release) struct keymap lost = state->lost;
+	AUTO_VEC typeof(state->found) found = state->found;
+	state->lost = KEYMAP(1, 0);
+	state->found = (typeof(found)){ 0 };
+	for (size_t dso = 0; dso < dsos->len; dso++) {
+		uint32_t id = keymap_find(&lost, &before.at[dso]);
+		if (id == KEYMAP_ABSENT)
+			continue;
+		if (before.at[dso] == (uintptr_t)dsos->at[dso].binary) {
+			keymap_add(&state->lost, &before.at[dso]);
+			vec_push(&state->found, found.at[id]);
+		} else {
+			binary_destroy(found.at[id]);
+		}
+	}
+}
+
 void live_code_prune(struct live_code *code, uint64_t horizon)
 {
 	struct live_state *state = code->state;
 	pruner_trim_tasks(&state->pruner, state->machine, horizon);
+	unload_binaries(state, horizon);
 	keymap_clear(&state->tried);
 	AUTO(keymap_release) struct keymap old = state->parents;
 	state->parents = KEYMAP(1, 1);

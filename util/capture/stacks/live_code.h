@@ -16,7 +16,10 @@ void live_code_destroy(struct live_code *code);
 
 /* Takes MMAP, MMAP2, COMM and FORK records, in order. */
 void live_code_apply(struct live_code *code, const uint8_t *record, uint64_t time);
-/* Forgets dead tasks, and changes the ids of maps. Times must be on CLOCK_MONOTONIC. */
+/*
+ * Forgets dead tasks, unloads binaries that have long been unmapped, and changes the ids of maps.
+ * No unwinder may outlive the call. Times must be on CLOCK_MONOTONIC.
+ */
 void live_code_prune(struct live_code *code, uint64_t horizon);
 /* Makes `map` that of the sample's task, which lasts until the next call. */
 const struct task *live_code_select(struct live_code *code, const struct sample *sample);

@@ -53,8 +53,7 @@ static void add_waiting(struct live_unwinder *live, const uint8_t *record, uint6
 
 void live_unwinder_note(struct live_unwinder *live, const struct text *round)
 {
-	for_each_record(record, round->at, round->len)
-	{
+	for_each_record(record, round->at, round->len) {
 		uint32_t type = record_type(record);
 		if (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
 		    type == PERF_RECORD_COMM || type == PERF_RECORD_FORK)
@@ -137,10 +136,10 @@ static void prune(struct live_unwinder *live, uint64_t horizon)
 	if (!attr->use_clockid || attr->clockid != CLOCK_MONOTONIC ||
 	    horizon < live->pruned_at + PRUNING_INTERVAL)
 		return;
+	unwinder_destroy(live->unwinder);
 	live_code_prune(live->code, live->pruned_at);
 	live->pruned_at = horizon;
 	keymap_clear(&live->filled);
-	unwinder_destroy(live->unwinder);
 	live->unwinder = unwinder_create(arch_host());
 }
 
@@ -148,13 +147,12 @@ uint64_t live_unwinder_convert(struct live_unwinder *live, const struct text *ro
 			       struct text *out)
 {
 	uint64_t horizon = 0, dropped = 0;
-	for_each_record(record, round->at, round->len) horizon =
-		MAX(horizon, opened_events_time(live->events, record));
+	for_each_record(record, round->at, round->len)
+		horizon = MAX(horizon, opened_events_time(live->events, record));
 	catch_up(live, horizon);
 	prune(live, horizon);
 
-	for_each_record(record, round->at, round->len)
-	{
+	for_each_record(record, round->at, round->len) {
 		struct sample sample;
 		const struct opened_event *event =
 			opened_events_decode(live->events, record, &sample);
