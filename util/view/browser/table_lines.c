@@ -70,6 +70,18 @@ static bool is_zoomed(const struct table *table, struct hist_field field)
 	return false;
 }
 
+/* The shown rows in the order of their memory, which is several times quicker to go through. */
+static void list_by_address(const struct table *table, u32_vec *ret)
+{
+	AUTO_FREE bool *shown = xcalloc(table->hist->rows.len, sizeof(*shown));
+	vec_for_each(row, &table->rows)
+		shown[*row] = true;
+	vec_reserve(ret, table->rows.len);
+	for (uint32_t row = 0; row < table->hist->rows.len; row++)
+		if (shown[row])
+			ret->at[ret->len++] = row;
+}
+
 static void choose_fields(struct table *table)
 {
 	AUTO_VEC hist_field_vec all = { 0 };
@@ -80,11 +92,12 @@ static void choose_fields(struct table *table)
 			vec_push(&table->fields, *field);
 	/* The last field is never cut, so it is enough to know roughly what it needs. */
 	const u32_vec first_rows = { table->rows.at, MIN(table->rows.len, SAMPLED_ROWS) };
+	AUTO_VEC u32_vec all_rows = { 0 };
+	list_by_address(table, &all_rows);
 	for (size_t i = 0; i < table->fields.len; i++)
 		vec_push(&table->widths,
 			 hist_field_width(table->hist, table_shown(table),
-					  table_field_is_ragged(table, i) ? &first_rows
-									  : &table->rows,
+					  table_field_is_ragged(table, i) ? &first_rows : &all_rows,
 					  table->fields.at[i]));
 }
 
