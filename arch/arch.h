@@ -23,6 +23,7 @@ struct arch {
 
 	const struct insn_ops *insn;		/* arch/insn.h */
 	const struct frame_ops *frames;		/* arch/frames.h */
+	const struct link_ops *linking;		/* arch/linking.h */
 	const struct mem_event_ops *mem_events; /* arch/mem_events.h */
 };
 

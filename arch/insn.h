@@ -179,6 +179,13 @@ struct insn_outline {
 	enum insn_flow flow;
 };
 
+/* What outline() has learned: a tree of instructions' first bytes. Threads share it, from all
+ * zeros. */
+struct outline_memo {
+	_Atomic uint32_t last_node;
+	_Atomic uint16_t nodes[4096][256];
+};
+
 /* The calling convention of Linux programs. */
 struct insn_abi {
 	uint64_t call_clobbers; /* registers that a callee may change */
@@ -201,8 +208,9 @@ struct insn_ops {
 	 * put it. Always fills `ret`, with a length of at least 1 and at most `size`.
 	 */
 	void (*decode)(const uint8_t *bytes, size_t size, uint64_t address, struct insn *ret);
-	/* Optional: the same three facts as decode() gives, in less time. */
-	struct insn_outline (*outline)(const uint8_t *bytes, size_t size, uint64_t address);
+	/* Optional: the same three facts as decode() gives, in less time. `memo` may be NULL. */
+	struct insn_outline (*outline)(struct outline_memo *memo, const uint8_t *bytes, size_t size,
+				       uint64_t address);
 	/* Appends the same instruction's assembly text, in objdump's syntax. */
 	void (*format)(const uint8_t *bytes, size_t size, uint64_t address, struct text *text);
 	/* The same in Intel's syntax; NULL except for x86. */

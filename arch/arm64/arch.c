@@ -26,5 +26,6 @@ const struct arch arch_arm64 = {
 	.reg_from_dwarf = reg_from_dwarf,
 	.insn = &arm64_insn_ops,
 	.frames = &arm64_frame_ops,
+	.linking = &arm64_link_ops,
 	.mem_events = &arm64_mem_event_ops,
 };

@@ -1,6 +1,7 @@
 /* arm64 instructions: arithmetic and control flow. */
 #include "arch/arm64/encoding.h"
 #include "arch/arm64/text.h"
+#include "util/base/parse.h"
 
 static bool is_wide(uint32_t word)
 {
@@ -387,7 +388,7 @@ static bool helper_access(const char *symbol, struct insn_access *ret)
 	static const char *const operations[] = {
 		"cas", "swp", "ldadd", "ldclr", "ldeor", "ldset"
 	};
-	if (strncmp(symbol, prefix, strlen(prefix)) != 0)
+	if (!starts_with(symbol, prefix))
 		return false;
 	symbol += strlen(prefix);
 	for (size_t i = 0; i < ARRAY_LEN(operations); i++) {

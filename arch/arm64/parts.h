@@ -3,4 +3,5 @@
 
 extern const struct insn_ops arm64_insn_ops;
 extern const struct frame_ops arm64_frame_ops;
+extern const struct link_ops arm64_link_ops;
 extern const struct mem_event_ops arm64_mem_event_ops;

@@ -30,5 +30,6 @@ const struct arch arch_x86 = {
 	.reg_from_dwarf = reg_from_dwarf,
 	.insn = &x86_insn_ops,
 	.frames = &x86_frame_ops,
+	.linking = &x86_link_ops,
 	.mem_events = &x86_mem_event_ops,
 };

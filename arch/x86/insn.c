@@ -1,5 +1,6 @@
 /* x86-64 instructions, through Zydis. */
 #include "arch/x86/decoded.h"
+#include "arch/x86/outline.h"
 #include "arch/x86/text.h"
 
 static bool run_zydis(const uint8_t *bytes, size_t size, struct decoded *ret)
@@ -151,59 +152,10 @@ static void decode_condition(const ZydisDecodedInstruction *decoded, struct insn
 	}
 }
 
-static enum insn_flow flow_of(const ZydisDecodedInstruction *insn)
-{
-	switch (insn->mnemonic) {
-	case ZYDIS_MNEMONIC_INT3:
-	case ZYDIS_MNEMONIC_UD0:
-	case ZYDIS_MNEMONIC_UD1:
-	case ZYDIS_MNEMONIC_UD2:
-	case ZYDIS_MNEMONIC_HLT:
-		return FLOW_STOP;
-	case ZYDIS_MNEMONIC_XEND:
-	case ZYDIS_MNEMONIC_XABORT:
-		return FLOW_NEXT;
-	default:
-		break;
-	}
-	switch (insn->meta.category) {
-	case ZYDIS_CATEGORY_COND_BR:
-		return FLOW_BRANCH;
-	case ZYDIS_CATEGORY_UNCOND_BR:
-		return FLOW_JUMP;
-	case ZYDIS_CATEGORY_CALL:
-		return FLOW_CALL;
-	case ZYDIS_CATEGORY_RET:
-	case ZYDIS_CATEGORY_SYSRET:
-		return FLOW_RETURN;
-	case ZYDIS_CATEGORY_SYSCALL:
-	case ZYDIS_CATEGORY_INTERRUPT:
-		return FLOW_SYSTEM_CALL;
-	default:
-		return FLOW_NEXT;
-	}
-}
-
-static uint64_t target_of(const ZydisDecodedInstruction *insn, uint64_t address)
-{
-	return insn->raw.imm[0].is_relative ? address + insn->length + insn->raw.imm[0].value.u : 0;
-}
-
-static struct insn_outline outline(const uint8_t *bytes, size_t size, uint64_t address)
-{
-	ZydisDecoder decoder;
-	ZydisDecodedInstruction insn;
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
-	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &insn)))
-		return (struct insn_outline){ 0, 1, FLOW_STOP };
-	return (struct insn_outline){ target_of(&insn, address), insn.length, flow_of(&insn) };
-}
-
 static void decode_flow(const struct decoded *d, struct insn *insn)
 {
-	insn->flow = flow_of(&d->insn);
-	insn->target = target_of(&d->insn, insn->address);
+	insn->flow = x86_flow_of(&d->insn);
+	insn->target = x86_target_of(&d->insn, insn->address);
 	if (insn->flow == FLOW_BRANCH)
 		decode_condition(&d->insn, insn);
 	if (insn->flow == FLOW_JUMP || insn->flow == FLOW_CALL)
@@ -322,7 +274,7 @@ static uint64_t flags_register(struct insn_flags flags, bool masks)
 
 const struct insn_ops x86_insn_ops = {
 	.decode = decode,
-	.outline = outline,
+	.outline = x86_outline,
 	.format = format,
 	.format_intel = format_intel,
 	.flags_satisfy = flags_satisfy,

@@ -1,5 +1,7 @@
 #include "arch/x86/text.h"
 
+#include "util/base/parse.h"
+
 struct spelling {
 	const char *zydis, *usual;
 };
@@ -31,7 +33,7 @@ static const char *respell(const struct spelling *table, const char *name)
 static bool add_conditional(struct text *text, const char *name)
 {
 	const char *stem = name[0] == 'j' ? "j" : name[0] == 's' ? "set" : "cmov";
-	if (strncmp(name, stem, strlen(stem)) != 0)
+	if (!starts_with(name, stem))
 		return false;
 	text_puts(text, stem);
 	text_puts(text, respell(conditions, name + strlen(stem)));

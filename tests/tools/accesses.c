@@ -50,12 +50,18 @@ static void find_sites(struct binary *binary, const struct section *text, site_v
 	}
 }
 
+static struct typed_access access_at(struct binary *binary, const struct site *site)
+{
+	struct type_query query = { binary, site->offset };
+	binary_typed_query(&query);
+	return query.access;
+}
+
 static void print_access(struct binary *binary, const struct site *site)
 {
 	static const char *const storages[] = { "pointer", "stack", "global", "thread",
 						"constant" };
-	struct typed_access access;
-	binary_typed_access(binary, site->offset, &access);
+	struct typed_access access = access_at(binary, site);
 	const struct source_frame *source = binary_source(binary, site->offset);
 	AUTO_TEXT struct text field = { 0 };
 	if (access.type)
@@ -69,8 +75,7 @@ static void print_access(struct binary *binary, const struct site *site)
 
 static void print_layout(struct binary *binary, const struct site *site, struct keymap *printed)
 {
-	struct typed_access access;
-	binary_typed_access(binary, site->offset, &access);
+	struct typed_access access = access_at(binary, site);
 	const struct data_type *type = access.type;
 	uint32_t known = printed->len;
 	if (!type || !type_has_members(type) || keymap_add(printed, KEY(type->id)) != known)

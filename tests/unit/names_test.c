@@ -56,6 +56,15 @@ static void put_cached_kallsyms(const char *text)
 	put_text(path, text);
 }
 
+static bool lists(struct binary *binary, const char *name)
+{
+	size_t count;
+	const struct symbol *symbols = binary_symbols(binary, &count);
+	while (count && strcmp(symbols[count - 1].name, name) != 0)
+		count--;
+	return count;
+}
+
 static const char *name_at(struct binary *binary, uint64_t offset)
 {
 	const struct symbol *symbol = binary_symbol(binary, offset);
@@ -90,9 +99,7 @@ static void test_cached_kallsyms_is_searched_in_place_and_moved(void **state)
 		assert_string_equal(name_at(kernel, address + shift), expected);
 	}
 	assert_string_equal(name_at(kernel, MODULES), "");
-	const struct symbol *last = binary_symbol_named(kernel, "f4999", NULL);
-	assert_ptr_equal(last, binary_symbol(kernel, *vec_last(&starts) + shift));
-	assert_null(binary_symbol_named(kernel, "f4999", last));
+	assert_true(lists(kernel, "f4999"));
 	assert_null(binary_trouble(kernel));
 }
 
@@ -152,8 +159,7 @@ static void test_vdso_is_this_machines_only_by_build_id(void **state)
 	if (!build_id_of_vdso(&origin.build_id))
 		skip();
 	AUTO_BINARY *own = binary_create(&options, &origin);
-	assert_true(binary_symbol_named(own, "__vdso_clock_gettime", NULL) ||
-		    binary_symbol_named(own, "__kernel_clock_gettime", NULL));
+	assert_true(lists(own, "__vdso_clock_gettime") || lists(own, "__kernel_clock_gettime"));
 }
 
 static struct binary *create_jit(void)
@@ -226,7 +232,7 @@ static void test_jitdump_knows_what_was_where_when(void **state)
 	assert_int_equal(early - binary_symbol(jit, early)->start, 0x90);
 	assert_string_equal(name_at(jit, late), "second");
 	assert_string_equal(name_at(jit, 0x1090), "second");
-	assert_string_equal(binary_symbol_at(jit, 0x5000, 350)->name, "second");
+	assert_string_equal(name_at(jit, binary_jit_offset(jit, 0x5000, 350)), "second");
 	assert_string_equal(name_at(jit, 0x9000), "");
 }
 
@@ -301,7 +307,8 @@ static void test_a_variable_in_bss_has_a_name(void **state)
 	struct section data;
 	assert_true(binary_section(binary, ".data", &data));
 	size_t named = 0;
-	for (uint64_t at = data.address + data.size, offset; binary_maps(binary, at); at++) {
+	for (uint64_t at = data.address + data.size, offset; at < data.address + data.size + 4096;
+	     at++) {
 		const struct symbol *variable = binary_variable(binary, at);
 		named += variable && !strcmp(variable->name, "total");
 		assert_false(binary_offset(binary, at, &offset));

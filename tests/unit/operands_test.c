@@ -224,7 +224,8 @@ static void any_bytes_decode(void **state)
 
 static void an_outline_has_the_same_links(void **state)
 {
-	uint64_t seed = 1, bytes[4096];
+	/* So much code that its outline remembers the kinds of instruction. */
+	uint64_t seed = 1, bytes[32768];
 	for (size_t i = 0; i < ARRAY_LEN(bytes); i++)
 		bytes[i] = next_random(&seed);
 	for (const struct arch *const *arch = architectures; *arch; arch++) {

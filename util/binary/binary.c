@@ -31,6 +31,11 @@ void binary_supply_close(struct binary_supply *supply)
 	free(supply);
 }
 
+void binary_supply_expect_types(struct binary_supply *supply)
+{
+	supply->expects_types = true;
+}
+
 struct binary *binary_create(const struct binary_options *options,
 			     const struct binary_origin *origin)
 {

@@ -20,6 +20,8 @@ struct binary_supply;
 /* `recording` is the path of a recording or a bundle, or NULL. */
 struct error *binary_supply_open(const char *recording, struct binary_supply **ret);
 void binary_supply_close(struct binary_supply *supply);
+/* A hint. Types need DWARF decompressed whole, so lines need not decompress it a second time. */
+void binary_supply_expect_types(struct binary_supply *supply);
 
 /* How the user wants files to be found. NULL means the default. */
 struct binary_options {
@@ -94,15 +96,10 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
  * several.
  */
 uint64_t binary_jit_offset(struct binary *binary, uint64_t address, uint64_t time);
-/* binary_symbol() of binary_jit_offset(). */
-const struct symbol *binary_symbol_at(struct binary *binary, uint64_t offset, uint64_t time);
 /* Demangled on first use. Not escaped. */
 const char *binary_symbol_name(struct binary *binary, const struct symbol *symbol);
 /* Every function, by rising start. JIT code that has been replaced is included. */
 const struct symbol *binary_symbols(struct binary *binary, size_t *count);
-/* The next function after `previous` (NULL: the first) with this raw or demangled name, or NULL. */
-const struct symbol *binary_symbol_named(struct binary *binary, const char *name,
-					 const struct symbol *previous);
 
 /* Why the binary has no symbols or few, with the cure; NULL if nothing is known to be wrong. */
 const char *binary_trouble(struct binary *binary);

@@ -1,12 +1,14 @@
 #include "util/binary/code.h"
 
-#include "util/base/keymap.h"
 #include "util/binary/contents.h"
+#include "util/binary/once_map.h"
 #include "util/binary/part.h"
 #include "util/binary/unwind/fde.h"
 
 enum {
-	LONGEST_LOOP = 256, /* instructions; a longer way back is not taken for a loop */
+	LONGEST_LOOP = 256,	  /* instructions; a longer way back is not taken for a loop */
+	WORTH_A_MEMO = 128 << 10, /* bytes of code */
+	SIGNPOST_BYTES = INSN_MOST_BYTES + 1,
 };
 
 static bool helper_access(struct binary *binary, const struct arch *arch, uint64_t offset,
@@ -53,13 +55,26 @@ uint32_t code_index(const struct code *code, uint64_t address)
 	return index < code->count && code_address(code, index) == address ? index : CODE_NO_INDEX;
 }
 
+static uint32_t index_from(const struct code *code, uint32_t index, uint32_t offset)
+{
+	while (index < code->count && code->links[index].offset < offset)
+		index++;
+	return index < code->count && code->links[index].offset == offset ? index : CODE_NO_INDEX;
+}
+
 /* Each target is an offset until now. */
 static void link_jumps(struct code *code)
 {
+	/* For each stretch of bytes, an instruction that is not after the first to start in it. */
+	AUTO_FREE uint32_t *signposts =
+		xcalloc(code->size / SIGNPOST_BYTES + 2, sizeof(*signposts));
+	for (uint32_t i = 0; i < code->count; i++)
+		signposts[code->links[i].offset / SIGNPOST_BYTES + 1] = i;
 	for (uint32_t i = 0; i < code->count; i++) {
 		struct code_links *from = &code->links[i];
 		if (from->target != CODE_NO_INDEX)
-			from->target = code_index(code, code->address + from->target);
+			from->target = index_from(code, signposts[from->target / SIGNPOST_BYTES],
+						  from->target);
 		if (from->target == CODE_NO_INDEX)
 			continue;
 		struct code_links *to = &code->links[from->target];
@@ -79,7 +94,7 @@ static struct code_links links_of(const struct code *code, size_t offset, struct
 				    .jump_here = CODE_NO_INDEX };
 }
 
-static struct code *decode(struct code code, enum code_detail detail)
+static struct code *decode(struct code code, enum code_detail detail, struct outline_memo *memo)
 {
 	const struct insn_ops *ops = code.arch->insn;
 	VEC(struct code_links) links = { 0 };
@@ -89,7 +104,8 @@ static struct code *decode(struct code code, enum code_detail detail)
 	for (size_t at = 0; at < code.size;) {
 		struct insn_outline outline;
 		if (detail == CODE_OUTLINE && ops->outline) {
-			outline = ops->outline(code.bytes + at, code.size - at, code.address + at);
+			outline = ops->outline(memo, code.bytes + at, code.size - at,
+					       code.address + at);
 		} else {
 			vec_reserve(&insns, 1);
 			struct insn *insn = &insns.at[insns.len];
@@ -112,7 +128,9 @@ static struct code *decode(struct code code, enum code_detail detail)
 struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t size,
 			 uint64_t address, enum code_detail detail)
 {
-	return decode((struct code){ arch, NULL, address, size, bytes }, detail);
+	AUTO_FREE struct outline_memo *memo =
+		size >= WORTH_A_MEMO ? xcalloc(1, sizeof(*memo)) : NULL;
+	return decode((struct code){ arch, NULL, address, size, bytes }, detail, memo);
 }
 
 void code_free(struct code *code)
@@ -179,6 +197,25 @@ uint32_t code_step_back(const struct code *code, uint32_t index)
 	return before - fused;
 }
 
+static _Atomic uint64_t *create_total(struct binary *binary)
+{
+	return xcalloc(1, sizeof(uint64_t));
+}
+
+static struct outline_memo *create_memo(struct binary *binary)
+{
+	return xcalloc(1, sizeof(struct outline_memo));
+}
+
+DEFINE_BINARY_PART(bytes_outlined, _Atomic uint64_t, create_total, free)
+DEFINE_BINARY_PART(memo_of, struct outline_memo, create_memo, free)
+
+/* NULL until the binary has had enough code outlined to repay the memory. */
+static struct outline_memo *memo_for(struct binary *binary, uint64_t size)
+{
+	return (*bytes_outlined(binary) += size) >= WORTH_A_MEMO ? memo_of(binary) : NULL;
+}
+
 static struct code *decode_range(struct binary *binary, uint64_t address, uint64_t size,
 				 enum code_detail detail)
 {
@@ -187,7 +224,9 @@ static struct code *decode_range(struct binary *binary, uint64_t address, uint64
 	size = MIN(size, bytes.left);
 	if (!arch || !arch->insn || !size || size > CODE_MOST_BYTES)
 		return NULL;
-	return decode((struct code){ arch, binary, address, size, bytes.at }, detail);
+	return decode((struct code){ arch, binary, address, size, bytes.at }, detail,
+		      detail == CODE_OUTLINE && arch->insn->outline ? memo_for(binary, size)
+								    : NULL);
 }
 
 struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
@@ -215,55 +254,27 @@ bool binary_function_bounds(struct binary *binary, uint64_t offset, uint64_t *ad
 	return true;
 }
 
-struct cached_code {
-	struct once decoded;
-	struct code *code;
-};
-
-struct code_cache {
-	pthread_mutex_t lock;
-	struct keymap ids; /* by address and size */
-	VEC(struct cached_code *) entries;
-};
-
-static struct code_cache *cache_create(struct binary *binary)
+static void free_outline(void *code)
 {
-	struct code_cache *cache = xcalloc(1, sizeof(*cache));
-	cache->ids = KEYMAP(2, 0);
-	return cache;
+	code_free(code);
 }
 
-static void cache_destroy(struct code_cache *cache)
+static struct once_map *create_outlines(struct binary *binary)
 {
-	vec_for_each(entry, &cache->entries) {
-		code_free((*entry)->code);
-		free(*entry);
-	}
-	vec_release(&cache->entries);
-	keymap_release(&cache->ids);
-	free(cache);
+	return once_map_create(2, free_outline);
 }
 
-DEFINE_BINARY_PART(cache_of, struct code_cache, cache_create, cache_destroy)
-
-static struct cached_code *cache_entry(struct code_cache *cache, uint64_t address, uint64_t size)
-{
-	HOLD(&cache->lock);
-	uint32_t id = keymap_add(&cache->ids, KEY(address, size));
-	if (id == cache->entries.len)
-		vec_push(&cache->entries, xcalloc(1, sizeof(struct cached_code)));
-	return cache->entries.at[id];
-}
+DEFINE_BINARY_PART(outlines_of, struct once_map, create_outlines, once_map_destroy)
 
 const struct code *binary_code(struct binary *binary, uint64_t offset)
 {
 	uint64_t address, size;
 	if (!binary_function_bounds(binary, offset, &address, &size))
 		return NULL;
-	struct cached_code *entry = cache_entry(cache_of(binary), address, size);
-	if (once_begin(&entry->decoded)) {
-		entry->code = decode_range(binary, address, size, CODE_OUTLINE);
-		once_end(&entry->decoded);
+	struct once_slot *slot = once_map_slot(outlines_of(binary), KEY(address, size));
+	if (once_begin(&slot->made)) {
+		slot->value = decode_range(binary, address, size, CODE_OUTLINE);
+		once_end(&slot->made);
 	}
-	return entry->code;
+	return slot->value;
 }

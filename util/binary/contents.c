@@ -5,6 +5,11 @@
 #include "util/binary/internal.h"
 #include "util/binary/part.h"
 
+enum {
+	MOST_MAPPED = 4 << 20,
+	LEAST_MAPPED = 1 << 20, /* the kernel maps far more than what is read */
+};
+
 /* An offset less its address: for the kernel, how far KASLR moved it. NULL if that is unknown. */
 static uint64_t *find_kernel_shift(struct binary *binary)
 {
@@ -59,17 +64,6 @@ bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret)
 	return file && elf_file_offset(file, address, ret);
 }
 
-bool binary_maps(struct binary *binary, uint64_t address)
-{
-	const struct elf_file *file = binary_main_file(binary);
-	if (!file)
-		return false;
-	vec_for_each(segment, &file->segments)
-		if (address - segment->p_vaddr < segment->p_memsz)
-			return true;
-	return false;
-}
-
 struct cursor binary_bytes(struct binary *binary, uint64_t address)
 {
 	const struct elf_file *file = binary_main_file(binary);
@@ -89,6 +83,18 @@ bool binary_section(struct binary *binary, const char *name, struct section *ret
 {
 	return read_section(binary_main_file(binary), name, ret) ||
 	       read_section(binary_debug_file(binary), name, ret);
+}
+
+void binary_note_reading(struct binary *binary, uint64_t bytes)
+{
+	if ((binary->mapped += MAX(bytes, LEAST_MAPPED)) < MOST_MAPPED)
+		return;
+	binary->mapped = 0;
+	const struct elf_file *main = binary_main_file(binary), *debug = binary_debug_file(binary);
+	if (main)
+		blob_park(main->blob);
+	if (debug && debug != main)
+		blob_park(debug->blob);
 }
 
 uint16_t binary_machine(struct binary *binary)

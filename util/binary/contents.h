@@ -18,8 +18,6 @@
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *ret);
 /* The reverse. An address with no bytes in the file, as in .bss, has no offset. */
 bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret);
-/* Whether a segment covers the address, .bss included. */
-bool binary_maps(struct binary *binary, uint64_t address);
 
 /* The file's bytes from an address to the end of its segment; empty if it has none. */
 struct cursor binary_bytes(struct binary *binary, uint64_t address);
@@ -32,6 +30,12 @@ struct section {
 
 /* From the main file, else from the debug file. */
 bool binary_section(struct binary *binary, const char *name, struct section *ret);
+
+/*
+ * Call after reading about this many bytes of the binary's files. Now and then it takes their pages
+ * out of this process's memory, until they are next read.
+ */
+void binary_note_reading(struct binary *binary, uint64_t bytes);
 
 /* EM_X86_64, EM_AARCH64 and so on; EM_NONE without a file. */
 uint16_t binary_machine(struct binary *binary);

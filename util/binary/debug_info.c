@@ -206,16 +206,6 @@ void dwarf_loan_return(struct dwarf_loan *loan)
 	vec_push(&loan->pool->idle, STEAL(loan->dwarf));
 }
 
-void binary_park_files(struct binary *binary)
-{
-	/* The kernel maps more than what is read, so the whole file goes. */
-	const struct elf_file *files[] = { binary_debug_file(binary), binary_main_file(binary) };
-	for (size_t i = 0; i < ARRAY_LEN(files); i++) {
-		if (files[i] && (!i || files[i] != files[0]))
-			blob_park(files[i]->blob);
-	}
-}
-
 bool dwarf_loan_unit(const struct dwarf_loan *loan, uint64_t unit, Dwarf_Die *ret)
 {
 	if (unit == NO_UNIT || !dwarf_offdie(loan->dwarf, unit, ret))

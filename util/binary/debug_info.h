@@ -28,12 +28,6 @@ void binary_prepare_dwarf(struct binary *binary, enum dwarf_need need);
 struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need);
 void dwarf_loan_return(struct dwarf_loan *loan);
 
-/*
- * Takes the pages of the binary's files out of this process's memory. They come back when they are
- * next read, so any thread may call it: do so after each unit.
- */
-void binary_park_files(struct binary *binary);
-
 #define NO_UNIT UINT64_MAX
 
 /* The offset of the entry of the compilation unit that has the code at an address, or NO_UNIT. */

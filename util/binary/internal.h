@@ -8,7 +8,7 @@
 
 struct binary_supply {
 	struct bundle *bundle; /* or NULL */
-	atomic_bool servers_failed;
+	atomic_bool servers_failed, expects_types;
 };
 
 struct binary {
@@ -19,6 +19,7 @@ struct binary {
 	struct part_slot *_Atomic parts; /* a list, which is read with no lock */
 	/* The file with the symbols' names, if they are too many to read in place. */
 	const struct blob *_Atomic many_names;
+	_Atomic uint64_t mapped; /* see binary_note_reading() */
 
 	pthread_mutex_t lock; /* for what follows */
 	struct part_slot *last_made;

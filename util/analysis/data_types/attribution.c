@@ -45,6 +45,12 @@ static void take_access(const struct key_context *context, struct scanner *scann
 	value[PLACE_WORDS] = sample_steps_back(sample);
 }
 
+static struct error *open_accesses(struct key_context *context)
+{
+	binary_supply_expect_types(context->profile->options.binaries.supply);
+	return NULL;
+}
+
 static const char *cure_for(enum type_gap gap, const struct dso *dso)
 {
 	if (gap == GAP_ASSEMBLY)
@@ -92,5 +98,6 @@ static void describe_untyped(const struct key_context *context, const struct key
 const struct facet facet_access = {
 	.words = ACCESS_WORDS,
 	.take = take_access,
+	.open = open_accesses,
 	.describe_gaps = describe_untyped,
 };

@@ -2,6 +2,7 @@
 
 #include "util/binary/debug_info.h"
 #include "util/binary/files/search.h"
+#include "util/binary/internal.h"
 #include "util/binary/part.h"
 
 enum {
@@ -89,7 +90,12 @@ static void prepare(void *context, size_t step, unsigned int worker)
 struct dwarf_units *binary_prepare_units(struct binary *binary, bool with_lines)
 {
 	struct dwarf_units *units = units_part(binary);
-	if (units && !units->indexed.done && packed_size(&units->own))
+	if (!units || units->indexed.done)
+		return units;
+	const struct binary_supply *supply = binary->options->supply;
+	if (supply && supply->expects_types)
+		binary_prepare_dwarf(binary, DWARF_FOR_TYPES);
+	else if (packed_size(&units->own))
 		workers_run(PREPARE_LINES + with_lines, prepare, units);
 	return binary_units(binary);
 }

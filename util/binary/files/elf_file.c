@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "util/base/parse.h"
 #include "util/binary/files/module.h"
 #include "util/binary/identity.h"
 
@@ -98,7 +99,7 @@ void elf_file_destroy(struct elf_file *file)
 
 static bool has_gnu_compressed_name(const struct elf_section *section)
 {
-	return !strncmp(section->name, ".zdebug", strlen(".zdebug"));
+	return starts_with(section->name, ".zdebug");
 }
 
 struct elf_section *elf_file_section(const struct elf_file *file, const char *name)

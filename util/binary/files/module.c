@@ -1,5 +1,8 @@
 #include "util/binary/files/module.h"
 
+#include "arch/linking.h"
+#include "util/base/parse.h"
+
 #define ELSEWHERE (1ULL << 40)
 
 void module_lay_out(struct elf_file *file)
@@ -10,8 +13,8 @@ void module_lay_out(struct elf_file *file)
 		header->sh_addr = 0;
 		if (!(header->sh_flags & SHF_ALLOC))
 			continue;
-		bool lasting_code = header->sh_flags & SHF_EXECINSTR &&
-				    strncmp(section->name, ".init", strlen(".init")) != 0;
+		bool lasting_code =
+			header->sh_flags & SHF_EXECINSTR && !starts_with(section->name, ".init");
 		uint64_t *next = lasting_code ? &next_code : &next_other;
 		uint64_t alignment = header->sh_addralign ?: 1;
 		header->sh_addr = roundup(*next, alignment);
@@ -22,11 +25,8 @@ void module_lay_out(struct elf_file *file)
 /* The bytes that a relocation writes; 0 if it is not an absolute one. */
 static size_t width_of(uint16_t machine, uint32_t type)
 {
-	if (machine == EM_X86_64)
-		return type == R_X86_64_64 ? 8 : type == R_X86_64_32 ? 4 : 0;
-	if (machine == EM_AARCH64)
-		return type == R_AARCH64_ABS64 ? 8 : type == R_AARCH64_ABS32 ? 4 : 0;
-	return 0;
+	enum relocation_kind kind = relocation_kind_of(arch_by_elf_machine(machine), type);
+	return kind == RELOCATION_ABSOLUTE_64 ? 8 : kind == RELOCATION_ABSOLUTE_32 ? 4 : 0;
 }
 
 static void apply(const struct elf_file *file, Elf_Data *relocations, uint8_t *bytes, size_t size)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "util/base/file.h"
+#include "util/base/parse.h"
 #include "util/binary/cache.h"
 #include "util/binary/files/debuginfod.h"
 #include "util/binary/files/unpack.h"
@@ -249,7 +250,7 @@ static void offer_mapped_files(struct search *search)
 	for (char *rest = maps, *line; !search->found && (line = strsep(&rest, "\n"));) {
 		const char *path = strchr(line, '/');
 		unsigned long long start, end;
-		if (path && !strncmp(path, origin->path, strlen(origin->path)) &&
+		if (path && starts_with(path, origin->path) &&
 		    sscanf(line, "%llx-%llx", &start, &end) == 2)
 			offer(search, "/proc/%u/map_files/%llx-%llx", origin->pid, start, end);
 	}

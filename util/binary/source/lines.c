@@ -1,7 +1,6 @@
 #include "util/binary/lines.h"
 
 #include "util/base/sort.h"
-#include "util/binary/debug_info.h"
 #include "util/binary/dwarf/split.h"
 #include "util/binary/dwarf/units.h"
 #include "util/binary/files/search.h"
@@ -9,11 +8,6 @@
 #include "util/binary/source/inlines.h"
 #include "util/binary/source/line_table.h"
 #include "util/binary/symbols/demangle.h"
-
-enum {
-	MOST_MAPPED = 4 << 20,	  /* of a binary's files, while its units are read */
-	LEAST_MAPPED = 256 << 10, /* for one unit: the kernel maps more than what is read */
-};
 
 /* What has been read of one compilation unit. */
 struct source_unit {
@@ -35,7 +29,6 @@ enum question {
 
 struct sources {
 	struct dwarf_units *dwarf;
-	atomic_size_t mapped;
 	pthread_mutex_t lock;
 	struct source_unit *_Atomic units[]; /* for each of `dwarf->own.units`; made on first use */
 };
@@ -88,15 +81,6 @@ static struct source_unit *unit_at_index(struct sources *sources, size_t index)
 	return sources->units[index];
 }
 
-static void note_mapped(const struct reading *reading)
-{
-	struct sources *sources = reading->sources;
-	if ((sources->mapped += MAX(reading->unit->listed->unit.size, LEAST_MAPPED)) < MOST_MAPPED)
-		return;
-	sources->mapped = 0;
-	binary_park_files(reading->binary);
-}
-
 static void read_unit(const struct reading *reading)
 {
 	struct source_unit *unit = reading->unit;
@@ -105,7 +89,7 @@ static void read_unit(const struct reading *reading)
 		unit->described = unit->split ? unit->split->unit : unit->listed;
 		inlines_init(&unit->inlines, &unit->described->unit,
 			     listed_unit_outline(unit->described));
-		note_mapped(reading);
+		binary_note_reading(reading->binary, unit->listed->unit.size);
 	}
 	/* With split DWARF the line table stays with the skeleton. */
 	if (reading->with_lines && !unit->has_read_lines) {

@@ -104,11 +104,6 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t offset)
 			: symbol_table_find(function_part(binary), offset);
 }
 
-const struct symbol *binary_symbol_at(struct binary *binary, uint64_t offset, uint64_t time)
-{
-	return binary_symbol(binary, binary_jit_offset(binary, offset, time));
-}
-
 const struct symbol *binary_variable(struct binary *binary, uint64_t address)
 {
 	return symbol_table_find(variable_part(binary), address);
@@ -124,19 +119,4 @@ const struct symbol *binary_symbols(struct binary *binary, size_t *count)
 const char *binary_symbol_name(struct binary *binary, const struct symbol *symbol)
 {
 	return binary_demangle(binary, symbol->name);
-}
-
-const struct symbol *binary_symbol_named(struct binary *binary, const char *name,
-					 const struct symbol *previous)
-{
-	size_t count;
-	const struct symbol *symbols = binary_symbols(binary, &count);
-	struct kallsyms *kallsyms = kallsyms_of(binary);
-	if (kallsyms && previous)
-		previous = symbol_table_find(functions(binary), previous->start);
-	for (size_t i = previous ? previous - symbols + 1 : 0; i < count; i++)
-		if (!strcmp(symbols[i].name, name) ||
-		    !strcmp(binary_symbol_name(binary, &symbols[i]), name))
-			return kallsyms ? kallsyms_find(kallsyms, symbols[i].start) : &symbols[i];
-	return NULL;
 }

@@ -1,5 +1,7 @@
 #include "util/binary/types/implicit.h"
 
+#include "util/base/parse.h"
+
 static void give_type(struct typed_access *access, const struct data_type *type,
 		      enum storage storage)
 {
@@ -57,7 +59,7 @@ bool is_string_routine(const char *name)
 	};
 	/* glibc has __strlen_avx2 and __GI_strlen. */
 	name += strspn(name, "_");
-	if (!strncmp(name, "GI_", strlen("GI_")))
+	if (starts_with(name, "GI_"))
 		name += strspn(name, "GI_");
 	size_t length = strcspn(name, "_");
 	for (size_t i = 0; i < ARRAY_LEN(routines); i++) {

@@ -1,5 +1,7 @@
 #include "util/binary/types/index.h"
 
+#include "util/base/parse.h"
+#include "util/binary/once_map.h"
 #include "util/binary/part.h"
 #include "util/binary/types/spell.h"
 
@@ -212,7 +214,7 @@ static void walk_unit(struct walk *walk, uint64_t unit)
 	if (!dwarf_loan_unit(walk->loan, unit, &die))
 		return;
 	/* Not so with clang, nor with gcc's LTO, which calls itself "GNU GIMPLE". */
-	walk->index->declares_all = !strncmp(die_string(&die, DW_AT_producer) ?: "", "GNU C", 5);
+	walk->index->declares_all = starts_with(die_string(&die, DW_AT_producer) ?: "", "GNU C");
 	walk_children(walk, &die, 0);
 }
 
@@ -241,8 +243,9 @@ static struct die_index *walk_finish(struct walk *walk)
 	return walk->index;
 }
 
-static void die_index_free(struct die_index *index)
+static void die_index_free(void *state)
 {
+	struct die_index *index = state;
 	vec_release(&index->functions);
 	vec_release(&index->structs);
 	vec_release(&index->globals);
@@ -251,57 +254,24 @@ static void die_index_free(struct die_index *index)
 	free(index);
 }
 
-struct unit_index {
-	struct once built;
-	struct die_index *index;
-};
-
-struct unit_indexes {
-	pthread_mutex_t lock;
-	struct keymap ids; /* by offset */
-	VEC(struct unit_index *) all;
-};
-
-static struct unit_indexes *create_indexes(struct binary *binary)
+static struct once_map *create_indexes(struct binary *binary)
 {
-	struct unit_indexes *indexes = xcalloc(1, sizeof(*indexes));
-	indexes->ids = KEYMAP(1, 0);
-	return indexes;
+	return once_map_create(1, die_index_free);
 }
 
-static void destroy_indexes(struct unit_indexes *indexes)
-{
-	vec_for_each(unit, &indexes->all) {
-		die_index_free((*unit)->index);
-		free(*unit);
-	}
-	vec_release(&indexes->all);
-	keymap_release(&indexes->ids);
-	free(indexes);
-}
-
-DEFINE_BINARY_PART(indexes_of, struct unit_indexes, create_indexes, destroy_indexes)
-
-static struct unit_index *unit_entry(struct unit_indexes *indexes, uint64_t unit)
-{
-	HOLD(&indexes->lock);
-	uint32_t id = keymap_add(&indexes->ids, KEY(unit));
-	if (id == indexes->all.len)
-		vec_push(&indexes->all, xcalloc(1, sizeof(struct unit_index)));
-	return indexes->all.at[id];
-}
+DEFINE_BINARY_PART(indexes_of, struct once_map, create_indexes, once_map_destroy)
 
 const struct die_index *die_index_of_unit(struct binary *binary, const struct dwarf_loan *loan,
 					  uint64_t unit)
 {
-	struct unit_index *entry = unit_entry(indexes_of(binary), unit);
-	if (once_begin(&entry->built)) {
+	struct once_slot *slot = once_map_slot(indexes_of(binary), KEY(unit));
+	if (once_begin(&slot->made)) {
 		struct walk walk = walk_start(loan);
 		walk_unit(&walk, unit);
-		entry->index = walk_finish(&walk);
-		once_end(&entry->built);
+		slot->value = walk_finish(&walk);
+		once_end(&slot->made);
 	}
-	return entry->index;
+	return slot->value;
 }
 
 static struct die_index *index_binary(struct binary *binary)

@@ -1,25 +1,16 @@
 #include "util/binary/types/infer.h"
 
-#include "util/base/sort.h"
 #include "util/binary/types/execute.h"
 #include "util/binary/types/implicit.h"
 #include "util/binary/types/lookup.h"
+#include "util/binary/types/seeds.h"
 
 enum {
 	/* From this round on, what still changes becomes unknown, so that the analysis ends. */
 	LAST_PATIENT_ROUND = 24,
 	/* Bounds the memory for the states of a huge function, which then has fewer slots. */
 	MOST_STATE_WORDS = 1 << 24,
-	RESERVE_REACH = 32, /* instructions */
-};
-
-/* When a fact applies to an instruction. */
-enum moment {
-	BEFORE,
-	AFTER,	    /* on the way to the next one only */
-	IN_RESERVE, /* it describes the base register, in case the type that prevailed does not fit
-		     */
-	MOMENTS,
+	WORDS_AT_ONCE = 8,
 };
 
 struct inference {
@@ -28,9 +19,8 @@ struct inference {
 	struct executor executor;
 	const struct data_type **returns; /* for each instruction */
 	bool *stops;
-	VEC(struct ranked) seeds; /* a register fact's index, by instruction and moment */
-	uint32_t *first_seed;	  /* for each instruction and moment, and one more */
-	uint32_t *states;	  /* on entry to each block */
+	struct seeds seeds;
+	uint32_t *states; /* on entry to each block */
 	bool *is_stale;
 	unsigned int round;
 };
@@ -40,10 +30,9 @@ static void inference_release(struct inference *inference)
 	graph_release(&inference->graph);
 	locals_release(&inference->locals);
 	executor_release(&inference->executor);
-	vec_release(&inference->seeds);
+	seeds_release(&inference->seeds);
 	free(inference->returns);
 	free(inference->stops);
-	free(inference->first_seed);
 	free(inference->states);
 	free(inference->is_stale);
 }
@@ -105,133 +94,26 @@ static void find_callees(struct inference *inference, struct type_reader *reader
 	}
 }
 
-static void add_seed(struct inference *inference, uint32_t at, enum moment moment, size_t fact)
+static const struct register_fact *fact_at(const struct inference *inference, uint32_t seed)
 {
-	/* Of two facts that conflict, the later to begin wins; a derived one never does. */
-	const struct register_fact *added = &inference->locals.registers.at[fact];
-	uint64_t began = MIN(added->span.start - inference->graph.insns.at[0]->address, INT32_MAX);
-	uint64_t key =
-		(uint64_t)(at * MOMENTS + moment) << 32 | (uint64_t)added->is_derived << 31 | began;
-	vec_push(&inference->seeds, (struct ranked){ key, fact });
-}
-
-static bool may_change(const struct insn *insn, uint8_t reg)
-{
-	return insn->writes & REG_BIT(reg) || insn->flow == FLOW_CALL;
-}
-
-/* Whether a register holds at one instruction what it held at the one before. */
-static bool carries_over(const struct graph *graph, uint32_t at, uint8_t reg)
-{
-	return at && at < graph->insns.len && graph->block_of[at] == graph->block_of[at - 1] &&
-	       !may_change(graph->insns.at[at - 1], reg);
-}
-
-static void place_reserve(struct inference *inference, size_t index, uint32_t at)
-{
-	const struct insn *insn = inference->graph.insns.at[at];
-	if (insn_touches_memory(insn) &&
-	    insn->access.address.base == inference->locals.registers.at[index].reg)
-		add_seed(inference, at, IN_RESERVE, index);
-}
-
-/* What a fact after `mov` or `lea` says of the register that was copied. False for other code. */
-static bool trace_copy(const struct insn *insn, struct register_fact *fact)
-{
-	const struct insn_effect *effect = insn->effects;
-	if (effect->op != OP_SUM || effect->dest != fact->reg || effect->size != sizeof(uint64_t) ||
-	    effect->sum.base == ARCH_NO_REG || effect->sum.index != ARCH_NO_REG ||
-	    effect->sum.origin)
-		return false;
-	fact->reg = effect->sum.base;
-	fact->offset = (int64_t)((uint64_t)fact->offset - effect->sum.displacement);
-	return true;
-}
-
-/* A fact is true of a value for as long as a register holds it, before its span and after. */
-static void place_reserves(struct inference *inference, size_t index, uint32_t first, uint32_t last)
-{
-	const struct graph *graph = &inference->graph;
-	struct register_fact fact = inference->locals.registers.at[index];
-	for (int reach = 0; reach < RESERVE_REACH && carries_over(graph, last + 1, fact.reg);
-	     reach++)
-		last++;
-	for (uint32_t at = first; at <= last; at++)
-		place_reserve(inference, index, at);
-	uint32_t start = graph->blocks.at[graph->block_of[first]].first;
-	for (uint32_t at = first; at > start && first - at < RESERVE_REACH; at--) {
-		if (!carries_over(graph, at, fact.reg)) {
-			if (!trace_copy(graph->insns.at[at - 1], &fact) ||
-			    fact.reg == inference->executor.arch->sp)
-				return;
-			index = inference->locals.registers.len;
-			vec_push(&inference->locals.registers, fact);
-		}
-		place_reserve(inference, index, at - 1);
-	}
-}
-
-static void place_momentary_fact(struct inference *inference, size_t index, uint32_t at)
-{
-	const struct graph *graph = &inference->graph;
-	const struct block *block = &graph->blocks.at[graph->block_of[at]];
-	/* At a label, it may describe the end of the code before the label. */
-	if (block->first != at || !block->rank) {
-		add_seed(inference, at, BEFORE, index);
-		place_reserves(inference, index, at, at);
-	} else if (at && block[-1].next != NO_BLOCK) {
-		add_seed(inference, at - 1, AFTER, index);
-	}
-}
-
-/* A fact is applied only where the flow might not already carry it. */
-static void place_fact(struct inference *inference, size_t index)
-{
-	const struct graph *graph = &inference->graph;
-	const struct register_fact *fact = &inference->locals.registers.at[index];
-	uint32_t first = graph_first_from(graph, fact->span.start), at = first;
-	for (; at < graph->insns.len && graph->insns.at[at]->address < fact->span.end; at++) {
-		if (at == first || !carries_over(graph, at, fact->reg))
-			add_seed(inference, at, BEFORE, index);
-	}
-	if (at > first)
-		place_reserves(inference, index, first, at - 1);
-	else if (graph_find(graph, fact->span.start) == first)
-		place_momentary_fact(inference, index, first);
-}
-
-static void place_facts(struct inference *inference)
-{
-	size_t declared = inference->locals.registers.len;
-	for (size_t i = 0; i < declared; i++)
-		place_fact(inference, i);
-	sort_ranked(inference->seeds.at, inference->seeds.len);
-	size_t places = inference->graph.insns.len * MOMENTS;
-	inference->first_seed = xcalloc(places + 1, sizeof(*inference->first_seed));
-	vec_for_each(seed, &inference->seeds)
-		inference->first_seed[(seed->key >> 32) + 1]++;
-	for (size_t i = 0; i < places; i++)
-		inference->first_seed[i + 1] += inference->first_seed[i];
+	return &inference->locals.registers.at[inference->seeds.facts.at[seed].value];
 }
 
 static void apply_facts(struct inference *inference, uint32_t at, enum moment moment)
 {
-	const uint32_t *first = &inference->first_seed[at * MOMENTS + moment];
+	const uint32_t *first = seeds_at(&inference->seeds, at, moment);
 	for (uint32_t i = first[0]; i < first[1]; i++)
-		executor_declare(&inference->executor,
-				 &inference->locals.registers.at[inference->seeds.at[i].value]);
+		executor_declare(&inference->executor, fact_at(inference, i));
 }
 
 static void try_reserves(struct inference *inference, uint32_t at)
 {
-	const uint32_t *first = &inference->first_seed[at * MOMENTS + IN_RESERVE];
+	const uint32_t *first = seeds_at(&inference->seeds, at, IN_RESERVE);
 	const struct insn *insn = inference->graph.insns.at[at];
 	if (first[0] == first[1] || executor_can_type(&inference->executor, insn))
 		return;
 	for (uint32_t i = first[1]; i-- > first[0];) {
-		if (executor_try_fact(
-			    &inference->executor, insn,
-			    &inference->locals.registers.at[inference->seeds.at[i].value]))
+		if (executor_try_fact(&inference->executor, insn, fact_at(inference, i)))
 			return;
 	}
 }
@@ -245,8 +127,7 @@ static uint32_t *state_of(const struct inference *inference, uint32_t block)
 static const struct register_fact *live_struct(const struct inference *inference, uint32_t index,
 					       const struct insn *insn)
 {
-	const struct register_fact *fact =
-		&inference->locals.registers.at[inference->seeds.at[index].value];
+	const struct register_fact *fact = fact_at(inference, index);
 	bool is_live = insn->address >= fact->span.start && insn->address < fact->span.end;
 	return is_live && !fact->is_derived && !fact->offset && fact->type->kind == TYPE_STRUCT
 		       ? fact
@@ -266,7 +147,7 @@ static bool is_whole_field(const struct data_type *type, const struct insn_acces
 static bool has_rival(const struct inference *inference, uint32_t at, const struct data_type *type)
 {
 	const struct insn *insn = inference->graph.insns.at[at];
-	const uint32_t *first = &inference->first_seed[at * MOMENTS + IN_RESERVE];
+	const uint32_t *first = seeds_at(&inference->seeds, at, IN_RESERVE);
 	const struct register_fact *chosen = NULL;
 	for (uint32_t i = first[0]; i < first[1]; i++) {
 		const struct register_fact *fact = live_struct(inference, i, insn);
@@ -310,6 +191,17 @@ static void run_block(struct inference *inference, uint32_t index, struct typed_
 	}
 }
 
+/* The first word, from `at` on, in which a state is not the executor's; else the width. */
+static uint32_t next_difference(const struct executor *executor, const uint32_t *state, uint32_t at)
+{
+	while (at + WORDS_AT_ONCE <= executor->width &&
+	       !memcmp(state + at, executor->state + at, WORDS_AT_ONCE * sizeof(*state)))
+		at += WORDS_AT_ONCE;
+	while (at < executor->width && state[at] == executor->state[at])
+		at++;
+	return at;
+}
+
 /* `dead` has the registers that this edge says nothing about. */
 static void flow_into(struct inference *inference, const struct block *from, uint32_t index,
 		      uint64_t dead)
@@ -322,9 +214,16 @@ static void flow_into(struct inference *inference, const struct block *from, uin
 		return;
 	bool loops = to->rank <= from->rank && index != graph->hub;
 	uint32_t *state = state_of(inference, index);
-	for (uint32_t i = 0; i < executor->width; i++) {
+	bool is_patient = inference->round <= LAST_PATIENT_ROUND;
+	if (to->predecessors <= 1 && !dead && is_patient) {
+		size_t size = executor->width * sizeof(*state);
+		inference->is_stale[index] |= memcmp(state, executor->state, size) != 0;
+		memcpy(state, executor->state, size);
+		return;
+	}
+	for (uint32_t i = 0; (i = next_difference(executor, state, i)) < executor->width; i++) {
 		uint32_t joined = executor->state[i];
-		if (joined == state[i] || (i < STATE_REGISTERS && dead & REG_BIT(i)))
+		if (i < STATE_REGISTERS && dead & REG_BIT(i))
 			continue;
 		if (to->predecessors > 1 && state[i]) {
 			struct value value =
@@ -332,7 +231,7 @@ static void flow_into(struct inference *inference, const struct block *from, uin
 					   executor_value(executor, joined), loops);
 			joined = executor_intern(executor, value);
 		}
-		if (joined != state[i] && inference->round > LAST_PATIENT_ROUND)
+		if (joined != state[i] && !is_patient)
 			joined = executor->unknown;
 		inference->is_stale[index] |= joined != state[i];
 		state[i] = joined;
@@ -504,7 +403,7 @@ void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *functi
 	graph_link(&inference.graph, graph_find(&inference.graph, entry), inference.stops);
 	struct viewpoint view = { reader, unit, binary_linkage(reader->binary), &inference.locals };
 	executor_init(&inference.executor, arch, view, count_slots(&inference.graph, arch));
-	place_facts(&inference);
+	seeds_place(&inference.seeds, &inference.graph, &inference.locals);
 	solve(&inference);
 	collect(&inference, accesses);
 }

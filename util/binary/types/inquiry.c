@@ -7,8 +7,14 @@ void inquiry_release(struct inquiry *inquiry)
 {
 	if (inquiry->reader)
 		type_reader_destroy(inquiry->reader);
+	inquiry_forget_function(inquiry);
+}
+
+void inquiry_forget_function(struct inquiry *inquiry)
+{
 	code_free(inquiry->whole);
 	vec_release(&inquiry->accesses);
+	*inquiry = (struct inquiry){ inquiry->binary, inquiry->reader };
 }
 
 static uint32_t find_insn(struct inquiry *inquiry, uint64_t offset)

@@ -1,7 +1,8 @@
 /*
  * Answers questions about the instructions of one binary, on one thread. It holds the large things:
- * decoded code, and every type that a function mentions. So it is meant to last for one compilation
- * unit, and to be asked in the order of addresses. The types in its answers end with it.
+ * decoded code, and every type that a function mentions. So it is meant to last for a few
+ * compilation units, and to be asked in the order of addresses. The types in its answers end with
+ * it.
  */
 #pragma once
 
@@ -18,6 +19,8 @@ struct inquiry {
 };
 
 void inquiry_release(struct inquiry *inquiry);
+/* Keeps only the types. */
+void inquiry_forget_function(struct inquiry *inquiry);
 
 /*
  * Sets `query->blamed`, and gives that instruction's index in `inquiry->code`. Gives CODE_NO_INDEX,

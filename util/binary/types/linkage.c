@@ -1,7 +1,10 @@
 #include "util/binary/types/linkage.h"
 
 #include "arch/insn.h"
+#include "arch/linking.h"
+#include "util/binary/files/search.h"
 #include "util/binary/part.h"
+#include "util/binary/symbols/table.h"
 
 static bool section_holds(const struct section *section, uint64_t address)
 {
@@ -33,64 +36,25 @@ bool linkage_slot(const struct linkage *linkage, uint64_t address, struct got_sl
 	return ret->value;
 }
 
-/* The two architectures' numbers for these relocations do not overlap. */
-static bool slot_kind_of(uint32_t relocation, enum slot_kind *ret)
+static bool slot_kind_of(enum relocation_kind relocation, enum slot_kind *ret)
 {
 	switch (relocation) {
-	case R_X86_64_GLOB_DAT:
-	case R_X86_64_RELATIVE:
-	case R_AARCH64_GLOB_DAT:
-	case R_AARCH64_RELATIVE:
+	case RELOCATION_GLOBAL:
+	case RELOCATION_RELATIVE:
 		*ret = SLOT_ADDRESS;
 		return true;
-	case R_X86_64_TPOFF64:
-	case R_AARCH64_TLS_TPREL:
+	case RELOCATION_THREAD_OFFSET:
 		*ret = SLOT_THREAD_OFFSET;
 		return true;
-	case R_X86_64_TLSDESC:
-	case R_AARCH64_TLSDESC:
+	case RELOCATION_THREAD_DESCRIPTOR:
 		*ret = SLOT_THREAD_DESCRIPTOR;
 		return true;
-	case R_X86_64_DTPMOD64:
-	case R_AARCH64_TLS_DTPMOD:
+	case RELOCATION_THREAD_MODULE:
 		*ret = SLOT_THREAD_INDEX;
 		return true;
 	default:
 		return false;
 	}
-}
-
-struct symbol_table {
-	struct section symbols, names;
-};
-
-struct table_entry {
-	struct symbol symbol;
-	bool is_defined;
-};
-
-static struct symbol_table open_symbols(struct binary *binary, const char *symbols,
-					const char *names)
-{
-	struct symbol_table table;
-	if (binary_section(binary, symbols, &table.symbols) &&
-	    binary_section(binary, names, &table.names))
-		return table;
-	return (struct symbol_table){ 0 };
-}
-
-static struct table_entry read_symbol(const struct symbol_table *table, uint64_t index)
-{
-	struct cursor fields = cursor_over(table->symbols.bytes, table->symbols.size);
-	struct cursor names = cursor_over(table->names.bytes, table->names.size);
-	cursor_take(&fields, index, sizeof(Elf64_Sym));
-	cursor_take(&names, cursor_u32(&fields), 1);
-	cursor_u16(&fields);
-	struct table_entry entry = { .is_defined = cursor_u16(&fields) != SHN_UNDEF };
-	entry.symbol.start = cursor_u64(&fields);
-	entry.symbol.size = cursor_u64(&fields);
-	entry.symbol.name = cursor_string(&names);
-	return entry;
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -99,55 +63,61 @@ static int compare_symbols(const void *left, const void *right)
 	return COMPARE(a->start, b->start) ?: strcmp(a->name, b->name);
 }
 
-static void read_thread_symbols(struct linkage *linkage, struct binary *binary)
+static struct symbol_table *read_thread_symbols(struct binary *binary)
 {
-	struct symbol_table table = open_symbols(binary, ".symtab", ".strtab");
-	for (size_t i = 0; i < table.symbols.size / sizeof(Elf64_Sym); i++) {
-		if (ELF64_ST_TYPE(table.symbols.bytes[i * sizeof(Elf64_Sym) +
-						      offsetof(Elf64_Sym, st_info)]) != STT_TLS)
-			continue;
-		struct table_entry entry = read_symbol(&table, i);
-		if (entry.is_defined && entry.symbol.size)
-			vec_push(&linkage->thread_symbols, entry.symbol);
+	const struct elf_file *file = binary_main_file(binary);
+	if (!elf_file_table(file, SHT_SYMTAB))
+		file = binary_debug_file(binary);
+	struct elf_symbols symbols = elf_file_symbols(file, elf_file_table(file, SHT_SYMTAB));
+	struct symbol_table *table = xcalloc(1, sizeof(*table));
+	GElf_Sym symbol;
+	const char *name;
+	for (size_t i = 0; (name = elf_symbols_get(&symbols, i, &symbol)); i++) {
+		if (GELF_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx && symbol.st_size)
+			vec_push(&table->symbols,
+				 (struct symbol){ symbol.st_value, symbol.st_size, name });
 	}
-	vec_sort(&linkage->thread_symbols, compare_symbols);
+	vec_sort(&table->symbols, compare_symbols);
+	return table;
 }
 
-const struct symbol *linkage_thread_symbols(const struct linkage *linkage, uint64_t offset,
-					    size_t *count)
+DEFINE_BINARY_PART(thread_symbols, struct symbol_table, read_thread_symbols, symbol_table_destroy)
+
+const struct symbol *binary_thread_symbols(struct binary *binary, uint64_t offset, size_t *count)
 {
-	const struct symbol *symbols = linkage->thread_symbols.at;
-	size_t end = PARTITION_POINT(linkage->thread_symbols.len, i, symbols[i].start <= offset);
+	const struct symbol_table *table = thread_symbols(binary);
+	const struct symbol *symbols = table->symbols.at;
+	size_t end = PARTITION_POINT(table->symbols.len, i, symbols[i].start <= offset);
 	if (!end || offset - symbols[end - 1].start >= symbols[end - 1].size)
 		return NULL;
 	*count = end - PARTITION_POINT(end, i, symbols[i].start < symbols[end - 1].start);
 	return &symbols[end - *count];
 }
 
-static void apply_symbol(const struct symbol_table *table, uint32_t index, struct got_slot *slot)
+static void apply_symbol(const struct elf_symbols *symbols, uint32_t index, struct got_slot *slot)
 {
-	struct table_entry entry = read_symbol(table, index);
-	slot->import = entry.is_defined ? NULL : entry.symbol.name;
-	slot->value += entry.symbol.start;
+	GElf_Sym symbol = { 0 };
+	const char *name = elf_symbols_get(symbols, index, &symbol) ?: "";
+	slot->import = symbol.st_shndx ? NULL : name;
+	slot->value += symbol.st_value;
 }
 
-static void read_relocations(struct linkage *linkage, struct binary *binary, const char *name)
+static void read_relocations(struct linkage *linkage, const struct elf_file *file, const char *name)
 {
-	struct symbol_table table = open_symbols(binary, ".dynsym", ".dynstr");
-	struct section section;
-	if (!binary_section(binary, name, &section))
+	const struct elf_section *section = elf_file_section(file, name);
+	if (!section)
 		return;
-
-	struct cursor entries = cursor_over(section.bytes, section.size);
-	while (entries.left >= sizeof(Elf64_Rela)) {
-		uint64_t address = cursor_u64(&entries);
-		uint64_t info = cursor_u64(&entries);
-		struct got_slot slot = { .value = cursor_u64(&entries) };
+	const struct arch *arch = arch_by_elf_machine(file->header.e_machine);
+	struct elf_symbols symbols = elf_file_symbols(file, elf_file_table(file, SHT_DYNSYM));
+	GElf_Rela relocation;
+	for (int i = 0; gelf_getrela(section->entries, i, &relocation); i++) {
+		uint64_t address = relocation.r_offset, info = relocation.r_info;
+		struct got_slot slot = { .value = relocation.r_addend };
 		if (!linkage_in_got(linkage, address) ||
-		    !slot_kind_of(ELF64_R_TYPE(info), &slot.kind))
+		    !slot_kind_of(relocation_kind_of(arch, GELF_R_TYPE(info)), &slot.kind))
 			continue;
-		if (ELF64_R_SYM(info))
-			apply_symbol(&table, ELF64_R_SYM(info), &slot);
+		if (GELF_R_SYM(info))
+			apply_symbol(&symbols, GELF_R_SYM(info), &slot);
 		else if (slot.kind == SLOT_THREAD_INDEX)
 			slot.value = stored_in_got(linkage, address + sizeof(uint64_t));
 		if (keymap_add(&linkage->slot_ids, KEY(address)) == linkage->slots.len)
@@ -187,10 +157,9 @@ static struct linkage *linkage_create(struct binary *binary)
 		linkage->got = (struct section){ 0 };
 	if (!binary_section(binary, ".got.plt", &linkage->got_plt))
 		linkage->got_plt = (struct section){ 0 };
-	read_relocations(linkage, binary, ".rela.dyn");
-	read_relocations(linkage, binary, ".rela.plt");
+	read_relocations(linkage, binary_main_file(binary), ".rela.dyn");
+	read_relocations(linkage, binary_main_file(binary), ".rela.plt");
 	read_segments(linkage, binary);
-	read_thread_symbols(linkage, binary);
 	return linkage;
 }
 
@@ -198,7 +167,6 @@ static void linkage_destroy(struct linkage *linkage)
 {
 	keymap_release(&linkage->slot_ids);
 	vec_release(&linkage->slots);
-	vec_release(&linkage->thread_symbols);
 	free(linkage);
 }
 

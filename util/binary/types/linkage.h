@@ -24,16 +24,14 @@ struct linkage {
 	VEC(struct got_slot) slots;
 	/* Where the program lies if it cannot move, so that a constant can be an address in it. */
 	uint64_t fixed_start, fixed_end;
-	VEC(struct symbol) thread_symbols; /* by their offset in the block */
-	int64_t thread_pointer;		   /* as an offset in a program's thread-local block */
+	int64_t thread_pointer; /* as an offset in a program's thread-local block */
 };
 
 /* Never NULL. */
 const struct linkage *binary_linkage(struct binary *binary);
 
 /* The names of the thread-local variable at an offset in the block, or NULL. */
-const struct symbol *linkage_thread_symbols(const struct linkage *linkage, uint64_t offset,
-					    size_t *count);
+const struct symbol *binary_thread_symbols(struct binary *binary, uint64_t offset, size_t *count);
 bool linkage_in_got(const struct linkage *linkage, uint64_t address);
 /* False outside the table, and for a slot that neither a relocation nor the file fills. */
 bool linkage_slot(const struct linkage *linkage, uint64_t address, struct got_slot *ret);

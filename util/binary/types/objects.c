@@ -77,7 +77,7 @@ static bool find_static(const struct viewpoint *view, enum value_kind kind, uint
 	size_t names = 1;
 	const struct symbol *symbols =
 		kind == VALUE_GLOBAL ? binary_variable(reader->binary, address)
-				     : linkage_thread_symbols(view->linkage, address, &names);
+				     : binary_thread_symbols(reader->binary, address, &names);
 	for (size_t i = 0; symbols && i < names; i++) {
 		if (find_declared(view, &symbols[i], address, ret))
 			return true;

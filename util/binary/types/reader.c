@@ -1,12 +1,10 @@
 #include "util/binary/types/reader.h"
 
 #include "util/base/sort.h"
-
-#define MOST_TYPE_BYTES (UINT64_C(1) << 48)
+#include "util/binary/types/wrappers.h"
 
 enum {
 	POINTER_BYTES = 8,
-	MOST_ALIGNMENT = 1 << 28,
 	MOST_DIMENSIONS = 16,
 };
 
@@ -18,7 +16,6 @@ struct type_node {
 };
 
 typedef VEC(struct type_member) member_vec;
-typedef VEC(struct holder) holder_vec;
 
 static const struct data_type void_type = { .name = "void", .alignment = 1 };
 
@@ -63,58 +60,9 @@ static const char *keep_text(struct type_reader *reader, struct text *text)
 	return kept;
 }
 
-static uint32_t stated_alignment(Dwarf_Die *die)
-{
-	uint64_t alignment = die_number(die, DW_AT_alignment, 0);
-	return alignment <= MOST_ALIGNMENT && powerof2(alignment) ? alignment : 0;
-}
-
 static uint32_t natural_alignment(uint64_t size)
 {
 	return size ? MIN(size & -size, 16) : 1;
-}
-
-/* What the typedefs and qualifiers on the way to a type say. */
-struct wrappers {
-	Dwarf_Die last_typedef; /* `addr` is NULL without one */
-	uint32_t alignment;
-	bool is_atomic;
-};
-
-static bool unwrap_type_of(Dwarf_Die *die, struct wrappers *wrappers, Dwarf_Die *ret)
-{
-	*wrappers = (struct wrappers){ 0 };
-	Dwarf_Die outer = *die;
-	for (int depth = 0; depth < DIE_MOST_DEPTH && die_type(&outer, ret); depth++) {
-		int tag = dwarf_tag(ret);
-		if (tag != DW_TAG_typedef && !tag_is_qualifier(tag))
-			return true;
-		if (tag == DW_TAG_typedef) {
-			wrappers->last_typedef = *ret;
-			wrappers->alignment = wrappers->alignment ?: stated_alignment(ret);
-		}
-		wrappers->is_atomic |= tag == DW_TAG_atomic_type;
-		outer = *ret;
-	}
-	return false;
-}
-
-/* False for a virtual base, whose place only the running program knows. */
-static bool member_offset(Dwarf_Die *die, uint64_t *ret)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Op *ops;
-	size_t count;
-	*ret = 0;
-	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
-		return true;
-	Dwarf_Block block;
-	if (dwarf_formblock(&attribute, &block))
-		return !dwarf_formudata(&attribute, ret) && *ret < MOST_TYPE_BYTES;
-	if (dwarf_getlocation(&attribute, &ops, &count) || count != 1)
-		return false;
-	*ret = ops->number;
-	return ops->atom == DW_OP_plus_uconst && *ret < MOST_TYPE_BYTES;
 }
 
 static void place_bit_field(Dwarf_Die *die, struct type_member *member)
@@ -356,7 +304,8 @@ static bool find_definition(struct type_reader *reader, Dwarf_Die *declaration, 
 	       die_ref_open(&reader->loan, ref, ret);
 }
 
-static const struct data_type *type_at(struct type_reader *reader, Dwarf_Die *die, Dwarf_Die *named)
+const struct data_type *type_reader_named(struct type_reader *reader, Dwarf_Die *die,
+					  Dwarf_Die *named)
 {
 	uint32_t known = reader->types.len;
 	uint32_t id = keymap_add(&reader->types, KEY(DIE_KEY(die), DIE_KEY(named)));
@@ -367,7 +316,7 @@ static const struct data_type *type_at(struct type_reader *reader, Dwarf_Die *di
 	Dwarf_Die definition;
 	/* C needs a definition only where it is used. Finding one means reading every unit. */
 	if (die_may_be_scoped(die) && find_definition(reader, die, &definition)) {
-		type = type_at(reader, &definition, &definition);
+		type = type_reader_named(reader, &definition, &definition);
 	} else {
 		struct type_node *node = arena_new(&reader->arena, struct type_node);
 		node->die = *die;
@@ -389,8 +338,8 @@ const struct data_type *type_reader_type_of(struct type_reader *reader, Dwarf_Di
 	bool takes_typedef_name = (tag_has_members(tag) || tag == DW_TAG_enumeration_type) &&
 				  wrappers.last_typedef.addr && !dwarf_diename(&plain);
 	reader->depth++;
-	const struct data_type *type =
-		type_at(reader, &plain, takes_typedef_name ? &wrappers.last_typedef : &plain);
+	const struct data_type *type = type_reader_named(
+		reader, &plain, takes_typedef_name ? &wrappers.last_typedef : &plain);
 	reader->depth--;
 	return type;
 }
@@ -412,7 +361,7 @@ const struct data_type *type_reader_complete(struct type_reader *reader,
 	Dwarf_Die definition;
 	if (!node->target)
 		node->target = find_definition(reader, &node->die, &definition)
-				       ? type_at(reader, &definition, &definition)
+				       ? type_reader_named(reader, &definition, &definition)
 				       : type;
 	return node->target;
 }
@@ -458,72 +407,7 @@ const struct data_type *type_reader_scalar(struct type_reader *reader, const cha
 	return &node->type;
 }
 
-uint64_t type_reader_file(const struct data_type *type)
+Dwarf_Die type_reader_entry(const struct data_type *type)
 {
-	Dwarf_Die die = ((const struct type_node *)type)->die;
-	return die_file(&die);
-}
-
-static void add_holder(holder_vec *holders, Dwarf_Die *named)
-{
-	struct holder holder = { .die = *named, .named = *named };
-	if (dwarf_tag(named) == DW_TAG_typedef && !die_type(named, &holder.die))
-		return;
-	die_for_each_child(child, &holder.die)
-	{
-		Dwarf_Die held;
-		struct wrappers wrappers;
-		int tag = dwarf_tag(&child);
-		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
-		    dwarf_hasattr(&child, DW_AT_declaration) ||
-		    !unwrap_type_of(&child, &wrappers, &held) ||
-		    !tag_has_members(dwarf_tag(&held)) || !member_offset(&child, &holder.offset))
-			continue;
-		holder.held = DIE_KEY(&held);
-		vec_push(holders, holder);
-	}
-}
-
-static int compare_holders(const void *left, const void *right)
-{
-	return COMPARE(((const struct holder *)left)->held, ((const struct holder *)right)->held);
-}
-
-const struct holder *type_reader_holders(struct type_reader *reader, uint64_t unit,
-					 const struct data_type *type, size_t *count)
-{
-	/* A unit does not list the type units that its casts use. */
-	Dwarf_Die held_die = ((const struct type_node *)type)->die, its_unit;
-	*count = 0;
-	if (!dwarf_diecu(&held_die, &its_unit, NULL, NULL) ||
-	    dwarf_tag(&its_unit) == DW_TAG_type_unit)
-		return NULL;
-	uint32_t known = reader->holders.len;
-	uint64_t *list = keymap_at(&reader->holders, KEY(unit));
-	if (reader->holders.len > known) {
-		AUTO_VEC holder_vec found = { 0 };
-		Dwarf_Die die;
-		const struct die_index *index = type_reader_unit(reader, unit);
-		vec_for_each(ref, &index->structs) {
-			if (die_ref_open(&reader->loan, *ref, &die))
-				add_holder(&found, &die);
-		}
-		vec_sort(&found, compare_holders);
-		list[0] = found.len ? (uintptr_t)arena_copy(&reader->arena, found.at,
-							    found.len * sizeof(*found.at))
-				    : 0;
-		list[1] = found.len;
-	}
-	const struct holder *all = (const struct holder *)list[0];
-	uint64_t held = DIE_KEY(&held_die);
-	size_t first = PARTITION_POINT(list[1], i, all[i].held < held);
-	*count = PARTITION_POINT(list[1], i, all[i].held <= held) - first;
-	return *count ? all + first : NULL;
-}
-
-const struct data_type *type_reader_holder_type(struct type_reader *reader,
-						const struct holder *holder)
-{
-	Dwarf_Die die = holder->die, named = holder->named;
-	return type_at(reader, &die, &named);
+	return ((const struct type_node *)type)->die;
 }

@@ -15,7 +15,7 @@ struct type_reader {
 	struct speller speller;
 	struct keymap types;	    /* by entry and naming typedef */
 	struct keymap declarations; /* by the entry of a member's type */
-	struct keymap holders; /* by unit: an array, sorted by what they hold, and its length */
+	struct keymap holders;	    /* for casts.c, by unit: an array and its length */
 	int depth;
 };
 
@@ -39,18 +39,8 @@ const struct data_type *type_reader_pointer_to(struct type_reader *reader,
 const struct data_type *type_reader_scalar(struct type_reader *reader, const char *name,
 					   uint64_t size, bool is_float);
 
-/* die_file() for a struct that a reader made. */
-uint64_t type_reader_file(const struct data_type *type);
-
-/* A struct that has another as a member or base. */
-struct holder {
-	uint64_t held; /* the other's entry */
-	uint64_t offset;
-	Dwarf_Die die, named;
-};
-
-/* The structs of a unit that hold one of this reader's structs. */
-const struct holder *type_reader_holders(struct type_reader *reader, uint64_t unit,
-					 const struct data_type *type, size_t *count);
-const struct data_type *type_reader_holder_type(struct type_reader *reader,
-						const struct holder *holder);
+/* The type of an entry, under the name of `named`, which is the entry itself or a typedef of it. */
+const struct data_type *type_reader_named(struct type_reader *reader, Dwarf_Die *die,
+					  Dwarf_Die *named);
+/* The entry of a struct that a reader made. */
+Dwarf_Die type_reader_entry(const struct data_type *type);

@@ -5,10 +5,18 @@ enum {
 	MOST_SPELLED = 16384,
 };
 
+/* An entry that has children. */
+struct parent_die {
+	Dwarf_Die die;
+	uint64_t end; /* the DIE_KEY() of its next sibling, or UINT64_MAX */
+};
+
 void speller_release(struct speller *speller)
 {
 	keymap_release(&speller->children);
-	vec_release(&speller->dies);
+	vec_release(&speller->parents);
+	keymap_release(&speller->names);
+	text_release(&speller->text);
 	keymap_release(&speller->aliases);
 }
 
@@ -57,29 +65,38 @@ const char *die_scope_name(Dwarf_Die *die)
 	return tag_has_members(tag) ? dwarf_diename(die) : NULL;
 }
 
-/* The last child that has children and does not start after `die`. */
+static void list_parents(struct speller *speller, Dwarf_Die *parent)
+{
+	struct parent_die *last = NULL;
+	die_for_each_child(child, parent)
+	{
+		if (last)
+			last->end = DIE_KEY(&child);
+		last = dwarf_haschildren(&child) > 0
+			       ? vec_push(&speller->parents,
+					  (struct parent_die){ child, UINT64_MAX })
+			       : NULL;
+	}
+}
+
+/* The child that is `die` or has it within, of those that have children. */
 static bool find_child_around(struct speller *speller, Dwarf_Die *parent, const Dwarf_Die *die,
 			      Dwarf_Die *ret)
 {
 	uint32_t known = speller->children.len;
-	uint32_t id = keymap_add(&speller->children, KEY(DIE_KEY(parent)));
-	uint64_t *span = keymap_value(&speller->children, id);
-	if (id == known) {
-		span[0] = speller->dies.len;
-		die_for_each_child(child, parent)
-		{
-			if (dwarf_haschildren(&child) > 0)
-				vec_push(&speller->dies, child);
-		}
-		span[1] = speller->dies.len - span[0];
+	uint64_t *span = keymap_at(&speller->children, KEY(DIE_KEY(parent)));
+	if (speller->children.len > known) {
+		span[0] = speller->parents.len;
+		list_parents(speller, parent);
+		span[1] = speller->parents.len - span[0];
 	}
-	size_t before = PARTITION_POINT(span[1], i,
-					DIE_KEY(&speller->dies.at[span[0] + i]) <= DIE_KEY(die));
+	size_t before = PARTITION_POINT(
+		span[1], i, DIE_KEY(&speller->parents.at[span[0] + i].die) <= DIE_KEY(die));
 	if (!before)
 		return false;
-	*ret = speller->dies.at[span[0] + before - 1];
-	Dwarf_Die next;
-	return dwarf_siblingof(ret, &next) || DIE_KEY(&next) > DIE_KEY(die);
+	const struct parent_die *child = &speller->parents.at[span[0] + before - 1];
+	*ret = child->die;
+	return child->end > DIE_KEY(die);
 }
 
 static void spell_scopes(struct speller *speller, Dwarf_Die *die, struct text *text)
@@ -99,10 +116,19 @@ static void spell_scopes(struct speller *speller, Dwarf_Die *die, struct text *t
 
 void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text)
 {
-	Dwarf_Die declared;
-	spell_scopes(speller, die_follow(die, DW_AT_specification, &declared) ? &declared : die,
-		     text);
-	text_puts(text, dwarf_diename(die) ?: "{...}");
+	struct text *known = &speller->text;
+	uint64_t *span = keymap_at(&speller->names, KEY(DIE_KEY(die)));
+	if (!span[1]) {
+		span[0] = known->len;
+		Dwarf_Die declared;
+		spell_scopes(speller,
+			     die_follow(die, DW_AT_specification, &declared) ? &declared : die,
+			     known);
+		text_puts(known, dwarf_diename(die) ?: "{...}");
+		span[1] = known->len - span[0];
+	}
+	if (span[1])
+		text_add(text, known->at + span[0], span[1]);
 }
 
 const char *spell_alias(struct speller *speller, Dwarf_Die *type)

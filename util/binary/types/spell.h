@@ -8,13 +8,17 @@
 
 /* What is remembered to find the scopes around an entry, since DWARF links only downwards. */
 struct speller {
-	struct keymap children; /* by entry: the first in `dies`, and the count */
-	VEC(Dwarf_Die) dies;
-	struct keymap
-		aliases; /* by the entry that a typedef names; a unit is listed once it is read */
+	struct keymap children; /* by entry: the first in `parents`, and the count */
+	VEC(struct parent_die) parents;
+	struct keymap names; /* by entry: where its qualified name is in `text`, and the length */
+	struct text text;
+	/* By the entry that a typedef names. A unit is listed once it has been read. */
+	struct keymap aliases;
 };
 
-#define SPELLER ((struct speller){ .children = KEYMAP(1, 2), .aliases = KEYMAP(1, 1) })
+#define SPELLER                                                                                    \
+	((struct speller){                                                                         \
+		.children = KEYMAP(1, 2), .names = KEYMAP(1, 2), .aliases = KEYMAP(1, 1) })
 
 void speller_release(struct speller *speller);
 

@@ -1,5 +1,7 @@
 #include "util/binary/types/type.h"
 
+#include "util/base/parse.h"
+
 enum {
 	/* Unions of unions could make a search exponential. */
 	MOST_MEMBERS_TRIED = 4096,
@@ -9,7 +11,7 @@ size_t type_keyword_length(const char *name)
 {
 	static const char *const keywords[] = { "struct ", "class ", "union ", "enum " };
 	for (size_t i = 0; i < ARRAY_LEN(keywords); i++) {
-		if (!strncmp(name, keywords[i], strlen(keywords[i])))
+		if (starts_with(name, keywords[i]))
 			return strlen(keywords[i]);
 	}
 	return 0;

@@ -9,6 +9,9 @@
 enum {
 	/* Code that is in no compilation unit is shared out in pieces of this size. */
 	BYTES_PER_PIECE = 1 << 16,
+	PIECE_BITS = 40,
+	/* Units share types, above all after dwz. A worker keeps this many bytes of them. */
+	MOST_KEPT_TYPES = 4 << 20,
 };
 
 struct answer {
@@ -111,11 +114,18 @@ void binary_typed_query(struct type_query *query)
 	}
 }
 
-void binary_typed_access(struct binary *binary, uint64_t offset, struct typed_access *ret)
+/* What one worker has learned of one binary. */
+struct desk {
+	struct inquiry inquiry;
+	struct keymap copies;
+	WORKER_PADDING;
+};
+
+static void desk_clear(struct desk *desk, struct binary *binary)
 {
-	struct type_query query = { binary, offset };
-	binary_typed_query(&query);
-	*ret = query.access;
+	inquiry_release(&desk->inquiry);
+	keymap_release(&desk->copies);
+	*desk = (struct desk){ { binary }, TYPE_COPIES };
 }
 
 /* Queries in groups that one worker answers: first by binary, then by compilation unit. */
@@ -123,6 +133,7 @@ struct batch {
 	struct type_query *queries;
 	VEC(struct ranked) order; /* a query's index, by its group's number and then by offset */
 	u64_vec starts;
+	struct desk *desks; /* for each worker */
 };
 
 static void run_groups(struct batch *batch, work_fn *work)
@@ -155,8 +166,8 @@ static void find_units(void *context, size_t group, unsigned int worker)
 		uint64_t unit = binary_address(binary, offset, &address)
 					? binary_unit_at(binary, address)
 					: NO_UNIT;
-		batch->order.at[i].key = hash_mix(hash_mix(group, unit),
-						  unit == NO_UNIT ? offset / BYTES_PER_PIECE : 0);
+		uint64_t piece = unit == NO_UNIT ? offset / BYTES_PER_PIECE << 1 : unit << 1 | 1;
+		batch->order.at[i].key = group << PIECE_BITS | piece % (UINT64_C(1) << PIECE_BITS);
 	}
 }
 
@@ -164,11 +175,16 @@ static void answer_group(void *context, size_t group, unsigned int worker)
 {
 	struct batch *batch = context;
 	struct binary *binary = query_at(batch, batch->starts.at[group])->binary;
-	AUTO(inquiry_release) struct inquiry inquiry = { binary };
-	AUTO(keymap_release) struct keymap copies = TYPE_COPIES;
+	struct desk *desk = &batch->desks[worker];
+	const struct type_reader *reader = desk->inquiry.reader;
+	if (desk->inquiry.binary != binary || (reader && reader->arena.total > MOST_KEPT_TYPES))
+		desk_clear(desk, binary);
 	for (size_t i = batch->starts.at[group]; i < batch->starts.at[group + 1]; i++)
-		answer(&inquiry, &copies, query_at(batch, i));
-	binary_park_files(binary);
+		answer(&desk->inquiry, &desk->copies, query_at(batch, i));
+	inquiry_forget_function(&desk->inquiry);
+	size_t bytes = query_at(batch, batch->starts.at[group + 1] - 1)->offset -
+		       query_at(batch, batch->starts.at[group])->offset;
+	binary_note_reading(binary, bytes);
 }
 
 void binary_typed_accesses(struct type_query *queries, size_t count)
@@ -182,7 +198,12 @@ void binary_typed_accesses(struct type_query *queries, size_t count)
 	vec_for_each(item, &batch.order)
 		item->key = (uintptr_t)queries[item->value].binary;
 	run_groups(&batch, find_units);
+	unsigned int workers = workers_count();
+	batch.desks = xcalloc(workers, sizeof(*batch.desks));
 	run_groups(&batch, answer_group);
+	for (unsigned int i = 0; i < workers; i++)
+		desk_clear(&batch.desks[i], NULL);
+	free(batch.desks);
 	vec_release(&batch.order);
 	vec_release(&batch.starts);
 }

@@ -56,12 +56,6 @@ struct typed_access {
 	const char *variable; /* the global or stack variable, or NULL */
 };
 
-/*
- * What the instruction that starts at an offset touches. The first question about a function
- * analyses all of it, and the answers are remembered.
- */
-void binary_typed_access(struct binary *binary, uint64_t offset, struct typed_access *ret);
-
 struct type_query {
 	struct binary *binary; /* may be NULL: GAP_NO_DEBUG_INFO */
 	uint64_t offset;
@@ -71,7 +65,7 @@ struct type_query {
 	struct typed_access access;
 };
 
-/* The same for one query. */
+/* The first query about a function analyses all of it, and the answers are remembered. */
 void binary_typed_query(struct type_query *query);
 /* The same for many, in any order, in parallel. This remembers only the answers that it gives. */
 void binary_typed_accesses(struct type_query *queries, size_t count);

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "util/base/keymap.h"
+#include "util/base/parse.h"
 #include "util/base/vec.h"
 #include "util/binary/part.h"
 #include "util/binary/unwind/row.h"
@@ -31,7 +32,7 @@ static void find_stubs(Elf *elf, struct rules *rules)
 	GElf_Shdr header;
 	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
 		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
-		if (!strncmp(name, ".plt", strlen(".plt")) || !strcmp(name, ".iplt"))
+		if (starts_with(name, ".plt") || !strcmp(name, ".iplt"))
 			vec_push(&rules->stubs,
 				 (struct code_range){ header.sh_addr, header.sh_size });
 	}

@@ -256,6 +256,7 @@ static void write_page(json_t *data, FILE *out)
 struct error *export_html(struct profile *profile, const struct export_options *options, FILE *out)
 {
 	profile_keep(profile);
+	binary_supply_expect_types(profile->options.binaries.supply);
 	json_auto_t *data = json_object();
 	TRY(put_events(data, profile, options));
 	export_end_stage();

@@ -233,6 +233,7 @@ static void write_samples(struct pprof *pprof)
 struct error *export_pprof(struct profile *profile, const struct export_options *options, FILE *out)
 {
 	AUTO(pprof_release) struct pprof pprof = { profile };
+	binary_supply_expect_types(profile->options.binaries.supply);
 	TRY(pprof_samples_find(&pprof.samples, profile, options));
 	collect_events(&pprof);
 	export_end_stage();
