@@ -4,18 +4,25 @@
 #include <capstone.h>
 
 #include "util/base/cursor.h"
+#include "util/base/library.h"
+
+/* Loaded on demand: to relocate its tables would add 3 MB and a millisecond to every start. */
+#define SONAME(major) "libcapstone.so." #major
+#define LIBRARY(major) SONAME(major)
 
 static bool add_capstone_text(const uint8_t *bytes, uint64_t address, struct text *text)
 {
+	AUTO(library_drop) void *library = dlopen(LIBRARY(CS_API_MAJOR), RTLD_LAZY | RTLD_NODELETE);
 	csh handle;
-	if (cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle) != CS_ERR_OK)
+	if (!library ||
+	    CALL(library, cs_open)(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle) != CS_ERR_OK)
 		return false;
 	cs_insn insn = { 0 };
 	size_t size = 4;
-	bool known = cs_disasm_iter(handle, &bytes, &size, &address, &insn);
+	bool known = CALL(library, cs_disasm_iter)(handle, &bytes, &size, &address, &insn);
 	if (known)
 		text_printf(text, "%s%s%s", insn.mnemonic, *insn.op_str ? " " : "", insn.op_str);
-	cs_close(&handle);
+	CALL(library, cs_close)(&handle);
 	return known;
 }
 

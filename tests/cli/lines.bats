@@ -91,6 +91,27 @@ agrees() {
 	done
 }
 
+@test "clang's split DWARF, and inlines across units from LTO" {
+	need llvm-addr2line clang++ g++
+	for version in 4 5; do
+		clang++ -O2 -g -gdwarf-$version -gsplit-dwarf -ffunction-sections -o program "$SOURCES/sorting.cc"
+		agrees llvm-addr2line program
+	done
+	g++ -O2 -g -flto -gz -o program "$SOURCES/sorting.cc"
+	agrees llvm-addr2line program
+}
+
+@test "a compressed section with a wrong checksum gives no lines" {
+	build program -gz=zlib
+	spread_over program >addresses
+	run -0 "$TOOLS/symbolize" sources "$PWD/program" <addresses
+	has names.c:
+	read -r offset size < <(readelf -SW program | sed 's/.*\] //' | awk '$1 == ".debug_info" { print $4, $5 }')
+	printf '\0\0\0\0' | dd of=program bs=1 seek=$((0x$offset + 0x$size - 4)) conv=notrunc status=none
+	run -0 "$TOOLS/symbolize" sources "$PWD/program" <addresses
+	lacks names.c:
+}
+
 @test "DWARF that dwz moved to a shared file is found" {
 	need llvm-addr2line dwz
 	build plain
@@ -99,6 +120,9 @@ agrees() {
 		dwz -m common.debug -M "$name" program twin
 		agrees llvm-addr2line program plain
 	done
+	objcopy --compress-debug-sections=zlib program
+	objcopy --compress-debug-sections=zlib common.debug
+	agrees llvm-addr2line program plain
 	rm common.debug
 	run -0 "$TOOLS/symbolize" sources "$PWD/program" <addresses
 	lacks innermost

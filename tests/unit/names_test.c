@@ -114,6 +114,16 @@ static void test_named_kallsyms_may_be_edited(void **state)
 	assert_string_equal(name_at(kernel, TEXT + 0x20), "second");
 }
 
+static void test_named_kallsyms_may_end_lines_with_cr(void **state)
+{
+	put_text("list", "ffffffff81000000 T _text\rffffffff81000010 t first\r"
+			 "ffffffff81000020 T second\r");
+	const struct binary_options named = { .kallsyms = "list" };
+	AUTO_BINARY *kernel = kernel_at(&named, TEXT);
+	assert_string_equal(name_at(kernel, TEXT + 0x1f), "first");
+	assert_string_equal(name_at(kernel, TEXT + 0x20), "second");
+}
+
 static void test_another_kernel_gets_no_names(void **state)
 {
 	AUTO_BINARY *other_build = kernel_at(&options, TEXT);
@@ -192,6 +202,15 @@ static void test_a_jit_map_may_be_edited(void **state)
 	AUTO_BINARY *jit = create_jit();
 	assert_string_equal(name_at(jit, 0x1000), "first");
 	assert_string_equal(name_at(jit, 0x1010), "second");
+}
+
+static void test_an_empty_jit_map_is_not_a_missing_one(void **state)
+{
+	AUTO_BINARY *without = create_jit();
+	assert_non_null(strstr(binary_trouble(without), "is missing"));
+	put_text("tmp/perf-7.map", "");
+	AUTO_BINARY *with = create_jit();
+	assert_non_null(strstr(binary_trouble(with), "names no code"));
 }
 
 static void test_a_jit_map_is_not_read_through_a_link(void **state)
@@ -351,11 +370,13 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(test_cached_kallsyms_is_searched_in_place_and_moved),
 		TEST(test_named_kallsyms_may_be_edited),
+		TEST(test_named_kallsyms_may_end_lines_with_cr),
 		TEST(test_another_kernel_gets_no_names),
 		TEST(test_modules_of_another_boot_get_no_names),
 		TEST(test_vdso_is_this_machines_only_by_build_id),
 		TEST(test_later_lines_of_a_jit_map_win),
 		TEST(test_a_jit_map_may_be_edited),
+		TEST(test_an_empty_jit_map_is_not_a_missing_one),
 		TEST(test_a_jit_map_is_not_read_through_a_link),
 		TEST(test_jitdump_knows_what_was_where_when),
 		TEST(test_only_mangled_names_are_demangled),

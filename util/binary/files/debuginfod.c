@@ -1,16 +1,15 @@
 #include "util/binary/files/debuginfod.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <pthread.h>
 
 #include "util/base/alloc.h"
 #include "util/base/clock.h"
+#include "util/base/library.h"
 #include "util/binary/internal.h"
 
 /* Loaded on demand: with libcurl it would add more than 5 ms to every start. */
 #define LIBRARY "libdebuginfod.so.1"
-#define CALL(library, function) ((typeof(function) *)dlsym(library, #function))
 
 enum {
 	USUAL_PATIENCE = 10, /* seconds for a server to begin its answer */
