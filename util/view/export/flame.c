@@ -85,7 +85,8 @@ static void name_site(struct namer *namer, struct flame_site site, u32_vec *labe
 				    site.dso, symbol ? kind : FLAME_UNNAMED));
 }
 
-static void name_stacks(struct namer *namer, const struct flame_worker *worker)
+/* Uses the worker up. */
+static void name_stacks(struct namer *namer, struct flame_worker *worker)
 {
 	AUTO_VEC u32_vec labels = { 0 }, starts = { 0 };
 	for (uint32_t id = 0; id < worker->sites.len; id++) {
@@ -109,6 +110,7 @@ static void name_stacks(struct namer *namer, const struct flame_worker *worker)
 		}
 		chains_close(stacks, worker->weights.at[id].samples, worker->weights.at[id].period);
 	}
+	flame_worker_release(worker);
 }
 
 static void sort_by_label(struct flame *flame)

@@ -92,20 +92,29 @@ struct error *flame_count(struct flame_counts *counts, struct profile *profile,
 		worker->sites = KEYMAP(SITE_WORDS, 0);
 		worker->recent = xcalloc(1, sizeof(*worker->recent));
 	}
-	return selection_scan(&counts->selection,
-			      &(struct visitor){ counts, count_sample, .wants_symbols = true });
+	TRY(selection_scan(&counts->selection,
+			   &(struct visitor){ counts, count_sample, .wants_symbols = true }));
+	vec_for_each(worker, &counts->workers) {
+		keymap_seal(&worker->sites);
+		id_lists_seal(&worker->stacks);
+	}
+	return NULL;
+}
+
+void flame_worker_release(struct flame_worker *worker)
+{
+	keymap_release(&worker->sites);
+	id_lists_release(&worker->stacks);
+	vec_release(&worker->weights);
+	free(STEAL(worker->recent));
+	vec_release(&worker->sources);
+	vec_release(&worker->items);
 }
 
 void flame_counts_release(struct flame_counts *counts)
 {
 	selection_release(&counts->selection);
-	vec_for_each(worker, &counts->workers) {
-		keymap_release(&worker->sites);
-		id_lists_release(&worker->stacks);
-		vec_release(&worker->weights);
-		free(worker->recent);
-		vec_release(&worker->sources);
-		vec_release(&worker->items);
-	}
+	vec_for_each(worker, &counts->workers)
+		flame_worker_release(worker);
 	vec_release(&counts->workers);
 }

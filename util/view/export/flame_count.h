@@ -50,6 +50,7 @@ struct flame_counts {
 /* Release the counts even if this fails. */
 struct error *flame_count(struct flame_counts *counts, struct profile *profile,
 			  const struct export_options *options);
+void flame_worker_release(struct flame_worker *worker);
 void flame_counts_release(struct flame_counts *counts);
 
 static inline struct flame_site flame_site_at(const struct flame_worker *worker, uint32_t id)

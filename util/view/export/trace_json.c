@@ -24,8 +24,6 @@ struct entry_head {
 	} phase;
 };
 
-typedef VEC(const struct place_text *) frame_vec;
-
 struct trace_writer {
 	const struct export_options *options;
 	const struct event *paced; /* whose samples are drawn as slices, or NULL */
@@ -33,7 +31,7 @@ struct trace_writer {
 	armnn_mark_vec marks;
 	WORKER_PADDING;
 	struct tracks tracks;
-	frame_vec frames;
+	VEC(struct track_frame) frames;
 };
 
 static void trace_writer_release(struct trace_writer *writer)
@@ -57,8 +55,10 @@ static void render_frame(const void *context, const struct place_facts *facts, u
 	const char *dso = facts->dso ? facts->dso->name : "[unknown]";
 	AUTO_TEXT struct text unnamed = { 0 };
 	text_add_unnamed(&unnamed, dso);
-	add_member(out, "name", json_name(facts->symbol ?: text_string(&unnamed)));
-	add_member(out, "cat", json_name(dso));
+	if (style & FIELD_BIT(SYM))
+		add_member(out, "name", json_name(facts->symbol ?: text_string(&unnamed)));
+	if (style & FIELD_BIT(DSO))
+		add_member(out, "cat", json_name(dso));
 }
 
 static const struct place_text *sampled_frame(struct printer *printer, struct scanner *scanner,
@@ -67,19 +67,39 @@ static const struct place_text *sampled_frame(struct printer *printer, struct sc
 	return place_text(&printer->places, scanner, sample->ip, sample_mode(sample), FRAME_STYLE);
 }
 
+static void push_frame(struct text *entry, const char *members, size_t size)
+{
+	text_add(entry, &(struct track_frame){ members, size }, sizeof(struct track_frame));
+}
+
+/* A function's text serves all of its places, unless they may have inlined calls. */
+static void add_levels(struct printer *printer, struct scanner *scanner, uint64_t address,
+		       unsigned int mode, uint32_t style, struct text *entry)
+{
+	const struct function_text *function =
+		function_range(&printer->functions, scanner, address - !!(style & STYLE_RETURN),
+			       mode, style & ~STYLE_RETURN)
+			->text;
+	if (function)
+		return push_frame(entry, function->bytes,
+				  function->name_size + function->rest_size);
+	for (const struct place_text *level =
+		     place_text(&printer->places, scanner, address, mode, style);
+	     level; level = level->caller)
+		push_frame(entry, level->bytes, level->size);
+}
+
 static void add_frames(const struct trace_writer *writer, struct printer *printer,
 		       struct scanner *scanner, const struct sample *sample, struct text *entry)
 {
 	struct stack stack =
 		stack_read(printer->stacks, scanner, sample, writer->options->rows.max_stack);
-	for (uint32_t i = 0; i < MAX(stack.depth, 1); i++) {
-		const struct place_text *level =
-			stack.depth ? printer_frame(printer, scanner, sample, stack.frames[i],
-						    FRAME_STYLE)
-					      .text
-				    : sampled_frame(printer, scanner, sample);
-		for (; level; level = level->caller)
-			text_add(entry, &level, sizeof(const struct place_text *));
+	if (!stack.depth)
+		add_levels(printer, scanner, sample->ip, sample_mode(sample), FRAME_STYLE, entry);
+	for (uint32_t i = 0; i < stack.depth; i++) {
+		uint32_t style = FRAME_STYLE;
+		uint64_t address = printer_frame_address(printer, sample, stack.frames[i], &style);
+		add_levels(printer, scanner, address, stack.frames[i].mode, style, entry);
 	}
 }
 
@@ -190,7 +210,7 @@ static void write_entry(void *context, uint64_t moment, const char *entry, size_
 		return tracks_add_point(&writer->tracks, head.spot, (char)head.phase, entry, size,
 					out);
 
-	const size_t width = sizeof(const struct place_text *), depth = size / width;
+	const size_t width = sizeof(struct track_frame), depth = size / width;
 	vec_reserve(&writer->frames, depth);
 	for (size_t i = 0; i < depth; i++)
 		memcpy(&writer->frames.at[depth - 1 - i], entry + i * width, width);

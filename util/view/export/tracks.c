@@ -4,11 +4,11 @@
 
 struct track {
 	uint32_t pid, tid;
-	struct text ids;		     /* both, as members */
-	VEC(const struct place_text *) open; /* outermost first */
-	uint64_t last, duration;	     /* of the last sample */
-	uint64_t limit;			     /* the end of the span that it fell in */
-	u64_vec span_ends;		     /* of the open spans, outermost first */
+	struct text ids;	      /* both, as members */
+	VEC(struct track_frame) open; /* outermost first */
+	uint64_t last, duration;      /* of the last sample */
+	uint64_t limit;		      /* the end of the span that it fell in */
+	u64_vec span_ends;	      /* of the open spans, outermost first */
 };
 
 static struct track *track_at(struct tracks *tracks, struct track_spot spot)
@@ -70,13 +70,14 @@ static void leave_spans(struct track *track, uint64_t time)
 }
 
 /* Each worker has its own copy of a frame. */
-static bool same_frame(const struct place_text *a, const struct place_text *b)
+static bool same_frame(struct track_frame a, struct track_frame b)
 {
-	return a == b || (a->size == b->size && !memcmp(a->bytes, b->bytes, a->size));
+	return a.size == b.size &&
+	       (a.members == b.members || !memcmp(a.members, b.members, a.size));
 }
 
 void tracks_add_stack(struct tracks *tracks, struct track_spot spot, uint64_t duration,
-		      const struct place_text *const *frames, size_t depth, struct text *out)
+		      const struct track_frame *frames, size_t depth, struct text *out)
 {
 	struct track *track = track_at(tracks, spot);
 	uint64_t time = MAX(spot.time, track->last);
@@ -90,7 +91,7 @@ void tracks_add_stack(struct tracks *tracks, struct track_spot spot, uint64_t du
 	close_slices(tracks, track, same, time, out);
 	for (; same < depth; same++) {
 		begin_event(tracks, track, 'B', time, out);
-		end_event(frames[same]->bytes, frames[same]->size, out);
+		end_event(frames[same].members, frames[same].size, out);
 		vec_push(&track->open, frames[same]);
 	}
 	leave_spans(track, time);

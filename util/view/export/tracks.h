@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "util/base/text.h"
 #include "util/profile/machine.h"
-#include "util/view/script/place_text.h"
 
 struct tracks {
 	VEC(struct track) list;
@@ -21,12 +21,15 @@ struct track_spot {
 	uint32_t pid, tid;
 };
 
-/*
- * `frames` go from the outermost in, and outlast the tracks. Each holds an event's further
- * members as JSON, with a comma before each.
- */
+/* An event's further members as JSON, with a comma before each. They outlast the tracks. */
+struct track_frame {
+	const char *members;
+	size_t size;
+};
+
+/* `frames` go from the outermost in. */
 void tracks_add_stack(struct tracks *tracks, struct track_spot spot, uint64_t duration,
-		      const struct place_text *const *frames, size_t depth, struct text *out);
+		      const struct track_frame *frames, size_t depth, struct text *out);
 /* These two take the same kind of members. No slice crosses either end of a span. */
 void tracks_add_span(struct tracks *tracks, struct track_spot spot, uint64_t duration,
 		     const char *members, size_t size, struct text *out);

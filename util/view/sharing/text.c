@@ -5,7 +5,7 @@
 #include "util/base/parse.h"
 #include "util/view/sharing/table.h"
 
-const char *verdict_label(enum verdict verdict)
+static const char *verdict_label(enum verdict verdict)
 {
 	static const char *const labels[] = { [VERDICT_UNKNOWN] = "CONTENDED",
 					      [VERDICT_FALSE] = "FALSE SHARING",

@@ -9,8 +9,6 @@ struct sharing_style {
 	bool all_accesses;
 };
 
-/* "FALSE SHARING" and so on. */
-const char *verdict_label(enum verdict verdict);
 /* "read", "write", "update" or "atomic". */
 const char *sharing_access_kind(const struct sharing_access *access);
 /* The field, else the variable, else the type, else nothing. "[1].count" in a global array. */
