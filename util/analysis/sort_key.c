@@ -2,10 +2,16 @@
 
 #include "util/base/suggest.h"
 
-const struct sort_key *const sort_key_tables[] = {
-	task_keys, code_keys,	   branch_keys,	    source_keys, type_keys, memory_keys,
-	data_keys, operation_keys, tracepoint_keys, layer_keys,	 NULL,
-};
+/* Each file of keys has one table, NAME_keys, which ends with an empty entry. */
+#define KEY_TABLES(X)                                                                              \
+	X(task)                                                                                    \
+	X(code) X(branch) X(source) X(type) X(memory) X(data) X(operation) X(tracepoint) X(layer)
+
+#define DECLARE_TABLE(name) extern const struct sort_key name##_keys[];
+KEY_TABLES(DECLARE_TABLE)
+
+#define LIST_TABLE(name) name##_keys,
+const struct sort_key *const sort_key_tables[] = { KEY_TABLES(LIST_TABLE) NULL };
 
 /* Keys of perf's that perch lacks. */
 static const char *const absent_keys[] = {

@@ -110,7 +110,3 @@ extern const struct sort_key *const sort_key_tables[];
 /* Finds a key by its name, its alias or, as perf does, the start of its name. */
 struct error *sort_key_find(const struct profile *profile, const char *name,
 			    const struct sort_key **ret);
-
-/* Each file of keys has one table, which ends with an empty entry. */
-extern const struct sort_key task_keys[], branch_keys[], code_keys[], source_keys[], type_keys[],
-	memory_keys[], data_keys[], operation_keys[], tracepoint_keys[], layer_keys[];
