@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2030,SC2031,SC2154 # bats sets $stderr and $lines
 load common
 load reading
 
