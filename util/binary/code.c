@@ -197,23 +197,36 @@ uint32_t code_step_back(const struct code *code, uint32_t index)
 	return before - fused;
 }
 
-static _Atomic uint64_t *create_total(struct binary *binary)
+struct outlining {
+	_Atomic uint64_t bytes;
+	struct once made;
+	struct outline_memo *memo;
+};
+
+static struct outlining *create_outlining(struct binary *binary)
 {
-	return xcalloc(1, sizeof(uint64_t));
+	return xcalloc(1, sizeof(struct outlining));
 }
 
-static struct outline_memo *create_memo(struct binary *binary)
+static void destroy_outlining(struct outlining *outlining)
 {
-	return xcalloc(1, sizeof(struct outline_memo));
+	free(outlining->memo);
+	free(outlining);
 }
 
-DEFINE_BINARY_PART(bytes_outlined, _Atomic uint64_t, create_total, free)
-DEFINE_BINARY_PART(memo_of, struct outline_memo, create_memo, free)
+DEFINE_BINARY_PART(outlining_of, struct outlining, create_outlining, destroy_outlining)
 
 /* NULL until the binary has had enough code outlined to repay the memory. */
 static struct outline_memo *memo_for(struct binary *binary, uint64_t size)
 {
-	return (*bytes_outlined(binary) += size) >= WORTH_A_MEMO ? memo_of(binary) : NULL;
+	struct outlining *outlining = outlining_of(binary);
+	if ((outlining->bytes += size) < WORTH_A_MEMO)
+		return NULL;
+	if (once_begin(&outlining->made)) {
+		outlining->memo = xcalloc(1, sizeof(*outlining->memo));
+		once_end(&outlining->made);
+	}
+	return outlining->memo;
 }
 
 static struct code *decode_range(struct binary *binary, uint64_t address, uint64_t size,

@@ -8,7 +8,8 @@
 #include "util/analysis/places.h"
 #include "util/base/parse.h"
 #include "util/base/suggest.h"
-#include "util/binary/unwind/fde.h"
+#include "util/binary/code.h"
+#include "util/binary/contents.h"
 
 static const struct dso *dso_of(const struct hot_code *hot, uint32_t id)
 {
@@ -21,21 +22,15 @@ static bool has_code(const struct dso *dso)
 	       binary_machine(dso->binary) != EM_NONE;
 }
 
-/* The same bounds as binary_code() takes. Symbols are not loaded where they would be of no use. */
 static struct hot_function function_around(const struct hot_code *hot, struct place place)
 {
 	const struct dso *dso = dso_of(hot, place.dso);
-	uint64_t address;
-	if (!has_code(dso) || !binary_address(dso->binary, place.offset, &address))
+	uint64_t address, start, size;
+	if (!has_code(dso) || !binary_address(dso->binary, place.offset, &address) ||
+	    !binary_function_bounds(dso->binary, place.offset, &start, &size))
 		return (struct hot_function){ place.dso };
-	const struct symbol *symbol = binary_symbol(dso->binary, place.offset);
-	if (symbol && place.offset - symbol->start < symbol->size)
-		return (struct hot_function){ place.dso, symbol, symbol->start, symbol->size };
-	struct fde fde;
-	if (!binary_fde(dso->binary, address, &fde))
-		return (struct hot_function){ place.dso };
-	return (struct hot_function){ place.dso, NULL, place.offset - (address - fde.start),
-				      fde.end - fde.start };
+	return (struct hot_function){ place.dso, binary_symbol(dso->binary, place.offset),
+				      place.offset - (address - start), size };
 }
 
 static void load_symbols(const struct hot_code *hot, const struct keymap *counts)

@@ -1,20 +1,12 @@
 /* Turns one function into lines of source and instructions. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "util/analysis/annotation.h"
-#include "util/analysis/annotation/source_files.h"
-#include "util/binary/debug_info.h"
-#include "util/binary/files/search.h"
+#include "util/analysis/annotation/quoter.h"
+#include "util/binary/contents.h"
 
 enum {
-	WORTH_A_THREAD = 500, /* instructions */
-};
-
-struct source_trouble {
-	const char *path; /* of the first file that has it */
-	const char *trouble;
-	unsigned int others;
+	WORTH_A_THREAD = 2048, /* bytes of code */
 };
 
 struct builder {
@@ -30,9 +22,7 @@ struct builder {
 	struct typed_access *accesses; /* NULL without types */
 	uint32_t *lines;
 
-	struct keymap files;  /* from the address of a path to its struct source_file */
-	struct keymap opened; /* the addresses of those */
-	VEC(struct source_trouble) troubles;
+	struct quoter quoter;
 	struct text scratch;
 };
 
@@ -42,9 +32,7 @@ static void builder_release(struct builder *builder)
 	free(builder->sources);
 	free(builder->costs);
 	free(builder->lines);
-	keymap_release(&builder->files);
-	keymap_release(&builder->opened);
-	vec_release(&builder->troubles);
+	quoter_release(&builder->quoter);
 	text_release(&builder->scratch);
 }
 
@@ -86,66 +74,6 @@ static void place_costs(struct builder *builder)
 			    strays);
 }
 
-static char *source_path(const struct annotation_options *options, const char *path)
-{
-	if (!options->prefix)
-		return xstrdup(path);
-	path += strspn(path, "/");
-	for (uint64_t i = 0; i < options->prefix_strip && strchr(path, '/'); i++)
-		path = strchr(path, '/') + 1;
-	return xasprintf("%s/%s", options->prefix, path);
-}
-
-static bool is_newer_than_binary(const struct builder *builder, const struct source_file *file)
-{
-	const struct elf_file *elf = binary_main_file(builder->binary);
-	struct stat status;
-	return elf && elf->path && !stat(elf->path, &status) && file->modified > status.st_mtime;
-}
-
-static void note_source(struct builder *builder, const char *path, const char *trouble)
-{
-	vec_for_each(note, &builder->troubles) {
-		if (!strcmp(note->trouble, trouble)) {
-			note->others++;
-			return;
-		}
-	}
-	vec_push(&builder->troubles,
-		 (struct source_trouble){ arena_strdup(&builder->annotation->arena, path),
-					  trouble });
-}
-
-static void add_source_notes(struct builder *builder)
-{
-	struct text *notes = &builder->annotation->notes;
-	vec_for_each(note, &builder->troubles) {
-		text_puts(notes, "source '");
-		text_add_name(notes, note->path);
-		text_printf(notes, "' %s", note->trouble);
-		if (note->others)
-			text_printf(notes, " (and %u more)", note->others);
-		text_putc(notes, '\n');
-	}
-}
-
-static const struct source_file *open_source(struct builder *builder, const char *recorded)
-{
-	uint64_t *known = keymap_at(&builder->files, KEY((uintptr_t)recorded));
-	if (*known)
-		return (const struct source_file *)(uintptr_t)*known;
-	AUTO_FREE char *path = source_path(builder->options, recorded);
-	const struct source_file *file = source_files_get(builder->annotation->hot->sources, path);
-	*known = (uintptr_t)file;
-	if ((*keymap_at(&builder->opened, known))++)
-		return file;
-	if (file->trouble)
-		note_source(builder, path, file->trouble);
-	else if (is_newer_than_binary(builder, file))
-		note_source(builder, path, "is newer than the binary: its lines may not match");
-	return file;
-}
-
 static bool has_line(const struct source_frame *source)
 {
 	return source && source->file && source->line;
@@ -158,7 +86,7 @@ static int compare_positions(const struct source_frame *a, const struct source_f
 
 static void add_source_line(struct builder *builder, const struct source_frame *source)
 {
-	source_file_add_line(open_source(builder, source->file), source->line, &builder->scratch);
+	quoter_add_line(&builder->quoter, source, &builder->scratch);
 	vec_push(&builder->annotation->lines, (struct annotation_line){
 						      .kind = ANNOTATION_SOURCE,
 						      .text = keep_scratch(builder),
@@ -309,13 +237,65 @@ static void find_sources(struct builder *builder)
 			  "no source or types: build with -g, or install the debug symbols\n");
 }
 
+static bool has_types(struct binary *binary, const struct annotation_options *options)
+{
+	return !options->no_types && binary_has_source(binary);
+}
+
+/* Side by side, for a function that is large enough. */
+static void run_steps(uint64_t size, size_t steps, work_fn *work, void *context)
+{
+	if (size >= WORTH_A_THREAD) {
+		workers_run(steps, work, context);
+		return;
+	}
+	for (size_t step = 0; step < steps; step++)
+		work(context, step, 0);
+}
+
+enum preparation {
+	PREPARE_CODE,
+	/* Types need whole sections. With those in memory, lines decompress nothing again. */
+	PREPARE_TYPES,
+	PREPARE_VARIABLES,
+	PREPARATIONS,
+};
+
+struct reading {
+	struct binary *binary;
+	uint64_t address, size;
+	struct code *code;
+};
+
+static void prepare(void *context, size_t step, unsigned int worker)
+{
+	struct reading *reading = context;
+	if (step == PREPARE_CODE)
+		reading->code =
+			binary_decode_range(reading->binary, reading->address, reading->size);
+	else if (step == PREPARE_TYPES)
+		binary_prepare_types(reading->binary, reading->address);
+	else
+		binary_variable(reading->binary, reading->address);
+}
+
+static struct code *read_function(struct binary *binary, const struct hot_function *function,
+				  const struct annotation_options *options)
+{
+	struct reading reading = { binary, .size = function->size };
+	if (function->size && binary_address(binary, function->start, &reading.address))
+		run_steps(function->size,
+			  has_types(binary, options) ? PREPARATIONS : PREPARE_CODE + 1, prepare,
+			  &reading);
+	return reading.code;
+}
+
 enum step {
 	STEP_TYPES,
 	STEP_LINES,
 	STEPS,
 };
 
-/* The two can run side by side. */
 static void take_step(void *context, size_t step, unsigned int worker)
 {
 	struct builder *builder = context;
@@ -334,18 +314,10 @@ static void fill_lines(struct builder *builder)
 {
 	const struct code *code = builder->code;
 	struct annotation *annotation = builder->annotation;
-	if (!builder->options->no_types && binary_has_source(builder->binary)) {
-		/* Types need whole sections, and lines can then use them too. */
-		binary_prepare_dwarf(builder->binary, DWARF_FOR_TYPES);
+	if (has_types(builder->binary, builder->options))
 		builder->accesses =
 			arena_alloc(&annotation->arena, code->count * sizeof(*builder->accesses));
-	}
-	if (code->count >= WORTH_A_THREAD) {
-		workers_run(STEPS, take_step, builder);
-	} else {
-		take_step(builder, STEP_TYPES, 0);
-		take_step(builder, STEP_LINES, 0);
-	}
+	run_steps(code->size, STEPS, take_step, builder);
 	for (uint32_t i = 0; builder->accesses && i < code->count; i++) {
 		if (insn_touches_memory(&code->insns[i]))
 			annotation->lines.at[builder->lines[i]].access = &builder->accesses[i];
@@ -357,7 +329,7 @@ static const char *why_unreadable(const struct dso *dso, const struct hot_functi
 	if (function->size > CODE_MOST_BYTES)
 		return "the function is over 2 MiB";
 	if (function->size)
-		return "the file has no x86-64 or arm64 code for it";
+		return "the file has no code for it that perch can decode";
 	switch (dso->kind) {
 	case BINARY_KERNEL:
 		return "its code was not found; give --vmlinux the kernel's ELF file";
@@ -377,14 +349,12 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 				const struct annotation_options *options, struct annotation **ret)
 {
 	const struct dso *dso = machine_dso(hot->profile->machine, function->dso);
-	AUTO(code_drop) struct code *code = NULL;
-	uint64_t address;
-	if (function->size && binary_address(dso->binary, function->start, &address))
-		code = binary_decode_range(dso->binary, address, function->size);
+	AUTO(code_drop) struct code *code = read_function(dso->binary, function, options);
 	if (!code)
 		return error_format("cannot annotate %.2f%% of the profile, in '%s': %s",
 				    function->share, dso->name, why_unreadable(dso, function));
 
+	uint64_t address = code->address;
 	*ret = xcalloc(1, sizeof(**ret));
 	**ret = (struct annotation){ hot, function, .address = address };
 	AUTO(builder_release)
@@ -398,14 +368,13 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 		.sources = xcalloc(code->count, sizeof(*builder.sources)),
 		.costs = xcalloc(code->count, sizeof(*builder.costs)),
 		.lines = xcalloc(code->count, sizeof(*builder.lines)),
-		.files = KEYMAP(1, 1),
-		.opened = KEYMAP(1, 1),
+		.quoter = QUOTER(hot->sources, options, dso->binary),
 	};
 	for (uint32_t i = 0; i < code->count; i++)
 		builder.offsets[i] = function->start + (code->insns[i].address - address);
 	place_costs(&builder);
 	fill_lines(&builder);
-	add_source_notes(&builder);
+	quoter_add_notes(&builder.quoter, &(*ret)->notes);
 	if (options->sum_by_source)
 		sum_by_source(&builder);
 	return NULL;

@@ -14,6 +14,11 @@ enum name_word {
 
 #define SEVERAL_SHAPES UINT64_MAX
 
+enum {
+	MOST_PARTS =
+		16, /* each that runs at once needs a libdw handle, of a kilobyte for each unit */
+};
+
 struct walk {
 	struct die_index *index;
 	const struct dwarf_loan *loan;
@@ -21,6 +26,7 @@ struct walk {
 	uint64_t unit;
 	struct text scope;
 	struct keymap imported;
+	const struct keymap *listed; /* units that some other walk takes, or NULL */
 };
 
 static struct die_ref ref_of(const struct walk *walk, Dwarf_Die *die)
@@ -39,20 +45,21 @@ bool die_ref_open(const struct dwarf_loan *loan, struct die_ref ref, Dwarf_Die *
 	       dwarf_offdie(dwarf_cu_getdwarf(unit.cu), ref.offset, ret);
 }
 
+static void add_hashed_name(struct die_index *index, const uint64_t *hash, const uint64_t *added)
+{
+	uint32_t known = index->names.len;
+	uint64_t *words = keymap_at(&index->names, hash);
+	if (index->names.len > known)
+		memcpy(words, added, NAME_WORDS * sizeof(*words));
+	else if (words[WORD_SHAPE] != added[WORD_SHAPE])
+		words[WORD_SHAPE] = SEVERAL_SHAPES;
+}
+
 static void add_name(struct walk *walk, enum name_space space, const char *name, Dwarf_Die *die,
 		     uint64_t shape)
 {
-	struct keymap *names = &walk->index->names;
-	uint32_t known = names->len;
-	uint64_t *words = keymap_at(names, KEY(hash_name(space, name)));
-	if (names->len > known) {
-		struct die_ref ref = ref_of(walk, die);
-		words[WORD_UNIT] = ref.unit;
-		words[WORD_OFFSET] = ref.offset;
-		words[WORD_SHAPE] = shape;
-	} else if (words[WORD_SHAPE] != shape) {
-		words[WORD_SHAPE] = SEVERAL_SHAPES;
-	}
+	struct die_ref ref = ref_of(walk, die);
+	add_hashed_name(walk->index, KEY(hash_name(space, name)), KEY(ref.unit, ref.offset, shape));
 }
 
 bool die_index_find(const struct die_index *index, enum name_space space, const char *name,
@@ -161,7 +168,8 @@ static void walk_scope(struct walk *walk, Dwarf_Die *die, int depth)
 		return;
 	size_t outer = walk->scope.len;
 	text_puts(&walk->scope, name);
-	if (dwarf_hasattr(die, DW_AT_byte_size) && !dwarf_hasattr(die, DW_AT_declaration))
+	if (walk->whole_binary && dwarf_hasattr(die, DW_AT_byte_size) &&
+	    !dwarf_hasattr(die, DW_AT_declaration))
 		add_name(walk, NAME_OF_TYPE, text_string(&walk->scope), die,
 			 hash_mix(die_number(die, DW_AT_byte_size, 0),
 				  die_number(die, DW_AT_decl_line, 0) << 32));
@@ -176,6 +184,7 @@ static void walk_import(struct walk *walk, Dwarf_Die *import, int depth)
 	Dwarf_Die unit;
 	uint32_t known = walk->imported.len;
 	if (die_follow(import, DW_AT_import, &unit) &&
+	    (!walk->listed || keymap_find(walk->listed, KEY(DIE_KEY(&unit))) == KEYMAP_ABSENT) &&
 	    keymap_add(&walk->imported, KEY(DIE_KEY(&unit))) == known)
 		walk_children(walk, &unit, depth);
 }
@@ -274,20 +283,86 @@ const struct die_index *die_index_of_unit(struct binary *binary, const struct dw
 	return slot->value;
 }
 
-static struct die_index *index_binary(struct binary *binary)
+/* Every unit once, each after those that it imports, and the parts that they are indexed in. */
+struct survey {
+	struct binary *binary;
+	VEC(struct surveyed_unit {
+		uint64_t unit; /* the first compilation unit to have it */
+		struct die_ref ref;
+	}) units;
+	struct keymap listed; /* by DIE_KEY() */
+	size_t part_size;
+	struct die_index *parts[MOST_PARTS];
+};
+
+/* dwz puts a unit's imports first. Any others are found by the walk. */
+static void list_unit(struct survey *survey, const struct walk *walk, Dwarf_Die *unit, int depth)
+{
+	die_for_each_child(child, unit)
+	{
+		Dwarf_Die imported;
+		uint32_t known = survey->listed.len;
+		if (depth > DIE_MOST_DEPTH || dwarf_tag(&child) != DW_TAG_imported_unit)
+			break;
+		if (die_follow(&child, DW_AT_import, &imported) &&
+		    keymap_add(&survey->listed, KEY(DIE_KEY(&imported))) == known)
+			list_unit(survey, walk, &imported, depth + 1);
+	}
+	vec_push(&survey->units, (struct surveyed_unit){ walk->unit, ref_of(walk, unit) });
+}
+
+static void list_units(struct survey *survey)
 {
 	AUTO(dwarf_loan_return)
-	struct dwarf_loan loan = binary_borrow_dwarf(binary, DWARF_FOR_TYPES);
-	struct walk walk = walk_start(&loan);
-	walk.whole_binary = true;
+	struct dwarf_loan loan = binary_borrow_dwarf(survey->binary, DWARF_FOR_TYPES);
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die die;
 	uint8_t kind;
 	while (loan.dwarf && !dwarf_get_units(loan.dwarf, cu, &cu, NULL, &kind, &die, NULL)) {
-		if (kind == DW_UT_compile || kind == DW_UT_skeleton)
-			walk_unit(&walk, dwarf_dieoffset(&die));
+		struct walk walk = { .loan = &loan, .unit = dwarf_dieoffset(&die) };
+		if ((kind == DW_UT_compile || kind == DW_UT_skeleton) &&
+		    dwarf_loan_unit(&loan, walk.unit, &die))
+			list_unit(survey, &walk, &die, 0);
 	}
-	return walk_finish(&walk);
+}
+
+static void index_part(void *context, size_t first, size_t end, unsigned int worker)
+{
+	struct survey *survey = context;
+	AUTO(dwarf_loan_return)
+	struct dwarf_loan loan = binary_borrow_dwarf(survey->binary, DWARF_FOR_TYPES);
+	struct walk walk = walk_start(&loan);
+	walk.whole_binary = true;
+	walk.listed = &survey->listed;
+	for (size_t i = first; i < end; i++) {
+		Dwarf_Die die;
+		walk.unit = survey->units.at[i].unit;
+		if (die_ref_open(&loan, survey->units.at[i].ref, &die))
+			walk_children(&walk, &die, 0);
+	}
+	survey->parts[first / survey->part_size] = walk_finish(&walk);
+}
+
+static struct die_index *index_binary(struct binary *binary)
+{
+	struct survey survey = { binary, .listed = KEYMAP(1, 0) };
+	list_units(&survey);
+	survey.part_size = survey.units.len / MOST_PARTS + 1;
+	workers_run_ranges(survey.units.len, survey.part_size, index_part, &survey);
+	struct walk whole = walk_start(NULL);
+	for (size_t i = 0; i < MOST_PARTS && survey.parts[i]; i++) {
+		struct die_index *part = survey.parts[i];
+		vec_append(&whole.index->globals, part->globals.at, part->globals.len);
+		vec_append(&whole.index->thread_locals, part->thread_locals.at,
+			   part->thread_locals.len);
+		for (uint32_t id = 0; id < part->names.len; id++)
+			add_hashed_name(whole.index, keymap_key(&part->names, id),
+					keymap_value(&part->names, id));
+		die_index_free(part);
+	}
+	vec_release(&survey.units);
+	keymap_release(&survey.listed);
+	return walk_finish(&whole);
 }
 
 DEFINE_BINARY_PART(binary_index, struct die_index, index_binary, die_index_free)

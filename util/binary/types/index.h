@@ -18,7 +18,8 @@ struct placed_die {
 typedef VEC(struct placed_die) placed_die_vec;
 
 enum name_space {
-	NAME_OF_TYPE,	/* the definition of a struct, class or union, by its qualified name */
+	NAME_OF_TYPE,	/* the definition of a struct, class or union, by its qualified name; in a
+			   binary's index */
 	NAME_OF_SYMBOL, /* a variable or function, defined or declared, by its name in ELF */
 };
 

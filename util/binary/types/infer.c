@@ -10,6 +10,7 @@ enum {
 	LAST_PATIENT_ROUND = 24,
 	/* Bounds the memory for the states of a huge function, which then has fewer slots. */
 	MOST_STATE_WORDS = 1 << 24,
+	SPARE_SLOTS = 32, /* for what is pushed */
 	WORDS_AT_ONCE = 8,
 };
 
@@ -293,17 +294,26 @@ static void solve(struct inference *inference)
 	}
 }
 
-/* At most this many stack slots can hold a register. */
+/*
+ * How many stack slots to allow for: one for each word that is stored, but no more than twice the
+ * different places, since the stack pointer seldom moves.
+ */
 static uint32_t count_slots(const struct graph *graph, const struct arch *arch)
 {
-	uint32_t stores = 0;
+	AUTO(keymap_release) struct keymap places = KEYMAP(2, 0);
+	uint32_t stores = 0, apart = 0;
 	vec_for_each(insn, &graph->insns) {
 		const struct insn_access *access = &(*insn)->access;
-		if (access->flags & ACCESS_STORE &&
-		    (access->address.base == arch->sp || access->address.base == arch->fp))
-			stores += access->flags & ACCESS_PAIR ? 2 : 1;
+		if (!(access->flags & ACCESS_STORE) ||
+		    (access->address.base != arch->sp && access->address.base != arch->fp))
+			continue;
+		uint32_t words = access->flags & ACCESS_PAIR ? 2 : 1, known = places.len;
+		stores += words;
+		if (keymap_add(&places, KEY(access->address.base, access->address.displacement)) ==
+		    known)
+			apart += words;
 	}
-	return MIN(stores, MOST_STATE_WORDS / graph->blocks.len);
+	return MIN(MIN(stores, 2 * apart + SPARE_SLOTS), MOST_STATE_WORDS / graph->blocks.len);
 }
 
 struct typed_access access_without_type(const struct arch *arch, const struct insn *insn,

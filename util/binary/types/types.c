@@ -208,6 +208,14 @@ void binary_typed_accesses(struct type_query *queries, size_t count)
 	vec_release(&batch.starts);
 }
 
+void binary_prepare_types(struct binary *binary, uint64_t address)
+{
+	AUTO(inquiry_release) struct inquiry inquiry = { binary, type_reader_create(binary) };
+	uint64_t unit = inquiry.reader ? binary_unit_at(binary, address) : NO_UNIT;
+	if (unit != NO_UNIT)
+		type_reader_unit(inquiry.reader, unit);
+}
+
 void binary_typed_code(const struct code *code, struct typed_access *ret)
 {
 	AUTO(inquiry_release) struct inquiry inquiry = { code->binary, .code = code };

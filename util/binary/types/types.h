@@ -70,6 +70,9 @@ void binary_typed_query(struct type_query *query);
 /* The same for many, in any order, in parallel. This remembers only the answers that it gives. */
 void binary_typed_accesses(struct type_query *queries, size_t count);
 
+/* Reads what queries about an address will need of its unit, so that other work can overlap. */
+void binary_prepare_types(struct binary *binary, uint64_t address);
+
 struct code;
 
 /* What each instruction of a function that was decoded whole touches. Nothing is remembered. */
