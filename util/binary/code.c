@@ -220,7 +220,7 @@ DEFINE_BINARY_PART(outlining_of, struct outlining, create_outlining, destroy_out
 static struct outline_memo *memo_for(struct binary *binary, uint64_t size)
 {
 	struct outlining *outlining = outlining_of(binary);
-	if ((outlining->bytes += size) < WORTH_A_MEMO)
+	if (atomic_fetch_add(&outlining->bytes, size) + size < WORTH_A_MEMO)
 		return NULL;
 	if (once_begin(&outlining->made)) {
 		outlining->memo = xcalloc(1, sizeof(*outlining->memo));

@@ -87,7 +87,8 @@ bool binary_section(struct binary *binary, const char *name, struct section *ret
 
 void binary_note_reading(struct binary *binary, uint64_t bytes)
 {
-	if ((binary->mapped += MAX(bytes, LEAST_MAPPED)) < MOST_MAPPED)
+	binary->mapped += MAX(bytes, LEAST_MAPPED);
+	if (binary->mapped < MOST_MAPPED)
 		return;
 	binary->mapped = 0;
 	const struct elf_file *main = binary_main_file(binary), *debug = binary_debug_file(binary);

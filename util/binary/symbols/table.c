@@ -9,11 +9,13 @@
 enum {
 	/* Assembly code can have symbols within a symbol. This many are stepped over. */
 	MOST_NESTED = 8,
+	SYMBOLS_PER_SIGNPOST = 4,
 };
 
 void symbol_table_destroy(struct symbol_table *table)
 {
 	vec_release(&table->symbols);
+	vec_release(&table->signposts);
 	arena_release(&table->names);
 	elf_file_drop(&table->embedded);
 	free(table);
@@ -45,11 +47,35 @@ void symbol_table_sort(struct symbol_table *table)
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t place)
 {
 	const struct symbol *symbols = table->symbols.at;
-	size_t after = PARTITION_POINT(table->symbols.len, i, symbols[i].start <= place);
+	size_t first = 0, end = table->symbols.len;
+	uint64_t post = end ? (place - symbols->start) >> table->shift : 0;
+	if (end && place >= symbols->start && table->signposts.len &&
+	    post < table->signposts.len - 1) {
+		first = table->signposts.at[post];
+		end = table->signposts.at[post + 1];
+	}
+	size_t after = first + PARTITION_POINT(end - first, i, symbols[first + i].start <= place);
 	for (size_t i = after; i-- && after - i <= MOST_NESTED;)
 		if (place - symbols[i].start < symbols[i].size)
 			return &symbols[i];
 	return NULL;
+}
+
+/* A search of a whole large table would miss the CPU's cache at most of its steps. */
+static void add_signposts(struct symbol_table *table)
+{
+	const struct symbol *symbols = table->symbols.at;
+	size_t count = table->symbols.len;
+	if (count < SYMBOLS_PER_SIGNPOST)
+		return;
+	uint64_t span = symbols[count - 1].start - symbols->start;
+	while (table->shift < 63 && span >> table->shift > count / SYMBOLS_PER_SIGNPOST)
+		table->shift++;
+	vec_resize(&table->signposts, (span >> table->shift) + 2);
+	for (size_t i = 0; i < count; i++)
+		table->signposts.at[((symbols[i].start - symbols->start) >> table->shift) + 1]++;
+	for (size_t i = 1; i < table->signposts.len; i++)
+		table->signposts.at[i] += table->signposts.at[i - 1];
 }
 
 static struct symbol_table *load_functions(struct binary *binary)
@@ -64,6 +90,8 @@ static struct symbol_table *load_functions(struct binary *binary)
 			 (struct symbol){ 0, binary->origin.size, binary->origin.path });
 	else
 		elf_read_functions(binary, table);
+	if (binary->origin.kind == BINARY_ELF)
+		add_signposts(table);
 	return table;
 }
 

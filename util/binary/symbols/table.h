@@ -8,6 +8,9 @@ struct symbol_table {
 	VEC(struct symbol) symbols; /* by rising start */
 	struct arena names;	    /* those that no file holds as a string */
 	struct elf_file *embedded;  /* MiniDebugInfo */
+	/* Optional: how many symbols start before each multiple of 1 << `shift` from the first. */
+	u32_vec signposts;
+	unsigned int shift;
 };
 
 void symbol_table_destroy(struct symbol_table *table);

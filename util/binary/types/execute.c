@@ -77,6 +77,11 @@ void executor_declare(struct executor *executor, const struct register_fact *fac
 	struct value inferred = get(executor, fact->reg);
 	if (fact->reg == executor->arch->fp && inferred.kind == VALUE_FRAME)
 		return;
+	/* Most facts say again, at the start of a block, what is already known. */
+	if (inferred.kind == VALUE_OBJECT && inferred.type == fact->type &&
+	    inferred.offset == (uint64_t)fact->offset && !inferred.strides[0] && !inferred.symbol &&
+	    !inferred.gap)
+		return;
 	set(executor, fact->reg,
 	    value_refine(&executor->view, inferred, value_object(fact->type, fact->offset),
 			 fact->is_derived));
