@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "cmd/record_first.h"
+#include "util/base/parse.h"
 #include "util/view/browser/browse.h"
 #include "util/view/sharing/json.h"
 #include "util/view/sharing/text.h"
@@ -34,15 +35,6 @@ static struct error *choose_transfers(void *settings, const char *value)
 		}
 	}
 	return error_usage("unknown kind of hit '%s'; give tot, lcl, rmt or peer", value);
-}
-
-static struct error *parse_percent(const char *value, double *ret)
-{
-	char *end;
-	*ret = strtod(value, &end);
-	if (end == value || end[strspn(end, "% ")] || !(*ret >= 0 && *ret <= 100))
-		return error_usage("'%s' is not a percentage; give a number from 0 to 100", value);
-	return NULL;
 }
 
 static struct error *set_fail_above(void *settings, const char *value)

@@ -133,7 +133,7 @@ rows() {
 	press s Enter C-u Enter
 	shows "no sort key"
 	press L 200 Enter
-	shows "not a number from 0 to 100"
+	shows "give a number from 0 to 100"
 	press / nothing-has-this Enter a d t m Enter e End
 	shows ' 0/0$'
 	has "Command"

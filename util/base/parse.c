@@ -35,6 +35,15 @@ bool parse_duration(const char *string, uint64_t *ret)
 	return false;
 }
 
+struct error *parse_percent(const char *value, double *ret)
+{
+	char *end;
+	*ret = strtod(value, &end);
+	if (end == value || end[strspn(end, "% ")] || !(*ret >= 0 && *ret <= 100))
+		return error_usage("'%s' is not a percentage; give a number from 0 to 100", value);
+	return NULL;
+}
+
 static size_t plain_length(const char *list)
 {
 	return strcspn(list, ",\r\n");

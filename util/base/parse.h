@@ -18,6 +18,9 @@ bool parse_u64(const char *string, uint64_t *ret);
 /* A number with one of the units s, ms, us and ns, as nanoseconds. */
 bool parse_duration(const char *string, uint64_t *ret);
 
+/* From 0 to 100, with or without its sign. */
+struct error *parse_percent(const char *value, double *ret);
+
 /* Appends the items of "a, b,c", trimmed, without empty ones. They live in the arena. */
 void parse_list(const char *list, struct arena *arena, string_vec *items);
 

@@ -1,6 +1,7 @@
 /* A table's life, and its keys. */
 #include "util/view/browser/table.h"
 
+#include "util/base/parse.h"
 #include "util/view/browser/pages.h"
 #include "util/view/browser/sheet.h"
 #include "util/view/raw/header.h"
@@ -91,10 +92,9 @@ static struct error *fold(struct table *table, enum opening opening)
 
 static struct error *set_limit(struct page *page, const char *answer)
 {
-	char *end;
-	double limit = strtod(answer, &end);
-	if (end[strspn(end, "% ")] || !(limit >= 0 && limit <= 100))
-		return error_format("'%s' is not a number from 0 to 100", answer);
+	double limit = 0;
+	if (*answer)
+		TRY(parse_percent(answer, &limit));
 	struct table *table = table_of(page);
 	table->style.percent_limit = limit;
 	table_select(table);
