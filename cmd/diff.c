@@ -2,7 +2,7 @@
 
 #include "cmd/absent.h"
 #include "cmd/command.h"
-#include "util/view/report_options.h"
+#include "util/view/hist/report_options.h"
 
 struct settings {
 	struct profile_options profile;

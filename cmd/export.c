@@ -2,7 +2,7 @@
 #include "util/view/export/export.h"
 
 #include "cmd/command.h"
-#include "util/view/report_options.h"
+#include "util/view/hist/report_options.h"
 
 struct settings {
 	const char *format, *output;

@@ -3,10 +3,10 @@
 #include "cmd/record_first.h"
 #include "util/base/parse.h"
 #include "util/view/browser/browse.h"
-#include "util/view/hist_json.h"
-#include "util/view/hist_text.h"
+#include "util/view/hist/json.h"
+#include "util/view/hist/report_options.h"
+#include "util/view/hist/text.h"
 #include "util/view/mem_summary.h"
-#include "util/view/report_options.h"
 
 #define PERF_SORT                                                                                  \
 	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,"  \

@@ -3,7 +3,7 @@
 #include "util/capture/live.h"
 #include "util/view/browser/browse.h"
 #include "util/view/browser/live_view.h"
-#include "util/view/report_options.h"
+#include "util/view/hist/report_options.h"
 
 #define SHORTEST_DELAY 0.1
 #define LONGEST_DELAY 86400

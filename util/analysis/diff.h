@@ -1,7 +1,7 @@
 /* Two recordings side by side, from a histogram with by_name and inputs_apart. */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 enum diff_side {
 	DIFF_OLD,

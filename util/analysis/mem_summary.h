@@ -1,7 +1,7 @@
 /* The first answers about a program's memory accesses, from one scan. */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 enum mem_section {
 	MEM_LEVELS, /* where loads were served; for a timer, the kinds of access */

@@ -1,7 +1,7 @@
 /* What reports add for samples that describe one operation: columns, and the vector report. */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 struct operation_options {
 	const char *columns;

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "util/view/hist_json.h"
-#include "util/view/hist_text.h"
+#include "util/view/hist/json.h"
+#include "util/view/hist/text.h"
 #include "util/view/json.h"
 
 enum column {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/analysis/diff.h"
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 void diff_print(const struct diff *diff, const struct hist_style *style, FILE *out);
 void diff_print_json(const struct diff *diff, const struct hist_style *style, FILE *out);

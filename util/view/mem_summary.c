@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "util/view/hist_text.h"
+#include "util/view/hist/text.h"
 #include "util/view/json.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "util/analysis/inferences.h"
 #include "util/view/armnn/summary.h"
-#include "util/view/hist_text.h"
+#include "util/view/hist/text.h"
 
 static double ms(uint64_t nanoseconds)
 {

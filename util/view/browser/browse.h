@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/view/browser/pages.h"
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 struct display_options {
 	bool stdio, tui;

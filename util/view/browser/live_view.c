@@ -7,11 +7,11 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "util/analysis/live_tally.h"
+#include "util/analysis/hist/live_tally.h"
 #include "util/base/clock.h"
 #include "util/profile/pruner.h"
 #include "util/view/browser/table.h"
-#include "util/view/hist_text.h"
+#include "util/view/hist/text.h"
 
 #define DECAY (7.0 / 8) /* for each update, as in perf */
 #define FIRST_DELAY (500 * NANOSECONDS_PER_MS)

@@ -1,7 +1,7 @@
 /* top: a histogram of a recording in progress, in the browser or as text. */
 #pragma once
 
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 struct live_view_options {
 	bool browse;

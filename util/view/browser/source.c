@@ -1,6 +1,6 @@
 #include "util/view/browser/source.h"
 
-#include "util/analysis/live_tally.h"
+#include "util/analysis/hist/live_tally.h"
 
 void browser_source_release(struct browser_source *source)
 {

@@ -3,7 +3,7 @@
 
 #include "util/analysis/annotation.h"
 #include "util/analysis/data_types/heat.h"
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 #include "util/analysis/sharing/sharing.h"
 #include "util/view/annotation/line.h"
 

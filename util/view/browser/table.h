@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/view/browser/browser.h"
-#include "util/view/hist_text.h"
+#include "util/view/hist/text.h"
 
 /* Only the rows whose cell for a key has this name. */
 struct zoom {

@@ -3,8 +3,8 @@
 #include <xxhash.h>
 
 #include "util/view/browser/table.h"
-#include "util/view/calltree_text.h"
-#include "util/view/hist_text.h"
+#include "util/view/hist/calltree_text.h"
+#include "util/view/hist/text.h"
 
 enum {
 	SAMPLED_ROWS = 64,

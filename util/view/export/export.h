@@ -1,7 +1,7 @@
 /* Writes a profile for another tool. A format is one file here, and one entry in EXPORT_FORMATS. */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 struct export_options {
 	const char *event;  /* NULL: every event, or the first if the format holds only one */

@@ -1,7 +1,7 @@
 /* A row's call graph in perf's text. */
 #pragma once
 
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 /* `known` is a call that the row's own line makes plain, and that a tree need not start with. */
 void calltree_print(struct calltree *tree, const struct hist_event *event,

@@ -1,6 +1,6 @@
 /* Turns a tally into cells, rows and paths. Everything here is done once per distinct value. */
-#include "util/analysis/hist_cells.h"
-#include "util/analysis/hist_tables.h"
+#include "util/analysis/hist/cells.h"
+#include "util/analysis/hist/tables.h"
 #include "util/analysis/places.h"
 
 struct facet_input {

@@ -1,7 +1,7 @@
 /* Which table each event of a recording goes into, and the footer. Private to the histogram. */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 struct event_slot {
 	uint32_t table, event;

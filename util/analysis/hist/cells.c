@@ -1,4 +1,4 @@
-#include "util/analysis/hist_cells.h"
+#include "util/analysis/hist/cells.h"
 
 enum {
 	CELLS_PER_STEP = 512,

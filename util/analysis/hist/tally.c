@@ -1,4 +1,4 @@
-#include "util/analysis/tally.h"
+#include "util/analysis/hist/tally.h"
 
 #define PENDING_FRAME (1U << 31)
 

@@ -1,4 +1,4 @@
-#include "util/analysis/calltree.h"
+#include "util/analysis/hist/calltree.h"
 
 /* A walk's value is a path above the number of frames that it has left. Its key is scratch. */
 #define WALK(path, left) ((struct ranked){ .value = (uint64_t)(path) << 32 | (left) })

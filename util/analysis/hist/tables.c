@@ -1,4 +1,4 @@
-#include "util/analysis/hist_tables.h"
+#include "util/analysis/hist/tables.h"
 
 #include "util/profile/access.h"
 

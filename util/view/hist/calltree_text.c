@@ -1,4 +1,4 @@
-#include "util/view/calltree_text.h"
+#include "util/view/hist/calltree_text.h"
 
 #define MARGIN "            "
 #define RAIL "|          "

@@ -1,4 +1,4 @@
-#include "util/view/hist_levels.h"
+#include "util/view/hist/levels.h"
 
 struct walk {
 	const struct hist *hist;

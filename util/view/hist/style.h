@@ -1,7 +1,7 @@
 /* How a histogram is shown: which fields, which rows, and what kind of call graph. */
 #pragma once
 
-#include "util/analysis/calltree.h"
+#include "util/analysis/hist/calltree.h"
 
 enum field_kind {
 	FIELD_CHILDREN,

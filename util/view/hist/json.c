@@ -1,8 +1,8 @@
-#include "util/view/hist_json.h"
+#include "util/view/hist/json.h"
 
 #include <inttypes.h>
 
-#include "util/view/calltree_text.h"
+#include "util/view/hist/calltree_text.h"
 #include "util/view/json.h"
 
 struct document {

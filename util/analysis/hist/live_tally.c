@@ -1,4 +1,4 @@
-#include "util/analysis/live_tally.h"
+#include "util/analysis/hist/live_tally.h"
 
 /* Always counted, so that the usual sorts and zooms need no fresh start. */
 static const char *const usual_keys[] = { "comm", "tid", "symbol", "type" };

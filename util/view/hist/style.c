@@ -1,4 +1,4 @@
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 enum {
 	ROWS_PER_STEP = 1024,

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "util/analysis/tally.h"
+#include "util/analysis/hist/tally.h"
 #include "util/base/strtab.h"
 
 /* Keeps the rows whose cell for `key` is one of `names`. The totals still count the rest. */
@@ -210,7 +210,7 @@ static inline const struct hist_cell *hist_call(const struct hist *hist, uint32_
 	return &vec_last(&hist->columns)->cells.at[hist->calls.at[site]];
 }
 
-/* For hist_input.c. */
+/* For input.c. */
 
 /* Finds the keys, unless an earlier recording has. */
 struct error *hist_choose_columns(struct hist *hist, const struct profile *profile);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 /* Set the profile in a zeroed one, and ask for a histogram before the scan. */
 struct live_tally {

@@ -1,7 +1,7 @@
 /* The options that shape a histogram and its display, for every command that shows one. */
 #pragma once
 
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 struct report_options {
 	/* As the user gave them. */

@@ -1,7 +1,7 @@
 /* A table as a hierarchy: a sum for each value of the first key, split by the next, and so on. */
 #pragma once
 
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 /* At the last key `row` is one of the histogram's; above, it is a sum that lasts for the call. */
 typedef void level_fn(void *context, const struct hist_row *row, uint32_t depth);

@@ -1,5 +1,5 @@
-/* A histogram's columns, rows and order. hist_input.c fills it. */
-#include "util/analysis/hist.h"
+/* A histogram's columns, rows and order. input.c fills it. */
+#include "util/analysis/hist/hist.h"
 
 #include "util/base/progress.h"
 #include "util/base/sort.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 #include "util/base/sort.h"
 
 enum call_order {

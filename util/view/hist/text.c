@@ -1,9 +1,9 @@
-#include "util/view/hist_text.h"
+#include "util/view/hist/text.h"
 
 #include <inttypes.h>
 
-#include "util/view/calltree_text.h"
-#include "util/view/hist_levels.h"
+#include "util/view/hist/calltree_text.h"
+#include "util/view/hist/levels.h"
 
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5

@@ -1,4 +1,4 @@
-#include "util/view/report_options.h"
+#include "util/view/hist/report_options.h"
 
 #include "util/base/parse.h"
 

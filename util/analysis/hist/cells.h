@@ -1,7 +1,7 @@
 /* From a facet's distinct values to a column's cells. Private to the histogram. */
 #pragma once
 
-#include "util/analysis/hist.h"
+#include "util/analysis/hist/hist.h"
 
 /* The values that share a row, numbered from 0. */
 struct value_groups {

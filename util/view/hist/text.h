@@ -1,7 +1,7 @@
 /* A histogram as perf's --stdio table. */
 #pragma once
 
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 
 void hist_print(const struct hist *hist, const struct hist_style *style, FILE *out);
 

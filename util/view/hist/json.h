@@ -1,7 +1,7 @@
 /* A histogram as one JSON document. perch-report(1) describes it. */
 #pragma once
 
-#include "util/view/hist_style.h"
+#include "util/view/hist/style.h"
 #include "util/view/json.h"
 
 /* An object with the text of each key. */
