@@ -3,7 +3,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-const struct arch *const architectures[] = { &arch_x86, &arch_arm64, NULL };
+/* Sources of memory samples are tried in this order. */
+const struct arch *const architectures[] = { &arch_arm64, &arch_x86, NULL };
 
 const struct arch *arch_by_name(const char *name_or_machine)
 {

@@ -12,10 +12,9 @@ enum {
 
 void mem_hardware_list(mem_hardware_vec *list)
 {
-	static const struct arch *const best_first[] = { &arch_arm64, &arch_x86 };
-	for (size_t i = 0; i < ARRAY_LEN(best_first); i++)
-		for (const struct mem_hardware *const *each = best_first[i]->mem_events->hardware;
-		     *each; each++)
+	for (const struct arch *const *arch = architectures; *arch; arch++)
+		for (const struct mem_hardware *const *each = (*arch)->mem_events->hardware; *each;
+		     each++)
 			vec_push(list, *each);
 }
 
