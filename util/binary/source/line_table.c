@@ -84,7 +84,7 @@ struct line_state {
 	size_t first_row; /* of the sequence */
 };
 
-/* Of the rows at one address, the last describes the code. */
+/* Of the rows at one address, the last describes the code. A new column makes no row. */
 static inline void add_row(struct line_table *table, const struct line_state *state)
 {
 	if (table->rows.len > state->first_row) {
@@ -93,6 +93,8 @@ static inline void add_row(struct line_table *table, const struct line_state *st
 			*last = state->row;
 			return;
 		}
+		if (last->line == state->row.line && last->file == state->row.file)
+			return;
 	}
 	vec_push(&table->rows, state->row);
 }

@@ -5,7 +5,7 @@ enum {
 	MOST_SPELLED = 16384,
 };
 
-/* An entry that has children. */
+/* A namespace or a class that has children. */
 struct parent_die {
 	Dwarf_Die die;
 	uint64_t end; /* the DIE_KEY() of its next sibling, or UINT64_MAX */
@@ -72,14 +72,16 @@ static void list_parents(struct speller *speller, Dwarf_Die *parent)
 	{
 		if (last)
 			last->end = DIE_KEY(&child);
-		last = dwarf_haschildren(&child) > 0
+		int tag = dwarf_tag(&child);
+		last = (tag == DW_TAG_namespace || tag_has_members(tag)) &&
+				       dwarf_haschildren(&child) > 0
 			       ? vec_push(&speller->parents,
 					  (struct parent_die){ child, UINT64_MAX })
 			       : NULL;
 	}
 }
 
-/* The child that is `die` or has it within, of those that have children. */
+/* The child that is `die` or has it within, of those that are scopes. */
 static bool find_child_around(struct speller *speller, Dwarf_Die *parent, const Dwarf_Die *die,
 			      Dwarf_Die *ret)
 {
