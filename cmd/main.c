@@ -25,7 +25,10 @@ static const char *const absent_commands[] = {
 };
 
 static const char *const absent_options[] = {
-"-p", "--paginate", "--debug", "--debug-file", "--debugfs-dir", "--buildid-dir", "--exec-path", "--html-path", "--list-cmds", "--list-opts", "-vv",
+	"-p",		"--paginate",	 "--debug",
+	"--debug-file", "--debugfs-dir", "--buildid-dir",
+	"--exec-path",	"--html-path",	 "--list-cmds",
+	"--list-opts",	"-vv",
 };
 
 static void print_commands(FILE *stream)
@@ -55,12 +58,14 @@ static struct error *unknown_command(const char *word)
 					   "reads perch's files",
 					   word, word);
 	AUTO_FREE char *option = xstrndup(word, strcspn(word, "="));
-for (size_t i = 0; i < ARRAY_LEN(absent_options); i++)
-if (!strcmp(option, absent_options[i]))
-return error_usage("perch does not have perf's option '%s'; leave it out", option);
-if (*word == '-')
-return error_usage("the command comes before '%s'; 'perch -h' lists the commands", word);
-struct suggestion suggestion = { .typed = word };
+	for (size_t i = 0; i < ARRAY_LEN(absent_options); i++)
+		if (!strcmp(option, absent_options[i]))
+			return error_usage("perch does not have perf's option '%s'; leave it out",
+					   option);
+	if (*word == '-')
+		return error_usage("the command comes before '%s'; 'perch -h' lists the commands",
+				   word);
+	struct suggestion suggestion = { .typed = word };
 	for (const struct command *const *command = commands; *command; command++)
 		suggestion_offer(&suggestion, (*command)->name);
 	if (suggestion.best)
@@ -71,14 +76,14 @@ struct suggestion suggestion = { .typed = word };
 
 static bool is_any(const char *word, const char *one, const char *another, const char *third)
 {
-return !strcmp(word, one) || !strcmp(word, another) || !strcmp(word, third);
+	return !strcmp(word, one) || !strcmp(word, another) || !strcmp(word, third);
 }
 
 static struct error *dispatch(int argc, char **argv, int *status)
 {
-/* perch never starts a pager. */
-if (argc > 1 && !strcmp(argv[0], "--no-pager"))
-return dispatch(argc - 1, argv + 1, status);
+	/* perch never starts a pager. */
+	if (argc > 1 && !strcmp(argv[0], "--no-pager"))
+		return dispatch(argc - 1, argv + 1, status);
 	bool help = is_any(argv[0], "help", "-h", "--help");
 	if (help && (argc == 1 || is_any(argv[1], "-a", "--all", "help"))) {
 		print_commands(stdout);
@@ -89,8 +94,9 @@ return dispatch(argc - 1, argv + 1, status);
 		argv[argc - 1] = (char *)"-h";
 	}
 	if (is_any(argv[0], "version", "-v", "--version")) {
-if (argc > 1 && !help)
-return error_usage("'%s' takes no '%s': every build has every feature", argv[0], argv[1]);
+		if (argc > 1 && !help)
+			return error_usage("'%s' takes no '%s': every build has every feature",
+					   argv[0], argv[1]);
 		puts("perch version " PERCH_VERSION);
 		return NULL;
 	}

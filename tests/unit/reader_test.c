@@ -207,18 +207,18 @@ static void a_zstd_stream_may_be_split_anywhere(void **state)
 
 static void a_stream_that_ends_inside_a_record_is_no_damage(void **state)
 {
-AUTO_TEXT struct text plain = { 0 }, packed = { 0 }, bytes = { 0 };
+	AUTO_TEXT struct text plain = { 0 }, packed = { 0 }, bytes = { 0 };
 
-add_plain_samples(&plain, 100);
-plain.len -= 4;
-compress_text(&plain, &packed);
-begin_pipe(&bytes, &plain_attr);
-add_compressed(&bytes, RECORD_COMPRESSED2, packed.at, packed.len);
+	add_plain_samples(&plain, 100);
+	plain.len -= 4;
+	compress_text(&plain, &packed);
+	begin_pipe(&bytes, &plain_attr);
+	add_compressed(&bytes, RECORD_COMPRESSED2, packed.at, packed.len);
 
-AUTO(recording_drop) struct recording *recording = open_bytes(&bytes);
-assert_int_equal(count_samples(recording), 99);
-assert_null(recording->totals.damage);
-assert_true(recording->totals.unflushed);
+	AUTO(recording_drop) struct recording *recording = open_bytes(&bytes);
+	assert_int_equal(count_samples(recording), 99);
+	assert_null(recording->totals.damage);
+	assert_true(recording->totals.unflushed);
 }
 
 static void decompression_is_bounded(void **state)
@@ -301,7 +301,7 @@ int main(void)
 		cmocka_unit_test(every_sample_field_is_found),
 		cmocka_unit_test(a_zstd_stream_may_be_split_anywhere),
 		cmocka_unit_test(a_stream_that_ends_inside_a_record_is_no_damage),
-cmocka_unit_test(decompression_is_bounded),
+		cmocka_unit_test(decompression_is_bounded),
 		cmocka_unit_test(mutated_recordings_are_read_or_refused),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

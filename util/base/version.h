@@ -1,3 +1,3 @@
 #pragma once
 
-#define PERCH_VERSION "0.1.0"
+#define PERCH_VERSION "0.2.0"

@@ -9,7 +9,7 @@
 #include "util/data/event.h"
 
 enum {
-EVENT_UPDATE_NAME = 2, /* the kind of EVENT_UPDATE that renames */
+	EVENT_UPDATE_NAME = 2, /* the kind of EVENT_UPDATE that renames */
 };
 
 /* Types that the kernel's header may not have. */

@@ -182,7 +182,8 @@ void profile_describe_losses(const struct profile *profile, struct text *lines)
 			    " bytes of the recording are unreadable; copy or record it again\n",
 			    profile->recording->totals.damage_size);
 	if (profile->recording->totals.unflushed)
-text_puts(lines, "Unflushed: the recorder left its last compressed samples out; record without -z, or with perch\n");
-if (profile->trace)
-trace_describe_losses(profile->trace, lines);
+		text_puts(lines, "Unflushed: the recorder left its last compressed samples out; "
+				 "record without -z, or with perch\n");
+	if (profile->trace)
+		trace_describe_losses(profile->trace, lines);
 }

@@ -110,7 +110,8 @@ static void parse_groups(struct recording *recording, struct cursor *c)
 		c->overrun |=
 			!members || leader < first_free || leader + members > recording->events.len;
 		if (!c->overrun)
-			events_form_group(&recording->events, leader, members, strcmp(name, "{anon_group}") ? name : NULL);
+			events_form_group(&recording->events, leader, members,
+					  strcmp(name, "{anon_group}") ? name : NULL);
 		first_free = leader + members;
 	}
 }

@@ -6,7 +6,7 @@
 #include "util/data/read/source.h"
 
 enum {
-	
+
 	PIPE_HEADER_SIZE = 16,
 	MOST_EVENTS = 1 << 16,
 	MOST_IDS = 1 << 24,
