@@ -141,6 +141,7 @@ enum insn_traits {
 	INSN_PADDING = 1 << 2, /* a nop of any length, or int3 */
 	INSN_BARRIER = 1 << 3, /* a fence, pause or yield: slow, with no operand to blame */
 	INSN_INVALID = 1 << 4, /* did not decode; the length is the least that there can be */
+	INSN_PAGE = 1 << 5,    /* its result is only the page of what is meant: adrp */
 };
 
 enum {
@@ -199,6 +200,9 @@ struct insn_abi {
 	 * starts above it, after a control block of this size.
 	 */
 	uint8_t thread_block_gap;
+	/* The stack guard's distance from the thread pointer or the per-CPU base; 0 if it is a
+	 * global. */
+	uint8_t stack_guard;
 };
 
 /* Every function may be called on any thread. */

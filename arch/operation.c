@@ -87,12 +87,3 @@ void text_add_simd(struct text *text, struct vector_shape vector)
 	text_puts(text, vector_names[vector.kind]);
 	text_puts(text, states[vector.predicate]);
 }
-
-void text_add_latency(struct text *text, const struct operation *op, enum latency_kind kind,
-		      int width)
-{
-	if (operation_has_latency(op, kind))
-		text_add_decimal(text, op->latency[kind], width);
-	else
-		text_add_fitted(text, "-", width ?: 1);
-}

@@ -148,5 +148,3 @@ void text_add_operation_events(struct text *text, uint64_t events);
 void text_add_vector_length(struct text *text, struct vector_shape vector);
 /* "SVE partial", "ASE". */
 void text_add_simd(struct text *text, struct vector_shape vector);
-void text_add_latency(struct text *text, const struct operation *op, enum latency_kind kind,
-		      int width);

@@ -52,6 +52,7 @@ static void pc_relative(uint32_t word, struct insn *insn)
 		sum_of(ARCH_NO_REG, bit_of(word, 31) ? (insn->address & -4096) + distance * 4096
 						     : insn->address + distance);
 	sum.origin = ORIGIN_PC;
+	insn->traits |= bit_of(word, 31) ? INSN_PAGE : 0;
 	insn_add_effect(insn, OP_SUM, reg_or_zero(word, 0), 8, sum, ARCH_NO_REG);
 }
 

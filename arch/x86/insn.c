@@ -286,8 +286,9 @@ const struct insn_ops x86_insn_ops = {
 		.arguments = { X86_DI, X86_SI, X86_DX, X86_CX, X86_R8, X86_R9 },
 		.argument_count = 6,
 		.result = X86_AX,
-.second_result = X86_DX,
-.result_address = X86_DI,
+		.second_result = X86_DX,
+		.result_address = X86_DI,
 		.return_address_size = 8,
+		.stack_guard = 0x28,
 	},
 };

@@ -285,3 +285,18 @@ requests() {
 	report
 	matches '\[JIT\] tid .*fibonacci'
 }
+
+@test "a large symbol table, in no order, with aliases and long names" {
+	awk 'BEGIN {
+		for (i = 0; i < 20000; i++) {
+			n = i * 7919 % 20000
+			name = sprintf("f%d_%0" (n % 100 ? 100 : 1200) "d", n, 0)
+			printf ".text %d\n.globl %s, _%s\n_%s:\n%s: .zero 8\n", n % 50, name, name, name, name
+			printf ".size %s, 8\n.size _%s, 8\n", name, name
+		}
+	}' >large.s
+	gcc -shared -nostdlib -o large large.s
+	nm large | awk '$3 ~ /^f/ { sub(/^0*/, "", $1); print $1, $3 }' >theirs
+	[[ $(wc -l <theirs) == 20000 ]]
+	cut -d' ' -f1 theirs | "$TOOLS/symbolize" symbols "$PWD/large" | cmp - theirs
+}

@@ -222,6 +222,16 @@ static void any_bytes_decode(void **state)
 	}
 }
 
+static void only_adrp_gives_a_page(void **state)
+{
+	CODE code = ARM64(0x10008000 /* adr x0, .+4096 */, 0xb0000000 /* adrp x0, .+4096 */);
+	for (uint32_t i = 0; i < 2; i++) {
+		struct insn insn = code_insn(code, i);
+		assert_int_equal(insn.effects->sum.displacement, LINKED + 4096);
+		assert_int_equal(insn.traits & INSN_PAGE, i ? INSN_PAGE : 0);
+	}
+}
+
 static void an_outline_has_the_same_links(void **state)
 {
 	/* So much code that its outline remembers the kinds of instruction. */
@@ -258,6 +268,7 @@ int main(void)
 #endif
 		cmocka_unit_test(arm64_constants_and_shifts_are_sums),
 		cmocka_unit_test(any_bytes_decode),
+		cmocka_unit_test(only_adrp_gives_a_page),
 		cmocka_unit_test(an_outline_has_the_same_links),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -109,8 +109,3 @@ Elf *binary_elf(struct binary *binary)
 	const struct elf_file *file = binary_main_file(binary);
 	return file ? file->elf : NULL;
 }
-
-pthread_mutex_t *binary_elf_lock(struct binary *binary)
-{
-	return &binary->elf_lock;
-}

@@ -41,11 +41,10 @@ void binary_note_reading(struct binary *binary, uint64_t bytes);
 uint16_t binary_machine(struct binary *binary);
 
 /*
- * The file that was mapped. Any thread may read its headers. Hold binary_elf_lock() for a call that
- * makes libelf load more, such as elf_getdata() or dwarf_getcfi_elf().
+ * The file that was mapped. Any thread may read its headers. Only unwind/row.c may make libelf load
+ * more of it, which is not safe on two threads.
  */
 Elf *binary_elf(struct binary *binary);
-pthread_mutex_t *binary_elf_lock(struct binary *binary);
 
 /* The global variable at an address, .bss included. Unlike a function's, `start` is an address. */
 const struct symbol *binary_variable(struct binary *binary, uint64_t address);

@@ -15,7 +15,6 @@ struct binary {
 	const struct binary_options *options;
 	struct binary_origin origin;
 	string_vec jitdumps;
-	pthread_mutex_t elf_lock;
 	struct part_slot *_Atomic parts; /* a list, which is read with no lock */
 	/* The file with the symbols' names, if they are too many to read in place. */
 	const struct blob *_Atomic many_names;

@@ -102,10 +102,9 @@ static uint64_t named_address(const struct insn *insn)
 		return insn->target;
 	if (insn->access.flags && insn->access.address.origin == ORIGIN_PC)
 		return insn->access.address.displacement;
-	/* adrp gives only a page, which is not the object that is meant. */
 	const struct insn_effect *effect = insn->effects;
-	bool is_page = insn->length == 4 && !(effect->sum.displacement & 0xfff);
-	return effect->op == OP_SUM && effect->sum.origin == ORIGIN_PC && !is_page
+	return effect->op == OP_SUM && effect->sum.origin == ORIGIN_PC &&
+			       !(insn->traits & INSN_PAGE)
 		       ? effect->sum.displacement
 		       : 0;
 }

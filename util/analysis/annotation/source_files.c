@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "util/base/parse.h"
 #include "util/base/strtab.h"
 #include "util/binary/files/blob.h"
 
@@ -111,9 +112,8 @@ bool source_file_add_line(const struct source_file *file, uint32_t line, struct 
 		return false;
 	const char *start = file->contents.at + (line > 1 ? file->ends.at[line - 2] + 1 : 0);
 	size_t length = file->contents.at + file->ends.at[line - 1] - start;
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	size_t mark = sizeof(byte_order_mark) - 1;
-	if (line == 1 && length >= mark && !memcmp(start, byte_order_mark, mark)) {
+	size_t mark = strlen(BYTE_ORDER_MARK);
+	if (line == 1 && length >= mark && !memcmp(start, BYTE_ORDER_MARK, mark)) {
 		start += mark;
 		length -= mark;
 	}

@@ -4,8 +4,6 @@
 
 enum {
 	WORD = sizeof(uint64_t),
-	/* x86 keeps the stack guard this far from the thread pointer, or the per-CPU base. */
-	STACK_GUARD_OFFSET = 0x28,
 	/* How much of the frame a callee is taken to fill through a pointer that it is given. */
 	ESCAPED_BYTES = 64,
 	SYMBOLS_PER_INSN = 4,
@@ -150,16 +148,17 @@ static bool is_at_thread_pointer(const struct insn_sum *sum)
 	return sum->origin == ORIGIN_THREAD && !insn_sum_regs(sum) && !sum->displacement;
 }
 
-static bool is_stack_guard(const struct insn_sum *sum)
+static bool is_stack_guard(const struct insn_abi *abi, const struct insn_sum *sum)
 {
-	return sum->origin >= ORIGIN_THREAD && !insn_sum_regs(sum) &&
-	       sum->displacement == STACK_GUARD_OFFSET;
+	return abi->stack_guard && sum->origin >= ORIGIN_THREAD && !insn_sum_regs(sum) &&
+	       sum->displacement == abi->stack_guard;
 }
 
 void executor_describe(struct executor *executor, const struct insn *insn, struct typed_access *ret)
 {
 	const struct insn_access *access = &insn->access;
-	if (access->flags & ACCESS_STACK || is_stack_guard(&access->address))
+	if (access->flags & ACCESS_STACK ||
+	    is_stack_guard(&executor->arch->insn->abi, &access->address))
 		ret->gap = GAP_STACK;
 	else if (is_at_thread_pointer(&access->address))
 		ret->gap = GAP_LINKER_TABLE;

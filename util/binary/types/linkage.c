@@ -133,7 +133,6 @@ static void read_segments(struct linkage *linkage, struct binary *binary)
 	GElf_Phdr segment;
 	if (!elf || !arch || !arch->insn)
 		return;
-	HOLD(binary_elf_lock(binary));
 	bool is_fixed = gelf_getehdr(elf, &file) && file.e_type == ET_EXEC;
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
 		/* The kernel's per-CPU segment is linked at 0, where small numbers are. */

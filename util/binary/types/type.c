@@ -47,8 +47,9 @@ uint64_t type_hole_after(const struct data_type *type, size_t member)
 	return type->kind == TYPE_STRUCT && next > end ? next - end : 0;
 }
 
-bool type_member_covers(const struct data_type *parent, const struct type_member *member,
-			uint64_t offset)
+/* Whether an offset in `parent` lies in the member, or in the open end that it has. */
+static bool type_member_covers(const struct data_type *parent, const struct type_member *member,
+			       uint64_t offset)
 {
 	if (offset < member->offset)
 		return false;

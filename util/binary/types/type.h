@@ -103,10 +103,6 @@ static inline bool type_member_is_vtable_pointer(const struct type_member *membe
 /* The unused bytes between a struct's member and the next one, or the struct's end. */
 uint64_t type_hole_after(const struct data_type *type, size_t member);
 
-/* Whether an offset in `parent` lies in the member, or in the open end that it has. */
-bool type_member_covers(const struct data_type *parent, const struct type_member *member,
-			uint64_t offset);
-
 /* The pointer that starts at an offset. NULL if there is none, or a union has different ones. */
 const struct data_type *type_pointer_at(const struct data_type *type, uint64_t offset);
 /* Whether an `inner` starts at an offset in `outer`: itself, a member, a base or an element. */

@@ -20,7 +20,6 @@ static struct frame_table *eh_frame_create(struct binary *binary)
 	Elf *elf = binary_elf(binary);
 	if (!elf)
 		return NULL;
-	HOLD(binary_elf_lock(binary));
 	return table_create(dwarf_getcfi_elf(elf), (struct dwarf_loan){ 0 });
 }
 

@@ -5,6 +5,7 @@
 #include "util/base/keymap.h"
 #include "util/base/parse.h"
 #include "util/base/vec.h"
+#include "util/binary/files/search.h"
 #include "util/binary/part.h"
 #include "util/binary/unwind/row.h"
 
@@ -24,32 +25,18 @@ struct rules {
 	struct keymap known; /* (offset, is_return) -> struct rule */
 };
 
-static void find_stubs(Elf *elf, struct rules *rules)
-{
-	size_t names;
-	if (elf_getshdrstrndx(elf, &names))
-		return;
-	GElf_Shdr header;
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
-		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
-		if (starts_with(name, ".plt") || !strcmp(name, ".iplt"))
-			vec_push(&rules->stubs,
-				 (struct code_range){ header.sh_addr, header.sh_size });
-	}
-}
-
 static struct rules *rules_create(struct binary *binary)
 {
-	Elf *elf = binary_elf(binary);
-	GElf_Ehdr header;
-	if (!elf || !gelf_getehdr(elf, &header))
+	const struct elf_file *file = binary_main_file(binary);
+	if (!file)
 		return NULL;
 	struct rules *rules = xmalloc(sizeof(*rules));
-	*rules = (struct rules){ .entry = header.e_entry,
-				 .lock = PTHREAD_MUTEX_INITIALIZER,
-				 .known = KEYMAP(2, RULE_WORDS) };
-	HOLD(binary_elf_lock(binary));
-	find_stubs(elf, rules);
+	*rules = (struct rules){ .entry = file->header.e_entry, .known = KEYMAP(2, RULE_WORDS) };
+	vec_for_each(section, &file->sections) {
+		if (starts_with(section->name, ".plt") || !strcmp(section->name, ".iplt"))
+			vec_push(&rules->stubs, (struct code_range){ section->header.sh_addr,
+								     section->header.sh_size });
+	}
 	return rules;
 }
 
