@@ -6,6 +6,10 @@ BUILD ?= build$(if $(SANITIZE),/$(firstword $(subst $(comma), ,$(SANITIZE))))
 LINUX_SRC ?= build/linux
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
+# Where `cc` is older than GCC 16, `make setup` puts one into build/gcc.
+ifeq ($(origin CC),default)
+CC := $(or $(wildcard build/gcc/cc),cc)
+endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 PACKAGES := libdw libelf libtraceevent libunwind-generic ncursesw capstone jansson \
@@ -13,13 +17,16 @@ PACKAGES := libdw libelf libtraceevent libunwind-generic ncursesw capstone janss
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings \
 	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# Structs are hashed and written to files as bytes, so an initializer must clear all of them.
+GCC_FLAGS := -fzero-init-padding-bits=all
 
-PERCH_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD) -isystem $(BUILD)/libperf/include \
+PERCH_CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I$(BUILD) --embed-dir=$(BUILD) -isystem $(BUILD)/libperf/include \
 	-isystem $(LINUX_SRC)/tools/lib/perf/include \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) 2>/dev/null))
-PERCH_CFLAGS = $(PERCH_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(SANITIZERS) -pthread $(CFLAGS)
+PERCH_CFLAGS = $(PERCH_CPPFLAGS) $(CPPFLAGS) $(GCC_FLAGS) $(WARNINGS) $(SANITIZERS) -pthread $(CFLAGS)
 PERCH_LIBS := -Wl,--as-needed,--gc-sections $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
 	-lZydis -liberty -lm
+SETUP = PKG_CONFIG='$(PKG_CONFIG)' CC='$(CC)' scripts/setup
 LINK = $(CC) $(SANITIZERS) -pthread $(CFLAGS) $(LDFLAGS)
 
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
@@ -49,10 +56,10 @@ lint-flags-libperf:
 	@echo $(LIBPERF_INTERNAL)
 
 setup:
-	@scripts/setup install '$(LINUX_SRC)' build
+	@$(SETUP) install '$(LINUX_SRC)' build
 
 clean:
-	rm -rf $(filter-out build/linux,$(wildcard build/*))
+	rm -rf $(filter-out build/linux build/gcc,$(wildcard build/*))
 
 -include $(shell find $(BUILD)/cmd $(BUILD)/util $(BUILD)/arch $(BUILD)/tests -name '*.d' 2>/dev/null)
 

@@ -1,7 +1,6 @@
 /* An architecture is one table, chosen by the recording and not by the host. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -29,10 +28,10 @@ struct arch {
 
 extern const struct arch arch_x86, arch_arm64;
 
-/* Every architecture, then NULL. */
+/* Every architecture, then null. */
 extern const struct arch *const architectures[];
 
-/* Each gives NULL for an architecture that has no table. */
+/* Each gives null for an architecture that has no table. */
 const struct arch *arch_by_name(const char *name_or_machine);
 const struct arch *arch_by_elf_machine(unsigned int elf_machine);
 const struct arch *arch_host(void);

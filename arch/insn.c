@@ -1,5 +1,7 @@
 #include "arch/insn.h"
 
+#include <stdckdint.h>
+
 void insn_reset(struct insn *insn, uint64_t address, uint8_t length)
 {
 	static const struct insn blank = {
@@ -31,7 +33,7 @@ struct insn_flags insn_compared(const struct insn_compare *compare, uint64_t lef
 {
 	unsigned int unused = 64 - 8 * compare->size;
 	int64_t a = left << unused, b = right << unused, result = a & b;
-	bool overflow = !compare->masks && __builtin_sub_overflow(a, b, &result);
+	bool overflow = !compare->masks && ckd_sub(&result, a, b);
 	return (struct insn_flags){ !result, result < 0, overflow,
 				    !compare->masks && (uint64_t)a < (uint64_t)b };
 }

@@ -212,12 +212,12 @@ struct insn_ops {
 	 * put it. Always fills `ret`, with a length of at least 1 and at most `size`.
 	 */
 	void (*decode)(const uint8_t *bytes, size_t size, uint64_t address, struct insn *ret);
-	/* Optional: the same three facts as decode() gives, in less time. `memo` may be NULL. */
+	/* Optional: the same three facts as decode() gives, in less time. `memo` may be null. */
 	struct insn_outline (*outline)(struct outline_memo *memo, const uint8_t *bytes, size_t size,
 				       uint64_t address);
 	/* Appends the same instruction's assembly text, in objdump's syntax. */
 	void (*format)(const uint8_t *bytes, size_t size, uint64_t address, struct text *text);
-	/* The same in Intel's syntax; NULL except for x86. */
+	/* The same in Intel's syntax; null except for x86. */
 	void (*format_intel)(const uint8_t *bytes, size_t size, uint64_t address,
 			     struct text *text);
 	/* Whether a flags register satisfies a condition code. */
@@ -254,10 +254,7 @@ struct insn_flags insn_compared(const struct insn_compare *compare, uint64_t lef
 
 /* For decoders. */
 
-#define INSN_SUM(reg, constant)                                                                    \
-	{                                                                                          \
-		.displacement = (constant), .base = (reg), .index = ARCH_NO_REG                    \
-	}
+#define INSN_SUM(reg, constant) { .displacement = (constant), .base = (reg), .index = ARCH_NO_REG }
 
 static inline struct insn_sum sum_of(uint8_t base, int64_t displacement)
 {

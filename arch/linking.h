@@ -32,7 +32,7 @@ struct link_ops {
 	void (*find_stubs)(struct cursor code, uint64_t address, plt_stub_vec *stubs);
 };
 
-/* `arch` may be NULL. */
+/* `arch` may be null. */
 static inline enum relocation_kind relocation_kind_of(const struct arch *arch, uint32_t type)
 {
 	for (int kind = RELOCATION_OTHER + 1; arch && kind < RELOCATION_KINDS; kind++)

@@ -28,7 +28,7 @@ const char *operation_event_name(unsigned int event)
 		[OP_STREAMING] = "streaming",
 		[OP_SHARED_UNIT] = "shared-unit",
 	};
-	return event < OP_NAMED_EVENTS ? names[event] : NULL;
+	return event < OP_NAMED_EVENTS ? names[event] : nullptr;
 }
 
 const char *operation_latency_name(enum latency_kind kind)

@@ -133,7 +133,7 @@ static inline uint32_t operation_size_bound(const struct operation *op)
 	return bounded ? op->vector.bits / 8 : 0;
 }
 
-/* Such as "l1d-miss"; NULL for a vendor's bit. */
+/* Such as "l1d-miss"; null for a vendor's bit. */
 const char *operation_event_name(unsigned int event);
 /* Such as "total_lat". */
 const char *operation_latency_name(enum latency_kind kind);

@@ -15,7 +15,7 @@ const struct option_spec absent_name_options[] = {
 	{ "addr2line", 0, NO_TOOLS },
 	{ "addr2line-style", 0, NO_TOOLS },
 	{ "objdump", 0, NO_TOOLS },
-	{ 0 },
+	{},
 };
 
 const struct option_spec absent_table_options[] = {
@@ -51,5 +51,5 @@ const struct option_spec absent_table_options[] = {
 	{ "samples", 0, IN_PERF },
 	{ "show-ref-call-graph", 0, IN_PERF },
 	{ "total-cycles", 0, IN_PERF },
-	{ 0 },
+	{},
 };

@@ -22,7 +22,7 @@ static struct error *set_syntax(void *settings, const char *name)
 	if (!intel && strcasecmp(name, "att") != 0)
 		return error_usage("unknown disassembler style '%s'; use att or intel", name);
 	((struct settings *)settings)->listing.options.intel_syntax = intel;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_percent_type(void *settings, const char *name)
@@ -36,37 +36,39 @@ static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, profile, profile_options) },
 	{ "data-type", 0, FIELD(data_type), "TYPE",
 	  "draw each sampled type, or only TYPE, with the cost of its fields", .implied = "" },
-	{ "type-stat", 0, FIELD(style.show_gaps), NULL, "say why samples have no type" },
+	{ "type-stat", 0, FIELD(style.show_gaps), nullptr, "say why samples have no type" },
 	{ "dsos", 'd', FIELD(dsos), "NAME,...", "count only samples in these binaries" },
 	{ "symbol", 's', FIELD(symbol), "NAME", "count only samples in this function" },
 	{ "percent-limit", 0, FIELD(style.percent_limit), "PERCENT",
 	  "leave out functions or types below this share" },
-	{ "source", 0, FIELD(source), NULL, "show source among the instructions (the default)" },
-	{ "code-with-type", 0, FIELD(types), NULL,
+	{ "source", 0, FIELD(source), nullptr, "show source among the instructions (the default)" },
+	{ "code-with-type", 0, FIELD(types), nullptr,
 	  "show the type and field of each access (the default)" },
-	{ "step-back", 0, FIELD(step_back), NULL,
+	{ "step-back", 0, FIELD(step_back), nullptr,
 	  "show a timer sample on the instruction that caused it (the default)" },
-	{ "print-line", 'l', FIELD(listing.style.show_lines), NULL, "sum the cost by source line" },
-	{ "full-paths", 'P', FIELD(listing.style.full_paths), NULL, "do not shorten paths" },
-	{ "show-nr-samples", 'n', FIELD(listing.style.show_samples), NULL,
+	{ "print-line", 'l', FIELD(listing.style.show_lines), nullptr,
+	  "sum the cost by source line" },
+	{ "full-paths", 'P', FIELD(listing.style.full_paths), nullptr, "do not shorten paths" },
+	{ "show-nr-samples", 'n', FIELD(listing.style.show_samples), nullptr,
 	  "show samples in place of percentages" },
-	{ "show-total-period", 0, FIELD(listing.style.show_period), NULL,
+	{ "show-total-period", 0, FIELD(listing.style.show_period), nullptr,
 	  "show periods in place of percentages" },
 	{ "percent-type", 0, OPTION_CALL(set_percent_type), "TYPE",
 	  "local-period (the default), local-hits, global-period or global-hits" },
-	{ "asm-raw", 0, FIELD(listing.style.show_bytes), NULL, "show each instruction's bytes" },
+	{ "asm-raw", 0, FIELD(listing.style.show_bytes), nullptr, "show each instruction's bytes" },
 	{ "disassembler-style", 'M', OPTION_CALL(set_syntax), "STYLE",
 	  "att (the default) or intel" },
 	{ "prefix", 0, FIELD(listing.options.prefix), "DIR", "look for source files under DIR" },
 	{ "prefix-strip", 0, FIELD(listing.options.prefix_strip), "N",
 	  "first take N folders off their paths" },
-	{ "skip-empty", 0, FIELD(style.skip_empty), NULL, "leave out fields that have no samples" },
-	{ "verbose", 'v', FIELD(style.show_sites), NULL,
+	{ "skip-empty", 0, FIELD(style.skip_empty), nullptr,
+	  "leave out fields that have no samples" },
+	{ "verbose", 'v', FIELD(style.show_sites), nullptr,
 	  "list the instructions that touch each field, or that have no type" },
-	{ "quiet", 'q', FIELD(style.quiet), NULL, "print no headings" },
+	{ "quiet", 'q', FIELD(style.quiet), nullptr, "print no headings" },
 	{ OPTION_GROUP(struct settings, display, display_options) },
-	{ "stdio2", 0, FIELD(display.stdio), NULL, "the same as --stdio" },
-	{ "json", 0, FIELD(json), NULL, "print JSON" },
+	{ "stdio2", 0, FIELD(display.stdio), nullptr, "the same as --stdio" },
+	{ "json", 0, FIELD(json), nullptr, "print JSON" },
 	{ "insn-stat", 0, OPTION_ABSENT("use --type-stat") },
 	{ "group", 0, OPTION_ABSENT("every event has a column already") },
 	{ "skip-missing", 0, OPTION_ABSENT("code that cannot be read is always skipped") },
@@ -76,17 +78,17 @@ static const struct option_spec options[] = {
 	{ "ignore-vmlinux", 0, OPTION_ABSENT("the kernel's code comes only from a vmlinux") },
 	{ "gtk", 0, OPTION_ABSENT("use --stdio, or 'perch export --format html'") },
 	{ .kind = OPTION_KIND_GROUP, .group = absent_name_options },
-	{ 0 },
+	{},
 };
 
 static struct error *annotate_types(const struct settings *settings, struct profile *profile)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec dsos = { 0 }, symbols = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec dsos = {}, symbols = {};
 	parse_list(settings->dsos ?: "", &arena, &dsos);
 	if (settings->symbol)
 		vec_push(&symbols, settings->symbol);
-	AUTO(heat_map_drop) struct heat_map *map = NULL;
+	AUTO(heat_map_drop) struct heat_map *map = nullptr;
 	TRY(heat_map_create(profile, &(struct heat_options){ dsos, symbols }, &map));
 
 	if (settings->symbol && !heat_has_samples(map))
@@ -108,14 +110,14 @@ static struct error *annotate_types(const struct settings *settings, struct prof
 	if (!style.show_gaps && !heat_has_types(map))
 		notice("no sample has a data type; --type-stat says why");
 	(settings->json ? heat_print_json : heat_print_text)(map, &style, stdout);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *annotate_code(const struct settings *settings, struct profile *profile)
 {
-	AUTO(hot_code_drop) struct hot_code *hot = NULL;
+	AUTO(hot_code_drop) struct hot_code *hot = nullptr;
 	TRY(hot_code_scan(profile, &hot));
-	AUTO_VEC hot_function_vec functions = { 0 };
+	AUTO_VEC hot_function_vec functions = {};
 	struct hot_filter filter = { settings->dsos, settings->symbol,
 				     settings->style.percent_limit };
 	TRY(hot_code_select(hot, &filter, &functions));
@@ -157,13 +159,13 @@ static struct error *check_type_options(const struct settings *settings,
 	TRY(options_forbid(line, settings->data_type ? "--data-type" : "--type-stat",
 			   CODE_OPTIONS));
 	if (settings->data_type)
-		return NULL;
+		return nullptr;
 	if (settings->style.skip_empty)
 		return error_usage("--skip-empty needs --data-type");
 	if (settings->style.percent_limit && (!settings->style.show_sites || settings->json))
 		return error_usage("--type-stat has no rows for --percent-limit to hide; add "
 				   "--data-type, or --verbose for text");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_code_options(const struct settings *settings)
@@ -179,7 +181,7 @@ static struct error *check_code_options(const struct settings *settings)
 	if (code->prefix && settings->source == CHOICE_NO)
 		return error_usage("--prefix finds the source that --no-source hides; leave one of "
 				   "them out");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_options(const struct settings *settings, const struct command_line *line)
@@ -197,19 +199,19 @@ static const char *needs_text(const struct settings *settings)
 		return "--type-stat, --verbose or --skip-empty";
 	if (settings->listing.style.show_lines)
 		return "--print-line";
-	return settings->json ? "--json" : style->quiet ? "--quiet" : NULL;
+	return settings->json ? "--json" : style->quiet ? "--quiet" : nullptr;
 }
 
 static struct error *run(struct invocation *call)
 {
-	struct settings settings = { 0 };
+	struct settings settings = {};
 	TRY(command_parse(call, &settings));
 	if (call->line.argc > !settings.symbol)
 		return error_usage("only one function can be annotated at a time");
 	if (call->line.argc)
 		settings.symbol = call->line.argv[0];
 	TRY(check_options(&settings, &call->line));
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&settings.profile, &profile));
 	TRY(display_choose(&settings.display, needs_text(&settings), profile, &settings.browsing));
 	return (wants_types(&settings) ? annotate_types : annotate_code)(&settings, profile);

@@ -13,8 +13,8 @@ static const struct option_spec options[] = {
 	{ "input", 'i', FIELD(profile.input), "FILE", "the recording (default perf.data)" },
 	{ "output", 'o', FIELD(output), "FILE",
 	  "the bundle (default: the input's name and .bundle)" },
-	{ "force", 'f', FIELD(profile.force), NULL, "read a file that another user owns" },
-	{ "quiet", 'q', FIELD(quiet), NULL, "print no closing line" },
+	{ "force", 'f', FIELD(profile.force), nullptr, "read a file that another user owns" },
+	{ "quiet", 'q', FIELD(quiet), nullptr, "print no closing line" },
 	{ "vmlinux", 'k', FIELD(profile.binaries.vmlinux), "FILE", "pack this kernel image" },
 	{ "kallsyms", 0, FIELD(profile.binaries.kallsyms), "FILE", "pack this symbol list" },
 	{ "symfs", 0, FIELD(profile.binaries.symfs), "DIR", "take binaries from under DIR" },
@@ -23,12 +23,12 @@ static const struct option_spec options[] = {
 	{ "all", OPTION_ABSENT("a bundle always holds the recording") },
 	{ "unpack", OPTION_ABSENT("there is no need: give the bundle to -i") },
 	{ "exclude-buildids", OPTION_ABSENT("a bundle holds every binary that has samples") },
-	{ 0 },
+	{},
 };
 
 static struct error *run(struct invocation *call)
 {
-	struct settings settings = { 0 };
+	struct settings settings = {};
 	TRY(command_parse(call, &settings));
 	if (call->line.argc + !!settings.profile.input > 1)
 		return error_usage("give one recording");
@@ -37,7 +37,7 @@ static struct error *run(struct invocation *call)
 	AUTO_FREE char *usual_output = xasprintf("%s.bundle", input);
 	const char *output = settings.output ?: usual_output;
 
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&settings.profile, &profile));
 	struct archive_totals totals;
 	TRY(archive_write(profile, output, &totals));
@@ -46,7 +46,7 @@ static struct error *run(struct invocation *call)
 		       "any machine",
 		       totals.files, totals.files == 1 ? "" : "s", output,
 		       (double)totals.bytes / 1e6);
-	return NULL;
+	return nullptr;
 }
 
 const struct command command_archive = {

@@ -7,7 +7,7 @@
 #include "util/view/sharing/json.h"
 #include "util/view/sharing/text.h"
 
-#define NO_LIMIT (-1.0)
+constexpr double NO_LIMIT = -1.0;
 
 struct view {
 	struct sharing_options sharing;
@@ -31,7 +31,7 @@ static struct error *choose_transfers(void *settings, const char *value)
 	for (size_t i = 0; i < ARRAY_LEN(choices); i++) {
 		if (!strcasecmp(value, choices[i].name)) {
 			((struct view *)settings)->sharing.transfers = choices[i].transfers;
-			return NULL;
+			return nullptr;
 		}
 	}
 	return error_usage("unknown kind of hit '%s'; give tot, lcl, rmt or peer", value);
@@ -47,34 +47,34 @@ static struct error *set_percent_limit(void *settings, const char *value)
 	struct sharing_options *options = &((struct view *)settings)->sharing;
 	TRY(parse_percent(value, &options->percent_limit));
 	options->show_all |= !options->percent_limit;
-	return NULL;
+	return nullptr;
 }
 
 #define FIELD(field) OPTION(struct view, field)
 
 static const struct option_spec view_options[] = {
 	{ OPTION_GROUP(struct view, display, display_options) },
-	{ "json", 0, FIELD(json), NULL, "print JSON" },
+	{ "json", 0, FIELD(json), nullptr, "print JSON" },
 	{ "fail-above", 0, OPTION_CALL(set_fail_above), "PERCENT",
 	  "give status 3 if false sharing costs more" },
 	{ "percent-limit", 0, OPTION_CALL(set_percent_limit), "PERCENT",
 	  "hide cheaper findings (default 2, or 0.1 for HITM and peer hits)" },
-	{ "show-all", 0, FIELD(sharing.show_all), NULL, "show every finding, and every access" },
+	{ "show-all", 0, FIELD(sharing.show_all), nullptr, "show every finding, and every access" },
 	{ "display", 'd', OPTION_CALL(choose_transfers), "KIND",
 	  "count only these hits: tot, lcl or rmt HITMs, or peer" },
-	{ "double-cl", 0, FIELD(sharing.double_lines), NULL,
+	{ "double-cl", 0, FIELD(sharing.double_lines), nullptr,
 	  "take pairs of lines as one, as adjacent-line prefetch does" },
-	{ "stats", 0, FIELD(stats), NULL, "print only the totals" },
-	{ "full-symbols", 0, FIELD(style.full_symbols), NULL,
+	{ "stats", 0, FIELD(stats), nullptr, "print only the totals" },
+	{ "full-symbols", 0, FIELD(style.full_symbols), nullptr,
 	  "do not cut names to fit 80 columns" },
-	{ "no-source", 0, FIELD(style.no_source), NULL, "leave out source lines" },
-	{ 0 },
+	{ "no-source", 0, FIELD(style.no_source), nullptr, "leave out source lines" },
+	{},
 };
 
 static void print_text(const struct view *view, const struct profile *profile,
 		       const struct sharing *sharing)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	if (!view->stats)
 		sharing_add_report(sharing, &view->style, &text);
 	else if (sharing->source == SHARING_TIMER)
@@ -97,21 +97,21 @@ static struct error *check_view(struct view *view, const struct command_line *li
 	view->display.prefers_text |= view->fail_above != NO_LIMIT;
 	view->style.all_accesses = view->sharing.show_all;
 	view->sharing.counts_only = view->stats && view->fail_above == NO_LIMIT;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *report(const struct view *view, const struct profile_options *input,
 			    int *status)
 {
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(input, &profile));
 	bool browsing;
 	TRY(display_choose(&view->display,
 			   view->json	 ? "--json"
 			   : view->stats ? "--stats"
-					 : NULL,
+					 : nullptr,
 			   profile, &browsing));
-	AUTO(sharing_drop) struct sharing *sharing = NULL;
+	AUTO(sharing_drop) struct sharing *sharing = nullptr;
 	TRY(sharing_find(profile, &view->sharing, &sharing));
 	if (browsing)
 		TRY(browse_sharing(profile, sharing, &view->style));
@@ -125,7 +125,7 @@ static struct error *report(const struct view *view, const struct profile_option
 		       sharing->false_cost, view->fail_above);
 		*status = *status ?: STATUS_THRESHOLD;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct report_settings {
@@ -143,7 +143,7 @@ static const struct option_spec report_options[] = {
 	{ "verbose", 'v', OPTION_ABSENT("use --show-all or --json") },
 	{ "objdump", 0, OPTION_ABSENT("perch decodes instructions itself") },
 	{ "disassembler-style", 'M', OPTION_ABSENT("use 'perch annotate'") },
-	{ 0 },
+	{},
 };
 
 static struct error *run_report(struct invocation *call)
@@ -169,7 +169,7 @@ struct settings {
 static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, recording, c2c_record_option_table) },
 	{ OPTION_GROUP(struct settings, view, view_options) },
-	{ 0 },
+	{},
 };
 
 static void settings_release(struct settings *settings)
@@ -184,9 +184,9 @@ static struct error *run(struct invocation *call)
 	settings.view.display.prefers_text = true;
 	TRY(command_parse(call, &settings));
 	TRY(check_view(&settings.view, &call->line));
-	struct profile_options input = { 0 };
+	struct profile_options input = {};
 	TRY(record_first(call, &settings.recording, settings.view.json, &input.input));
-	return input.input ? report(&settings.view, &input, &call->status) : NULL;
+	return input.input ? report(&settings.view, &input, &call->status) : nullptr;
 }
 
 const struct command command_c2c = {

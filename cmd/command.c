@@ -1,8 +1,8 @@
 #include "cmd/command.h"
 
-static _Noreturn void print_help(const struct command *command)
+[[noreturn]] static void print_help(const struct command *command)
 {
-	struct text help = { 0 };
+	struct text help = {};
 	text_printf(&help, "usage: perch %s [OPTIONS]%s%s\n\n%s\n\n", command->name,
 		    command->operands ? " " : "", command->operands ?: "", command->summary);
 	options_describe(command->options, &help);
@@ -21,5 +21,5 @@ struct error *command_parse(struct invocation *call, void *settings)
 	if (call->line.argc && !command->operands)
 		return error_usage("unexpected argument '%s'; see 'perch %s -h'",
 				   call->line.argv[0], command->name);
-	return NULL;
+	return nullptr;
 }

@@ -12,7 +12,7 @@ struct invocation {
 struct command {
 	const char *name; /* one word, or two: "mem report" */
 	const char *summary;
-	const char *operands; /* for the usage line; NULL if it takes none */
+	const char *operands; /* for the usage line; null if it takes none */
 	bool runs_program;    /* the operands are another program's command line */
 	const struct option_spec *options;
 	struct error *(*run)(struct invocation *call);
@@ -21,7 +21,7 @@ struct command {
 /* Fills `settings` and leaves the operands in call->line. For -h, prints the help and exits. */
 struct error *command_parse(struct invocation *call, void *settings);
 
-/* Every command, then NULL. */
+/* Every command, then null. */
 extern const struct command *const commands[];
 
 extern const struct command command_annotate, command_archive, command_c2c, command_c2c_record,

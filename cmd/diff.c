@@ -22,7 +22,7 @@ static const struct option_spec options[] = {
 	{ "comms", 'C', OPTION(struct settings, report.comms), "LIST", "only these commands" },
 	{ "compute", 'c', ONE_TABLE },
 	{ OPTION_GROUP(struct settings, report, row_options) },
-	{ "json", 0, OPTION(struct settings, json), NULL, "print JSON" },
+	{ "json", 0, OPTION(struct settings, json), nullptr, "print JSON" },
 	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
 	{ "period", 'p', ONE_TABLE },
 	{ "formula", 'F', ONE_TABLE },
@@ -33,7 +33,7 @@ static const struct option_spec options[] = {
 	{ "dump-raw-trace", 'D', OPTION_ABSENT("use 'perch report -D'") },
 	{ "verbose", 'v', OPTION_ABSENT("the footer says what is missing") },
 	{ .kind = OPTION_KIND_GROUP, .group = absent_name_options },
-	{ 0 },
+	{},
 };
 
 static struct error *create_hist(struct report_options *report, const struct profile *first,
@@ -44,7 +44,7 @@ static struct error *create_hist(struct report_options *report, const struct pro
 		return error_usage("a diff's numbers and their order are fixed; give --sort only "
 				   "keys, such as dso,sym");
 	*ret = hist_create(&report->hist);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *run(struct invocation *call)
@@ -62,9 +62,9 @@ static struct error *run(struct invocation *call)
 	const char *paths[] = { given == DIFF_SIDES ? call->line.argv[0] : "perf.data.old",
 				given ? call->line.argv[given - 1] : "perf.data" };
 
-	AUTO(hist_drop) struct hist *hist = NULL;
+	AUTO(hist_drop) struct hist *hist = nullptr;
 	for (enum diff_side side = 0; side < DIFF_SIDES; side++) {
-		AUTO(profile_drop) struct profile *profile = NULL;
+		AUTO(profile_drop) struct profile *profile = nullptr;
 		settings.profile.input = paths[side];
 		TRY(profile_open(&settings.profile, &profile));
 		if (!hist)
@@ -75,7 +75,7 @@ static struct error *run(struct invocation *call)
 	AUTO(diff_release) struct diff diff;
 	TRY(diff_find(&diff, hist));
 	(settings.json ? diff_print_json : diff_print)(&diff, &settings.report.style, stdout);
-	return NULL;
+	return nullptr;
 }
 
 const struct command command_diff = {

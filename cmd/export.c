@@ -26,14 +26,14 @@ static const struct option_spec options[] = {
 	{ "comms", 'c', FIELD(report.comms), "LIST", "only these commands" },
 	{ "dsos", 'd', FIELD(report.dsos), "LIST", "only samples in these binaries" },
 	{ "symbols", 'S', FIELD(report.symbols), "LIST", "only samples in these functions" },
-	{ "samples", 'n', FIELD(export.count_samples), NULL,
+	{ "samples", 'n', FIELD(export.count_samples), nullptr,
 	  "folded: count samples, and not their periods" },
 	{ "max-stack", 0, FIELD(report.max_stack), "FRAMES",
 	  "use this many frames of a stack (default 1024)" },
-	{ "inline", 0, FIELD(report.inlines), NULL,
+	{ "inline", 0, FIELD(report.inlines), nullptr,
 	  "show inlined calls in stacks (default); or --no-inline" },
 	{ OPTION_GROUP(struct settings, profile, profile_options) },
-	{ 0 },
+	{},
 };
 
 static struct error *check_fit(const struct settings *settings, const struct export_format *format)
@@ -45,7 +45,7 @@ static struct error *check_fit(const struct settings *settings, const struct exp
 		return error_usage(
 			"%s has no stacks; leave out --max-stack, --inline and --no-inline",
 			format->name);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *run(struct invocation *call)
@@ -56,7 +56,7 @@ static struct error *run(struct invocation *call)
 	TRY(export_format_find(settings.format, settings.output, &format));
 	TRY(check_fit(&settings, format));
 
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&settings.profile, &profile));
 	settings.report.grouping = CHOICE_NO;
 	TRY(report_options_resolve(&settings.report, "comm,dso,symbol", profile->recording));
@@ -67,7 +67,7 @@ static struct error *run(struct invocation *call)
 	AUTO_FREE char *path = xasprintf("perch%s", format->suffix);
 	TRY(export_write(format, profile, &settings.export, path));
 	notice("wrote '%s'", path);
-	return NULL;
+	return nullptr;
 }
 
 const struct command command_export = {

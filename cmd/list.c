@@ -15,9 +15,9 @@ struct settings {
 #define NO_TABLES OPTION_ABSENT("perch has no vendor tables, and lists what the kernel names")
 
 static const struct option_spec options[] = {
-	{ "details", 0, FIELD(details), NULL, "show the terms behind each event of a PMU" },
-	{ "json", 'j', FIELD(json), NULL, "print JSON" },
-	{ "raw-dump", 0, FIELD(names_only), NULL, "print only the names, on one line" },
+	{ "details", 0, FIELD(details), nullptr, "show the terms behind each event of a PMU" },
+	{ "json", 'j', FIELD(json), nullptr, "print JSON" },
+	{ "raw-dump", 0, FIELD(names_only), nullptr, "print only the names, on one line" },
 	{ "desc", 'd', NO_TABLES },
 	{ "no-desc", 0, NO_TABLES },
 	{ "long-desc", 'v', NO_TABLES },
@@ -26,7 +26,7 @@ static const struct option_spec options[] = {
 	{ "unit", 0, OPTION_ABSENT("give the PMU's name, as in 'perch list cpu_core/'") },
 	{ "output", 'o', OPTION_ABSENT("redirect standard output") },
 	{ "debug", 0, OPTION_ABSENT("use --details") },
-	{ 0 },
+	{},
 };
 
 /* 0 for a word that is no kind. */
@@ -58,23 +58,23 @@ static struct error *add_operand(struct inventory *inventory, const char *word, 
 	*memory |= kinds == MEMORY_SOURCES;
 	inventory_add(inventory, kinds ?: ALL_KINDS, kinds ? "*" : word);
 	if (inventory->events.len > before || kinds == MEMORY_SOURCES)
-		return NULL;
+		return nullptr;
 	if (inventory->no_tracepoints && (kinds == 1 << KIND_TRACEPOINT || strchr(word, ':')))
 		return error_wrap(STEAL(inventory->no_tracepoints), "cannot list the tracepoints");
 	if (!kinds)
 		return error_format("no event matches '%s'; 'perch list' shows them all", word);
 	notice("this machine has no events of the kind '%s'", word);
-	return NULL;
+	return nullptr;
 }
 
 static void print(const struct settings *settings, const struct inventory *inventory, bool memory)
 {
-	AUTO_MEM_SURVEY struct mem_survey survey = { 0 };
+	AUTO_MEM_SURVEY struct mem_survey survey = {};
 	if (memory && !settings->names_only)
 		mem_survey_take(&survey);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	if (settings->json) {
-		inventory_print_json(inventory, memory ? &survey : NULL, stdout);
+		inventory_print_json(inventory, memory ? &survey : nullptr, stdout);
 	} else if (settings->names_only) {
 		inventory_add_names(inventory, &text);
 	} else {
@@ -91,18 +91,18 @@ static void notice_refusal(void)
 	const struct event_spec spec = { HARMLESS_ATTR(), "dummy" };
 	int code = refusal_of(&spec.attr, 0, -1);
 	AUTO(error_drop)
-	struct error *error = code ? refusal_explain(&spec, false, 0, -1, code) : NULL;
+	struct error *error = code ? refusal_explain(&spec, false, 0, -1, code) : nullptr;
 	if (error)
 		notice("no event can be opened here: %s", error->message);
 }
 
 static struct error *run(struct invocation *call)
 {
-	struct settings settings = { 0 };
+	struct settings settings = {};
 	TRY(command_parse(call, &settings));
 	if (settings.names_only)
 		TRY(options_forbid(&call->line, "--raw-dump", "json details"));
-	AUTO_INVENTORY struct inventory inventory = { 0 };
+	AUTO_INVENTORY struct inventory inventory = {};
 	bool everything = !call->line.argc, memory = everything;
 	if (everything)
 		inventory_add(&inventory, ALL_KINDS, "*");
@@ -112,12 +112,12 @@ static struct error *run(struct invocation *call)
 		return error_usage("--raw-dump gives only events; use 'perch list --json mem'");
 	print(&settings, &inventory, memory);
 	if (settings.names_only)
-		return NULL;
+		return nullptr;
 	fflush(stdout);
 	if (everything && inventory.no_tracepoints)
 		notice("tracepoints are left out: %s", inventory.no_tracepoints->message);
 	notice_refusal();
-	return NULL;
+	return nullptr;
 }
 
 const struct command command_list = {

@@ -15,7 +15,7 @@ const struct command *const commands[] = {
 	&command_c2c_report, &command_c2c,	  &command_annotate,
 	&command_script,     &command_top,	  &command_diff,
 	&command_export,     &command_stat,	  &command_list,
-	&command_archive,    &command_completion, NULL,
+	&command_archive,    &command_completion, nullptr,
 };
 
 static const char *const absent_commands[] = {
@@ -87,7 +87,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	bool help = is_any(argv[0], "help", "-h", "--help");
 	if (help && (argc == 1 || is_any(argv[1], "-a", "--all", "help"))) {
 		print_commands(stdout);
-		return NULL;
+		return nullptr;
 	}
 	if (help) {
 		memmove(argv, argv + 1, (argc - 1) * sizeof(*argv));
@@ -98,7 +98,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 			return error_usage("'%s' takes no '%s': every build has every feature",
 					   argv[0], argv[1]);
 		puts("perch version " PERCH_VERSION);
-		return NULL;
+		return nullptr;
 	}
 	for (const struct command *const *command = commands; *command; command++) {
 		int words = words_of(*command, argv);
@@ -107,7 +107,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		struct invocation call = { *command, { argc - words + 1, argv + words - 1 } };
 		TRY((*command)->run(&call));
 		*status = call.status;
-		return NULL;
+		return nullptr;
 	}
 	return unknown_command(argv[0]);
 }

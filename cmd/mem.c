@@ -20,26 +20,26 @@ struct view {
 
 static const struct option_spec form_options[] = {
 	{ OPTION_GROUP(struct view, display, display_options) },
-	{ "json", 0, OPTION(struct view, json), NULL, "print JSON" },
-	{ 0 },
+	{ "json", 0, OPTION(struct view, json), nullptr, "print JSON" },
+	{},
 };
 
 static struct error *show_summary(const struct view *view, struct profile *profile)
 {
 	bool browsing;
-	TRY(display_choose(&view->display, view->json ? "--json" : NULL, profile, &browsing));
+	TRY(display_choose(&view->display, view->json ? "--json" : nullptr, profile, &browsing));
 	AUTO(mem_summary_release) struct mem_summary summary;
 	TRY(mem_summary_find(&summary, profile));
 	if (browsing)
 		return browse_memory(profile, &summary);
 	if (view->json) {
 		mem_summary_print_json(&summary, stdout);
-		return NULL;
+		return nullptr;
 	}
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	mem_summary_add_text(&summary, &text);
 	text_flush(&text, stdout);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *show_table(struct view *view, struct profile *profile)
@@ -55,7 +55,7 @@ static struct error *show_table(struct view *view, struct profile *profile)
 	TRY(display_choose(&view->display, view->json ? "--json" : style_needs_text(&report->style),
 			   profile, &browsing));
 	if (browsing) {
-		AUTO(browser_source_release) struct browser_source source = { 0 };
+		AUTO(browser_source_release) struct browser_source source = {};
 		vec_push(&source.profiles, profile);
 		return browse_table(&source, &report->hist, &report->style);
 	}
@@ -66,12 +66,12 @@ static struct error *show_table(struct view *view, struct profile *profile)
 		hist_print_json(hist, &report->style, stdout);
 	else
 		hist_print(hist, &report->style, stdout);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *report(struct view *view, const struct profile_options *input)
 {
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(input, &profile));
 	return report_options_given(&view->report) ? show_table(view, profile)
 						   : show_summary(view, profile);
@@ -99,7 +99,7 @@ static const struct option_spec mem_report_options[] = {
 	{ "data-page-size", 0, OPTION_ABSENT("use --sort data_page_size") },
 	{ "type", 0, OPTION_ABSENT(BY_KIND) },
 	{ "type-profile", 'T', OPTION_ABSENT("use --sort mem,snoop,tlb,type") },
-	{ NULL, 'x', OPTION(struct report_settings, view.report.style.separator), "TEXT",
+	{ nullptr, 'x', OPTION(struct report_settings, view.report.style.separator), "TEXT",
 	  "the same as -t" },
 	{ OPTION_GROUP(struct report_settings, view.report, report_options) },
 	{ OPTION_GROUP(struct report_settings, view.report, report_only_options) },
@@ -113,7 +113,7 @@ static const struct option_spec mem_report_options[] = {
 	{ "stats", 0, IN_REPORT },
 	{ "time-quantum", 0, IN_REPORT },
 	{ .kind = OPTION_KIND_GROUP, .group = absent_table_options },
-	{ 0 },
+	{},
 };
 
 static void report_settings_release(struct report_settings *settings)
@@ -150,7 +150,7 @@ static const struct option_spec options[] = {
 	  "show a table by these keys, and not the summary" },
 	{ OPTION_GROUP(struct settings, recording, mem_record_option_table) },
 	{ OPTION_GROUP(struct settings, view, form_options) },
-	{ 0 },
+	{},
 };
 
 static void settings_release(struct settings *settings)
@@ -164,9 +164,9 @@ static struct error *run(struct invocation *call)
 	AUTO(settings_release) struct settings settings = { .view = default_view() };
 	settings.view.display.prefers_text = true;
 	TRY(command_parse(call, &settings));
-	struct profile_options input = { 0 };
+	struct profile_options input = {};
 	TRY(record_first(call, &settings.recording, settings.view.json, &input.input));
-	return input.input ? report(&settings.view, &input) : NULL;
+	return input.input ? report(&settings.view, &input) : nullptr;
 }
 
 const struct command command_mem = {

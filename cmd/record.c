@@ -4,12 +4,12 @@
 
 static struct error *run(struct invocation *call)
 {
-	AUTO_RECORD_OPTIONS struct record_options options = { 0 };
+	AUTO_RECORD_OPTIONS struct record_options options = {};
 	TRY(command_parse(call, &options));
 	struct record_result result;
 	TRY(record_run(&options, &(struct record_job){ .command = call->line.argv }, &result));
 	call->status = result.status;
-	return NULL;
+	return nullptr;
 }
 
 const struct command command_record = {

@@ -20,7 +20,7 @@ static const char *subcommand_meant(const char *word)
 	for (size_t i = 0; word && i < ARRAY_LEN(names); i++)
 		if (strlen(word) >= strlen("rec") && !strncmp(word, names[i], strlen(word)))
 			return names[i];
-	return NULL;
+	return nullptr;
 }
 
 static struct error *list_sources(const struct invocation *call)
@@ -30,10 +30,10 @@ static struct error *list_sources(const struct invocation *call)
 		return error_usage("-e list records nothing; leave it or the command out");
 	AUTO_MEM_SURVEY struct mem_survey survey;
 	mem_survey_take(&survey);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	inventory_add_sources(&survey, &text);
 	text_flush(&text, stdout);
-	return NULL;
+	return nullptr;
 }
 
 struct error *record_accesses(struct invocation *call, struct mem_record_options *options)
@@ -43,14 +43,14 @@ struct error *record_accesses(struct invocation *call, struct mem_record_options
 	struct record_result result;
 	TRY(mem_record_run(options, call->line.argv, &result));
 	call->status = result.status;
-	return NULL;
+	return nullptr;
 }
 
 struct error *record_first(struct invocation *call, struct mem_record_options *options,
 			   bool for_machines, const char **ret)
 {
 	const char *name = call->command->name, *path = options->record.output ?: "perf.data";
-	*ret = NULL;
+	*ret = nullptr;
 	if (options->list)
 		return list_sources(call);
 	if (!has_target(call, options))

@@ -8,7 +8,7 @@
 struct error *record_accesses(struct invocation *call, struct mem_record_options *options);
 /*
  * The same, for a report that follows. With `for_machines`, the command's standard output goes to
- * standard error, to leave the report alone there. `*ret` is the recording's path, or NULL if the
+ * standard error, to leave the report alone there. `*ret` is the recording's path, or null if the
  * options asked for no recording.
  */
 struct error *record_first(struct invocation *call, struct mem_record_options *options,

@@ -34,7 +34,7 @@ static struct error *set_time_quantum(void *settings, const char *value)
 	if (!parse_duration(value, quantum) || !*quantum)
 		return error_usage(
 			"'%s' is not a time such as 10ms; the units are s, ms, us and ns", value);
-	return NULL;
+	return nullptr;
 }
 
 #define FIELD(field) OPTION(struct settings, field)
@@ -46,43 +46,43 @@ static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, report, report_options) },
 	{ "time-quantum", 0, OPTION_CALL(set_time_quantum), "TIME",
 	  "the step of --sort time (default 100ms)" },
-	{ "full-source-path", 0, FIELD(profile.full_paths), NULL,
+	{ "full-source-path", 0, FIELD(profile.full_paths), nullptr,
 	  "show whole paths in srcline and srcfile" },
 	{ OPTION_GROUP(struct settings, profile, profile_options_without_input) },
 	{ OPTION_GROUP(struct settings, operations, operation_options) },
 	{ OPTION_GROUP(struct settings, display, display_options) },
-	{ "json", 0, FIELD(json), NULL, "print JSON" },
-	{ "armnn", 0, FIELD(armnn), NULL, "show Arm NN's inferences, layers and counters" },
-	{ "stats", 0, FIELD(stats), NULL, "count the records of each type" },
-	{ "header", 0, FIELD(header), NULL, "print the file's header first" },
-	{ "header-only", 0, FIELD(header_only), NULL, "print only the file's header" },
-	{ "show-info", 'I', FIELD(extended), NULL, "print the header with the topology" },
-	{ "dump-raw-trace", 'D', FIELD(dump), NULL, "print every record" },
+	{ "json", 0, FIELD(json), nullptr, "print JSON" },
+	{ "armnn", 0, FIELD(armnn), nullptr, "show Arm NN's inferences, layers and counters" },
+	{ "stats", 0, FIELD(stats), nullptr, "count the records of each type" },
+	{ "header", 0, FIELD(header), nullptr, "print the file's header first" },
+	{ "header-only", 0, FIELD(header_only), nullptr, "print only the file's header" },
+	{ "show-info", 'I', FIELD(extended), nullptr, "print the header with the topology" },
+	{ "dump-raw-trace", 'D', FIELD(dump), nullptr, "print every record" },
 	{ .kind = OPTION_KIND_GROUP, .group = absent_table_options },
-	{ 0 },
+	{},
 };
 
 static const struct profile_options *input(struct settings *settings, size_t index)
 {
-	settings->profile.input = settings->inputs.len ? settings->inputs.at[index] : NULL;
+	settings->profile.input = settings->inputs.len ? settings->inputs.at[index] : nullptr;
 	return &settings->profile;
 }
 
 static struct error *print_header(const struct settings *settings, struct profile *profile)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	header_print(&text, profile->recording, settings->extended);
 	text_flush(&text, stdout);
-	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = { 0 };
+	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = {};
 	if (recording_has_armnn(profile->recording))
 		TRY(armnn_runtimes_load(profile, &runtimes));
 	armnn_print_metadata(&runtimes, stdout);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *show_armnn(const struct settings *settings, struct profile *profile)
 {
-	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = { 0 };
+	AUTO(armnn_runtimes_release) struct armnn_runtimes runtimes = {};
 	TRY(armnn_runtimes_load(profile, &runtimes));
 	if (!runtimes.len)
 		return error_format(
@@ -91,13 +91,13 @@ static struct error *show_armnn(const struct settings *settings, struct profile 
 		armnn_print_json(&runtimes, stdout);
 	else
 		armnn_print_summary(&runtimes, stdout);
-	return NULL;
+	return nullptr;
 }
 
 static void close_further_inputs(struct browser_source *source)
 {
 	AUTO_VEC typeof(source->profiles) profiles = source->profiles;
-	source->profiles.at = NULL;
+	source->profiles.at = nullptr;
 	browser_source_release(source);
 	for (size_t i = 1; i < profiles.len; i++)
 		profile_drop(&profiles.at[i]);
@@ -105,10 +105,10 @@ static void close_further_inputs(struct browser_source *source)
 
 static struct error *browse(struct settings *settings, struct profile *first)
 {
-	AUTO(close_further_inputs) struct browser_source source = { 0 };
+	AUTO(close_further_inputs) struct browser_source source = {};
 	vec_push(&source.profiles, first);
 	for (size_t i = 1; i < settings->inputs.len; i++) {
-		TRY(profile_open(input(settings, i), vec_push(&source.profiles, NULL)));
+		TRY(profile_open(input(settings, i), vec_push(&source.profiles, nullptr)));
 		profile_keep(source.profiles.at[i]);
 	}
 	return browse_table(&source, &settings->report.hist, &settings->report.style);
@@ -130,7 +130,7 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 {
 	struct report_options *report = &settings->report;
 	report->hist.by_name = settings->inputs.len > 1;
-	TRY(report_options_resolve(report, settings->operations.vector ? "symbol" : NULL,
+	TRY(report_options_resolve(report, settings->operations.vector ? "symbol" : nullptr,
 				   first->recording));
 	enum graph_form form = report->style.graph.form;
 	if (settings->json && (form == GRAPH_FLAT || form == GRAPH_FOLDED))
@@ -149,7 +149,7 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, first));
 	for (size_t i = 1; i < settings->inputs.len; i++) {
-		AUTO(profile_drop) struct profile *profile = NULL;
+		AUTO(profile_drop) struct profile *profile = nullptr;
 		TRY(profile_open(input(settings, i), &profile));
 		TRY(hist_add_profile(hist, profile));
 	}
@@ -158,7 +158,7 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 		hist_print_json(hist, &report->style, stdout);
 	else
 		hist_print(hist, &report->style, stdout);
-	return NULL;
+	return nullptr;
 }
 
 /* No option is accepted and then ignored. */
@@ -181,7 +181,7 @@ static struct error *check_modes(const struct settings *settings, const struct c
 	    (wants_header(settings) || settings->stats || settings->dump || settings->armnn))
 		return error_usage(
 			"--header, --stats, --armnn and -D are about one file; give one -i");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *run(struct invocation *call)
@@ -194,12 +194,12 @@ static struct error *run(struct invocation *call)
 
 	settings.profile.counts_only =
 		settings.header_only || (settings.stats && !settings.profile.pids);
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(input(&settings, 0), &profile));
 	if (wants_header(&settings))
 		TRY(print_header(&settings, profile));
 	if (settings.header_only)
-		return NULL;
+		return nullptr;
 	if (settings.armnn)
 		return show_armnn(&settings, profile);
 	return settings.stats ? stats_print(profile, stdout) : show_histogram(&settings, profile);

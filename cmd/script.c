@@ -39,34 +39,36 @@ static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, profile, profile_options) },
 	{ "fields", 'F', OPTION_CALL(choose_fields), "LIST",
 	  "print these fields; +FIELD adds one and -FIELD removes one" },
-	{ "json", 0, FIELD(script.json), NULL, "print one JSON object a line" },
-	{ "hide-call-graph", 'G', FIELD(script.hide_stacks), NULL, "print no call stacks" },
+	{ "json", 0, FIELD(script.json), nullptr, "print one JSON object a line" },
+	{ "hide-call-graph", 'G', FIELD(script.hide_stacks), nullptr, "print no call stacks" },
 	{ "max-stack", 0, FIELD(script.max_stack), "N", "print at most N frames of a stack" },
 	{ "stop-bt", 0, FIELD(stop_symbols), "LIST", "end a stack at these functions" },
-	{ "inline", 0, FIELD(script.inlines), NULL, "show inlined calls in stacks (the default)" },
-	{ "full-source-path", 0, FIELD(script.full_paths), NULL, "show whole paths in srcline" },
-	{ "ns", 0, FIELD(script.nanoseconds), NULL, "show times to the nanosecond" },
-	{ "reltime", 0, FIELD(script.relative_time), NULL, "show times since the first line" },
-	{ "deltatime", 0, FIELD(script.delta_time), NULL, "show times since the line before" },
+	{ "inline", 0, FIELD(script.inlines), nullptr,
+	  "show inlined calls in stacks (the default)" },
+	{ "full-source-path", 0, FIELD(script.full_paths), nullptr, "show whole paths in srcline" },
+	{ "ns", 0, FIELD(script.nanoseconds), nullptr, "show times to the nanosecond" },
+	{ "reltime", 0, FIELD(script.relative_time), nullptr, "show times since the first line" },
+	{ "deltatime", 0, FIELD(script.delta_time), nullptr, "show times since the line before" },
 	{ "comms", 'c', FIELD(comms), "LIST", "only samples in these commands" },
 	{ "dsos", 0, FIELD(dsos), "LIST", "only samples in these binaries" },
 	{ "symbols", 'S', FIELD(symbols), "LIST", "only samples in these functions" },
-	{ "show-task-events", 0, FIELD(script.show.task), NULL,
+	{ "show-task-events", 0, FIELD(script.show.task), nullptr,
 	  "also show forks, new names and exits" },
-	{ "show-mmap-events", 0, FIELD(script.show.mmap), NULL, "also show mappings" },
-	{ "show-lost-events", 0, FIELD(script.show.lost), NULL,
+	{ "show-mmap-events", 0, FIELD(script.show.mmap), nullptr, "also show mappings" },
+	{ "show-lost-events", 0, FIELD(script.show.lost), nullptr,
 	  "also show where records were lost" },
-	{ "show-switch-events", 0, FIELD(script.show.switches), NULL,
+	{ "show-switch-events", 0, FIELD(script.show.switches), nullptr,
 	  "also show context switches" },
-	{ "show-namespace-events", 0, FIELD(script.show.namespaces), NULL, "also show namespaces" },
-	{ "show-cgroup-events", 0, FIELD(script.show.cgroup), NULL, "also show new cgroups" },
-	{ "show-bpf-events", 0, FIELD(script.show.bpf), NULL, "also show BPF programs" },
-	{ "show-text-poke-events", 0, FIELD(script.show.text_poke), NULL,
+	{ "show-namespace-events", 0, FIELD(script.show.namespaces), nullptr,
+	  "also show namespaces" },
+	{ "show-cgroup-events", 0, FIELD(script.show.cgroup), nullptr, "also show new cgroups" },
+	{ "show-bpf-events", 0, FIELD(script.show.bpf), nullptr, "also show BPF programs" },
+	{ "show-text-poke-events", 0, FIELD(script.show.text_poke), nullptr,
 	  "also show changes to kernel code" },
-	{ "header", 0, FIELD(header), NULL, "print the recording's header first" },
-	{ "header-only", 0, FIELD(header_only), NULL, "print only the header" },
-	{ "show-info", 'I', FIELD(extended), NULL, "add the long features to the header" },
-	{ "dump-raw-trace", 'D', FIELD(dump), NULL, "dump every record instead" },
+	{ "header", 0, FIELD(header), nullptr, "print the recording's header first" },
+	{ "header-only", 0, FIELD(header_only), nullptr, "print only the header" },
+	{ "show-info", 'I', FIELD(extended), nullptr, "add the long features to the header" },
+	{ "dump-raw-trace", 'D', FIELD(dump), nullptr, "dump every record instead" },
 	{ "dump-unsorted-raw-trace", 0, FIELD(dump) },
 	{ "script", 's', NO_SCRIPTS },
 	{ "gen-script", 'g', NO_SCRIPTS },
@@ -99,7 +101,7 @@ static const struct option_spec options[] = {
 	{ "switch-on", 0, OPTION_ABSENT("choose a range with --time") },
 	{ "switch-off", 0, OPTION_ABSENT("choose a range with --time") },
 	{ .kind = OPTION_KIND_GROUP, .group = absent_name_options },
-	{ 0 },
+	{},
 };
 
 static struct error *prepare(struct settings *settings, const struct command_line *line)
@@ -137,16 +139,16 @@ static struct error *run(struct invocation *call)
 	if (settings.dump)
 		return dump_recording(&settings.profile, stdout);
 
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&settings.profile, &profile));
 	if (settings.header || settings.header_only || settings.extended) {
-		AUTO_TEXT struct text header = { 0 };
+		AUTO_TEXT struct text header = {};
 		header_print(&header, profile->recording, settings.extended);
 		text_flush(&header, stdout);
 	}
 	if (settings.header_only)
-		return NULL;
-	AUTO(armnn_lines_release) struct armnn_lines armnn = { 0 };
+		return nullptr;
+	AUTO(armnn_lines_release) struct armnn_lines armnn = {};
 	TRY(armnn_lines_add(&armnn, profile, &settings.script));
 	return script_print(profile, &settings.script, stdout);
 }

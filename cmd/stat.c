@@ -44,13 +44,13 @@ static struct error *add_filter(void *settings, const char *value)
 static struct error *add_detail(void *settings, const char *value)
 {
 	((struct settings *)settings)->stat.detail++;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_separator(void *settings, const char *value)
 {
 	((struct settings *)settings)->style.separator = strcmp(value, "\\t") ? value : "\t";
-	return *value ? NULL : error_usage("the separator is empty; give one such as ','");
+	return *value ? nullptr : error_usage("the separator is empty; give one such as ','");
 }
 
 static struct error *set_log_fd(void *settings, const char *value)
@@ -59,7 +59,7 @@ static struct error *set_log_fd(void *settings, const char *value)
 	if (!parse_u64(value, &fd) || fd > INT32_MAX)
 		return error_usage("'%s' is not a descriptor's number, such as 3", value);
 	((struct settings *)settings)->log_fd = (int)fd;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_unit(struct settings *settings, enum count_unit unit)
@@ -67,7 +67,7 @@ static struct error *set_unit(struct settings *settings, enum count_unit unit)
 	if (settings->stat.unit && settings->stat.unit != unit)
 		return error_usage("-A and the --per options exclude each other; give one of them");
 	settings->stat.unit = unit;
-	return NULL;
+	return nullptr;
 }
 
 #define DEFINE_UNIT(function, unit)                                                                \
@@ -90,34 +90,35 @@ DEFINE_UNIT(per_node, COUNT_PER_NODE)
 static const struct option_spec options[] = {
 	{ "event", 'e', OPTION_CALL(add_events), "EVENTS", "count these events; see 'perch list'" },
 	{ "filter", 0, OPTION_CALL(add_filter), "FILTER", "filter the tracepoints of the last -e" },
-	{ "detailed", 'd', OPTION_CALL(add_detail), NULL, "add cache events; up to three times" },
-	{ "null", 'n', FIELD(stat.no_events), NULL, "count nothing, and give only the times" },
-	{ "all-user", 0, FIELD(stat.all_user), NULL, "count user mode only" },
-	{ "all-kernel", 0, FIELD(stat.all_kernel), NULL, "count the kernel only" },
+	{ "detailed", 'd', OPTION_CALL(add_detail), nullptr,
+	  "add cache events; up to three times" },
+	{ "null", 'n', FIELD(stat.no_events), nullptr, "count nothing, and give only the times" },
+	{ "all-user", 0, FIELD(stat.all_user), nullptr, "count user mode only" },
+	{ "all-kernel", 0, FIELD(stat.all_kernel), nullptr, "count the kernel only" },
 	{ OPTION_GROUP(struct settings, stat.target, target_option_table) },
 	{ "timeout", 0, FIELD(stat.timeout_ms), "MS", "stop after this many milliseconds" },
 	{ "repeat", 'r', FIELD(stat.runs), "N", "give the mean of N runs; 0 runs until Ctrl-C" },
 	{ "pre", 0, FIELD(stat.before), "COMMAND", "run this before each run" },
 	{ "post", 0, FIELD(stat.after), "COMMAND", "run this after each run" },
-	{ "sync", 'S', FIELD(stat.sync), NULL, "write out dirty pages before each run" },
+	{ "sync", 'S', FIELD(stat.sync), nullptr, "write out dirty pages before each run" },
 	{ "interval-print", 'I', FIELD(stat.interval_ms), "MS", "print the counts this often" },
 	{ "interval-count", 0, FIELD(stat.interval_count), "N", "stop after N intervals" },
-	{ "summary", 0, FIELD(summary), NULL, "print the totals after the intervals" },
-	{ "per-thread", 0, OPTION_CALL(per_thread), NULL, "print each thread's counts" },
-	{ "no-aggr", 'A', OPTION_CALL(per_cpu), NULL, "print each CPU's counts" },
-	{ "per-core", 0, OPTION_CALL(per_core), NULL, "print each core's counts" },
-	{ "per-die", 0, OPTION_CALL(per_die), NULL, "print each die's counts" },
-	{ "per-socket", 0, OPTION_CALL(per_socket), NULL, "print each socket's counts" },
-	{ "per-node", 0, OPTION_CALL(per_node), NULL, "print each NUMA node's counts" },
-	{ "scale", 0, FIELD(stat.scale), NULL, "make up for multiplexing (the default)" },
-	{ "big-num", 'B', FIELD(big_numbers), NULL,
+	{ "summary", 0, FIELD(summary), nullptr, "print the totals after the intervals" },
+	{ "per-thread", 0, OPTION_CALL(per_thread), nullptr, "print each thread's counts" },
+	{ "no-aggr", 'A', OPTION_CALL(per_cpu), nullptr, "print each CPU's counts" },
+	{ "per-core", 0, OPTION_CALL(per_core), nullptr, "print each core's counts" },
+	{ "per-die", 0, OPTION_CALL(per_die), nullptr, "print each die's counts" },
+	{ "per-socket", 0, OPTION_CALL(per_socket), nullptr, "print each socket's counts" },
+	{ "per-node", 0, OPTION_CALL(per_node), nullptr, "print each NUMA node's counts" },
+	{ "scale", 0, FIELD(stat.scale), nullptr, "make up for multiplexing (the default)" },
+	{ "big-num", 'B', FIELD(big_numbers), nullptr,
 	  "group digits as the locale does (the default)" },
 	{ "field-separator", 'x', OPTION_CALL(set_separator), "TEXT",
 	  "print fields with this between them" },
-	{ "json", 'j', FIELD(style.json), NULL, "print a JSON object for each count" },
+	{ "json", 'j', FIELD(style.json), nullptr, "print a JSON object for each count" },
 	{ "json-output", 0, FIELD(style.json) },
 	{ "output", 'o', FIELD(output), "FILE", "print to FILE, not to standard error" },
-	{ "append", 0, FIELD(append), NULL, "add to the end of that file" },
+	{ "append", 0, FIELD(append), nullptr, "add to the end of that file" },
 	{ "log-fd", 0, OPTION_CALL(set_log_fd), "FD", "print to this descriptor" },
 
 	{ "group", 'g', OPTION_ABSENT("use -e '{A,B}'") },
@@ -148,7 +149,7 @@ static const struct option_spec options[] = {
 	{ "record-tpebs", 0, USE_PERF },
 	{ "table", 0, USE_PERF },
 	{ "tpebs-mode", 0, USE_PERF },
-	{ 0 },
+	{},
 };
 
 static bool names_file(const struct settings *settings)
@@ -180,7 +181,7 @@ static struct error *check_settings(const struct settings *settings,
 		return error_usage("--append needs a file; name one with -o");
 	if (settings->summary && !settings->stat.interval_ms)
 		return error_usage("--summary needs -I");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_output(struct settings *settings)
@@ -199,7 +200,7 @@ static struct error *open_output(struct settings *settings)
 	} else {
 		settings->out = stderr;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Earlier counts stay in the file until it is known that the new ones can be taken. */
@@ -207,14 +208,15 @@ static struct error *start_output(void *context)
 {
 	const struct settings *settings = context;
 	if (!names_file(settings))
-		return NULL;
+		return nullptr;
 	/* EINVAL is for what is not a regular file. */
 	if (!settings->append && ftruncate(fileno(settings->out), 0) && errno != EINVAL)
 		return error_errno(errno, "cannot write '%s'", settings->output);
 	char date[32];
 	if (!settings->style.json)
-		fprintf(settings->out, "# started on %s\n", ctime_r(&(time_t){ time(NULL) }, date));
-	return NULL;
+		fprintf(settings->out, "# started on %s\n",
+			ctime_r(&(time_t){ time(nullptr) }, date));
+	return nullptr;
 }
 
 static bool print(const struct settings *settings, struct text *text)
@@ -226,7 +228,7 @@ static bool print(const struct settings *settings, struct text *text)
 static bool print_interval(void *context, const struct counts *counts, uint64_t time)
 {
 	struct settings *settings = context;
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	if (settings->intervals++ % INTERVALS_PER_HEADER == 0)
 		stat_add_interval_header(counts, &settings->style, &text);
 	stat_add_interval(counts, time, &settings->style, &text);
@@ -242,7 +244,7 @@ static char *subject_of(const struct target_options *target, char *const *comman
 		return xasprintf("'CPU(s) %s'", target->cpus);
 	if (target->all_cpus || !*command)
 		return xstrdup("'system wide'");
-	struct text words = { 0 };
+	struct text words = {};
 	for (char *const *word = command; *word; word++)
 		text_printf(&words, "%c%s", word == command ? '\'' : ' ', *word);
 	text_putc(&words, '\'');
@@ -262,11 +264,11 @@ static struct error *run(struct invocation *call)
 	TRY(stat_run(&settings.stat,
 		     &(struct stat_job){ call->line.argv, start_output, print_interval, &settings },
 		     &totals, &call->status));
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	AUTO_FREE char *subject = subject_of(&settings.stat.target, call->line.argv);
 	if (!settings.style.intervals || settings.summary)
 		stat_add_totals(&totals, subject, &settings.style, &text);
-	return print(&settings, &text) ? NULL
+	return print(&settings, &text) ? nullptr
 				       : error_errno(errno ?: EIO, "cannot write the counts");
 }
 

@@ -5,7 +5,7 @@
 #include "util/view/browser/live_view.h"
 #include "util/view/hist/report_options.h"
 
-#define SHORTEST_DELAY 0.1
+constexpr double SHORTEST_DELAY = 0.1;
 #define LONGEST_DELAY 86400
 
 enum {
@@ -32,13 +32,13 @@ static void settings_release(struct settings *settings)
 
 static const struct option_spec options[] = {
 	{ "delay", 'd', FIELD(view.delay), "SECONDS", "the time between updates (default 2)" },
-	{ "zero", 'z', FIELD(view.zero), NULL, "show only the samples since the last update" },
+	{ "zero", 'z', FIELD(view.zero), nullptr, "show only the samples since the last update" },
 	{ "entries", 'E', FIELD(view.entries), "N",
 	  "print text, with this many rows (default 15)" },
 	{ "iterations", 0, FIELD(view.iterations), "N", "quit after this many updates" },
 	{ "vmlinux", 'k', FIELD(profile.binaries.vmlinux), "FILE", "the kernel's image" },
 	{ "kallsyms", 0, FIELD(profile.binaries.kallsyms), "FILE", "the kernel's symbol list" },
-	{ "no-demangle", 0, FIELD(profile.binaries.no_demangle), NULL,
+	{ "no-demangle", 0, FIELD(profile.binaries.no_demangle), nullptr,
 	  "show names as the files have them" },
 	{ OPTION_GROUP(struct settings, display, display_options) },
 	{ "hide_kernel_symbols", 'K', OPTION_ABSENT("use --all-user") },
@@ -66,18 +66,18 @@ static const struct option_spec options[] = {
 	{ OPTION_GROUP(struct settings, record, sampling_option_table) },
 	{ OPTION_GROUP(struct settings, report, report_options) },
 	{ .kind = OPTION_KIND_GROUP, .group = absent_table_options },
-	{ 0 },
+	{},
 };
 
 static struct error *watch(struct settings *settings, int fd)
 {
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open_fd(&settings->profile, fd, &profile));
 	struct report_options *report = &settings->report;
 	const char *for_stacks = report_options_for_stacks(report);
 	if (for_stacks && !recording_has_stacks(profile->recording))
 		return error_usage("%s needs stacks; add -g", for_stacks);
-	TRY(report_options_resolve(report, settings->record.branch_type ? NULL : "dso,symbol",
+	TRY(report_options_resolve(report, settings->record.branch_type ? nullptr : "dso,symbol",
 				   profile->recording));
 	return live_view_run(profile, fd, &report->hist, &report->style, &settings->view);
 }
@@ -100,7 +100,7 @@ static struct error *run(struct invocation *call)
 				   LONGEST_DELAY);
 	TRY(display_choose(&settings.display,
 			   view->entries ? "--entries" : style_needs_text(&settings.report.style),
-			   NULL, &view->browse));
+			   nullptr, &view->browse));
 	view->entries = view->entries ?: USUAL_ENTRIES;
 
 	struct live_recording recording;

@@ -1,7 +1,7 @@
 # From a fresh machine to a bug found and fixed.
 
 demo:
-	@scripts/setup install '$(LINUX_SRC)' build
+	@$(SETUP) install '$(LINUX_SRC)' build
 	@$(MAKE) -j"$$(nproc)" all
 	@scripts/demo '$(BUILD)'
 

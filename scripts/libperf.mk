@@ -21,5 +21,5 @@ $(BUILD)/libperf/%.o: | $(GENERATED)
 
 # The distribution's own copy of this header can be older than libperf.
 $(BUILD)/libperf/include/linux/perf_event.h:
-	@PKG_CONFIG='$(PKG_CONFIG)' CC='$(CC)' scripts/setup check '$(LINUX_SRC)'
+	@$(SETUP) check '$(LINUX_SRC)'
 	@install -D -m 644 $(LINUX_TOOLS)/include/uapi/linux/perf_event.h $@

@@ -18,7 +18,7 @@ $(TEST_TOOLS): %: %.o $(UNIT_SUPPORT) $$(LIBRARY_OBJECTS)
 $(WORKLOADS): $(BUILD)/%: %.c $(wildcard tests/workloads/*.h)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
-	@$(CC) -std=gnu11 -D_GNU_SOURCE -O2 -g -pthread $(WARNINGS) $(WORKLOAD_FLAGS) -o $@ $<
+	@$(CC) -std=gnu23 -D_GNU_SOURCE -O2 -g -pthread $(WARNINGS) $(WORKLOAD_FLAGS) -o $@ $<
 
 test-programs: $(BUILD)/perch $$(TEST_PROGRAMS)
 
@@ -27,7 +27,7 @@ check: test-programs
 	@BUILD='$(BUILD)' tests/run $(TESTS)
 
 test:
-	@scripts/setup install '$(LINUX_SRC)' test
+	@$(SETUP) install '$(LINUX_SRC)' test
 	@$(MAKE) -j"$$(nproc)" check
 
 .PHONY: test-programs check test

@@ -396,7 +396,7 @@ static bool helper_access(const char *symbol, struct insn_access *ret)
 		size_t length = strlen(operations[i]);
 		unsigned long size = strncmp(symbol, operations[i], length)
 					     ? 0
-					     : strtoul(symbol + length, NULL, 10);
+					     : strtoul(symbol + length, nullptr, 10);
 		if (!size || size > 16)
 			continue;
 		bool compares = i == 0;

@@ -47,7 +47,7 @@ static void set_contiguous(uint32_t word, bool by_constant, struct sve_access *a
 static void set_structures(uint32_t word, struct sve_access *access)
 {
 	access->more_registers = bits_of(word, 22, 21);
-	access->variant = access->more_registers ? NULL : "nt";
+	access->variant = access->more_registers ? nullptr : "nt";
 	access->lane_log = access->memory_log;
 }
 
@@ -73,7 +73,7 @@ static bool contiguous_load(uint32_t word, struct sve_access *access)
 		set_structures(word, access);
 	} else if (form >= 2) {
 		set_data_type(access, bits_of(word, 24, 23), bits_of(word, 22, 21));
-		access->variant = form == 3 ? "ff" : form == 5 && bit_of(word, 20) ? "nf" : NULL;
+		access->variant = form == 3 ? "ff" : form == 5 && bit_of(word, 20) ? "nf" : nullptr;
 	} else {
 		access->replica = bit_of(word, 21) ? "ro" : "rq";
 		access->lane_log = access->memory_log;
@@ -152,7 +152,7 @@ static bool gather(uint32_t word, bool long_lanes, struct sve_access *access)
 	}
 	access->lane_log = 2 + long_lanes;
 	access->is_signed = !bit_of(word, 14);
-	access->variant = bit_of(word, 13) ? "ff" : NULL;
+	access->variant = bit_of(word, 13) ? "ff" : nullptr;
 	if (bit_of(word, 15) && !bit_of(word, 22))
 		return gather_by_vector_base(word, long_lanes, access);
 	access->addressing = bit_of(word, 15) ? SCALAR_LONG_OFFSETS : SCALAR_WORD_OFFSETS;

@@ -17,7 +17,7 @@ static bool add_capstone_text(const uint8_t *bytes, uint64_t address, struct tex
 	if (!library ||
 	    CALL(library, cs_open)(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &handle) != CS_ERR_OK)
 		return false;
-	cs_insn insn = { 0 };
+	cs_insn insn = {};
 	size_t size = 4;
 	bool known = CALL(library, cs_disasm_iter)(handle, &bytes, &size, &address, &insn);
 	if (known)

@@ -120,7 +120,7 @@ struct insn_outline x86_outline(struct outline_memo *memo, const uint8_t *bytes,
 	ZydisDecodedInstruction insn;
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
-	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &insn)))
+	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, nullptr, bytes, size, &insn)))
 		return (struct insn_outline){ 0, 1, FLOW_STOP };
 	if (memo)
 		remember(memo, bytes, &insn);

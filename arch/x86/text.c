@@ -7,8 +7,13 @@ struct spelling {
 };
 
 static const struct spelling conditions[] = {
-	{ "z", "e" },	{ "nz", "ne" }, { "nb", "ae" }, { "nbe", "a" },
-	{ "nl", "ge" }, { "nle", "g" }, { 0 },
+	{ "z", "e" },
+	{ "nz", "ne" },
+	{ "nb", "ae" },
+	{ "nbe", "a" },
+	{ "nl", "ge" },
+	{ "nle", "g" },
+	{},
 };
 
 static const struct spelling att_widenings[] = {
@@ -18,7 +23,7 @@ static const struct spelling att_widenings[] = {
 	{ "cwd", "cwtd" },
 	{ "cdq", "cltd" },
 	{ "cqo", "cqto" },
-	{ 0 },
+	{},
 };
 
 static const char *respell(const struct spelling *table, const char *name)
@@ -116,7 +121,7 @@ static bool run_formatter(ZydisFormatterStyle style, const ZydisDecodedInstructi
 					  like_objdump[i].value);
 	return ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&formatter, insn, operands,
 							    insn->operand_count_visible, line, size,
-							    address, NULL));
+							    address, nullptr));
 }
 
 bool x86_add_text(struct text *text, ZydisFormatterStyle style, ZydisDecodedInstruction *insn,

@@ -26,7 +26,7 @@ arm64-tools:
 arm64-perch: arm64-tools $(ARM64)/fetched
 	@PKG_CONFIG_SYSROOT_DIR=$(ARM64_ROOT) PKG_CONFIG_SYSTEM_INCLUDE_PATH=$(ARM64_HEADERS) \
 		PKG_CONFIG_LIBDIR=$(ARM64_LIBRARIES)/pkgconfig:$(ARM64_ROOT)/usr/share/pkgconfig \
-		$(MAKE) BUILD=$(ARM64)/cross SANITIZE= CC='$(ARM64_CC) $(ARM64_SYSROOT)' \
+		$(MAKE) BUILD=$(ARM64)/cross SANITIZE= ANY_C23=1 CC='$(ARM64_CC) $(ARM64_SYSROOT)' \
 		LDFLAGS=-Wl,-rpath-link,$(ARM64_LIBRARIES):$(ARM64_ROOT)/lib/aarch64-linux-gnu
 
 $(ARM64)/subject: | arm64-perch

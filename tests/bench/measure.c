@@ -46,7 +46,7 @@ static double median(double *values, int count)
 
 int main(int argc, char **argv)
 {
-	long wanted = argc == 3 ? strtol(argv[1], NULL, 10) : 0;
+	long wanted = argc == 3 ? strtol(argv[1], nullptr, 10) : 0;
 	if (wanted < 1 || wanted > MOST_RUNS)
 		return 2;
 	double wall[MOST_RUNS], cpu[MOST_RUNS], begun = now();
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
 				dup2(null, fd);
 			setpgid(0, 0);
 			alarm(LONGEST_SECONDS);
-			execl("/bin/sh", "sh", "-c", argv[2], NULL);
+			execl("/bin/sh", "sh", "-c", argv[2], nullptr);
 			_exit(127);
 		}
 		int status;

@@ -46,6 +46,11 @@ load common
 	[[ ! -e none ]]
 }
 
+@test "plain make refuses a compiler before GCC 16" {
+	run ! make -C "$ROOT" BUILD="$PWD/build" CC='cc -U__GNUC__ -D__GNUC__=15'
+	has "missing: GCC 16 or later"
+}
+
 @test "perf's options before the command work, or say that they are absent" {
 	[[ $(perch -v) == "$(perch --no-pager version)" ]]
 	run -0 perch help -a

@@ -8,7 +8,7 @@ export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
 build() {
 	case $1 in
 	*.c) cc -D_GNU_SOURCE -I "$SOURCES" -g -pthread "-O$2" -o "$3" "$1" ;;
-	*.cc) g++ -std=c++17 -I "$SOURCES" -g -pthread "-O$2" -o "$3" "$1" ;;
+	*.cc) g++ -std=c++23 -I "$SOURCES" -g -pthread "-O$2" -o "$3" "$1" ;;
 	*.rs) rustc -g -C "opt-level=$2" --crate-name known -o "$3" "$1" ;;
 	esac
 }

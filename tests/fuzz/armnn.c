@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	AUTO(armnn_handshake_release) struct armnn_handshake handshake = { .timeline = true };
 	armnn_handshake_reply(&handshake, bytes, size, &text);
 

@@ -5,7 +5,7 @@
 
 FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
-FUZZ_CC ?= clang
+FUZZ_CC ?= clang-22
 FUZZ_BUILD := build/fuzzer
 FUZZ_FLAGS ?= -max_len=65536 -timeout=10 -close_fd_mask=3 -print_final_stats=1
 
@@ -14,7 +14,7 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c)): %: %.o $$(LIBRARY_OBJECTS
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(PERCH_LIBS)
 
 fuzzers:
-	@$(MAKE) CC='$(FUZZ_CC)' BUILD=$(FUZZ_BUILD) WERROR= \
+	@$(MAKE) CC='$(FUZZ_CC)' BUILD=$(FUZZ_BUILD) WERROR= GCC_FLAGS= ANY_C23=1 \
 		SANITIZE=fuzzer-no-link,address,undefined $(FUZZ:%=$(FUZZ_BUILD)/tests/fuzz/%)
 
 fuzz: fuzzers

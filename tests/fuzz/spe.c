@@ -14,7 +14,7 @@ static void decode(const uint8_t *bytes, size_t size, struct text *text)
 	const uint64_t midrs[] = { 0, 0x410fd0c0, 0xc00fac40, 0x480fd060 };
 	struct spe_model model = spe_model_of(midrs[size % ARRAY_LEN(midrs)], size << 20);
 	struct spe_decoder decoder = { bytes, size };
-	struct spe_record record = { 0 };
+	struct spe_record record = {};
 	for (size_t before = 0; spe_decoder_next(&decoder, &record); before = decoder.at) {
 		/* A PC and an End, at the least. */
 		assert(decoder.at >= before + 10 && decoder.at <= size);
@@ -31,7 +31,7 @@ static void decode(const uint8_t *bytes, size_t size, struct text *text)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	decode(bytes, size, &text);
 	spe_is_raw_buffer(bytes, size);
 	spe_dump(&text, bytes, size);

@@ -3,8 +3,8 @@
 #include "util/base/keymap.h"
 
 #define BIT(n) (UINT64_C(1) << (n))
-#define KERNEL_TEXT UINT64_C(0xffff800080010000)
-#define KERNEL_DATA UINT64_C(0xffff000012000000)
+constexpr uint64_t KERNEL_TEXT = 0xffff800080010000;
+constexpr uint64_t KERNEL_DATA = 0xffff000012000000;
 #define L1_MISS (BIT(2) | BIT(3))
 #define L2_MISS (L1_MISS | BIT(19) | BIT(20))
 

@@ -3,8 +3,8 @@
 
 #include "tests/spe/program.h"
 
-#define MODEL_HEAP UINT64_C(0xffff80000000)
-#define MODEL_HEAP_SIZE (UINT64_C(1) << 32)
+constexpr uint64_t MODEL_HEAP = 0xffff80000000;
+constexpr uint64_t MODEL_HEAP_SIZE = UINT64_C(1) << 32;
 
 /* What threads do to `ledger`, in a fifth of the records. */
 enum sharing {

@@ -49,7 +49,7 @@ static void add_function(struct program *program, const char *name, uint64_t add
 {
 	struct program_insn *atomic = !strcmp(name, "debit")	? &program->debit
 				      : !strcmp(name, "credit") ? &program->credit
-								: NULL;
+								: nullptr;
 	bool streaming = false;
 	for (; code.left >= 4; address += 4) {
 		uint32_t word = cursor_u32(&code);
@@ -68,7 +68,7 @@ static void add_function(struct program *program, const char *name, uint64_t add
 
 static void add_symbols(struct program *program, Elf *elf, Elf_Scn *table, size_t names)
 {
-	Elf_Data *symbols = elf_getdata(table, NULL);
+	Elf_Data *symbols = elf_getdata(table, nullptr);
 	GElf_Sym symbol;
 	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
 		const char *name = elf_strptr(elf, names, symbol.st_name);
@@ -79,7 +79,7 @@ static void add_symbols(struct program *program, Elf *elf, Elf_Scn *table, size_
 		Elf_Scn *section = elf_getscn(elf, symbol.st_shndx);
 		GElf_Shdr header;
 		gelf_getshdr(section, &header);
-		const uint8_t *code = elf_getdata(section, NULL)->d_buf;
+		const uint8_t *code = elf_getdata(section, nullptr)->d_buf;
 		add_function(
 			program, name, PROGRAM_BASE + symbol.st_value,
 			cursor_over(code + (symbol.st_value - header.sh_addr), symbol.st_size));
@@ -105,24 +105,24 @@ static void add_segments(struct program *program, Elf *elf)
 
 struct error *program_load(const char *path, struct program *ret)
 {
-	*ret = (struct program){ 0 };
+	*ret = (struct program){};
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return error_errno(errno, "cannot open '%s'", path);
 	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = elf_begin(fd, ELF_C_READ, nullptr);
 	GElf_Ehdr file;
 	if (gelf_getehdr(elf, &file) && file.e_machine == EM_AARCH64 && file.e_type == ET_DYN) {
 		add_segments(ret, elf);
 		GElf_Shdr header;
-		for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		for (Elf_Scn *section = nullptr; (section = elf_nextscn(elf, section));)
 			if (gelf_getshdr(section, &header) &&
 			    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
 				add_symbols(ret, elf, section, header.sh_link);
 	}
 	elf_end(elf);
 	return ret->insns.len
-		       ? NULL
+		       ? nullptr
 		       : error_format("'%s' is not a position-independent arm64 file with symbols",
 				      path);
 }

@@ -6,7 +6,7 @@
 #include "util/base/error.h"
 #include "util/base/vec.h"
 
-#define PROGRAM_BASE UINT64_C(0xaaaaaaaa0000)
+constexpr uint64_t PROGRAM_BASE = 0xaaaaaaaa0000;
 
 /* `class` and `subclass` are the operation packet's, without a vector length. */
 struct program_insn {

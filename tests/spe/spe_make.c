@@ -23,8 +23,8 @@ enum {
 	CLOCK_MULT = 4194451,
 };
 
-#define FIRST_TICK (UINT64_C(1) << 40)
-#define CLOCK_ZERO UINT64_C(123456789)
+constexpr uint64_t FIRST_TICK = UINT64_C(1) << 40;
+constexpr uint64_t CLOCK_ZERO = 123456789;
 
 enum threads_by {
 	BY_CONTEXT,
@@ -51,14 +51,14 @@ static const struct option_spec options[] = {
 	  "context, switch, cpu-switch, namespace, ring" },
 	{ "sharing", 0, SETTING(sharing), "KIND", "of the ledger: false, true, none" },
 	{ "midr", 0, SETTING(midrs), "LIST", "dealt out to the CPUs; several imply --v2" },
-	{ "v2", 0, SETTING(version_2), NULL, "metadata version 2" },
+	{ "v2", 0, SETTING(version_2), nullptr, "metadata version 2" },
 	{ "vector-bits", 0, SETTING(vector_bits), "N", "SVE's length" },
 	{ "tile-bits", 0, SETTING(tile_bits), "N", "SME's" },
 	{ "chunk", 0, SETTING(chunk), "BYTES", "in an AUXTRACE record" },
 	{ "damage", 0, SETTING(damage), "N", "spoil a header in every Nth record" },
-	{ "no-clock", 0, SETTING(no_clock), NULL, "leave out TIME_CONV" },
-	{ "no-timestamps", 0, SETTING(no_timestamps), NULL, "close records with End" },
-	{ 0 },
+	{ "no-clock", 0, SETTING(no_clock), nullptr, "leave out TIME_CONV" },
+	{ "no-timestamps", 0, SETTING(no_timestamps), nullptr, "close records with End" },
+	{},
 };
 
 struct made_ring {
@@ -141,14 +141,14 @@ static void add_tool_record(struct text *out, uint32_t type, const u64_vec *word
 {
 	size_t start = record_begin(out, type, 0);
 	text_add(out, words->at, words->len * sizeof(uint64_t));
-	record_end(out, start, NULL);
+	record_end(out, start, nullptr);
 }
 
 #define ADD_WORDS(vec, ...) vec_append(vec, KEY(__VA_ARGS__), ARRAY_LEN(KEY(__VA_ARGS__)))
 
 static void add_metadata(struct maker *maker)
 {
-	AUTO_VEC u64_vec clock = { 0 }, info = { 0 };
+	AUTO_VEC u64_vec clock = {}, info = {};
 	ADD_WORDS(&clock, CLOCK_SHIFT, CLOCK_MULT, CLOCK_ZERO, FIRST_TICK / 2, UINT64_MAX >> 8,
 		  0x101);
 	if (!maker->settings.no_clock)
@@ -258,12 +258,12 @@ static struct error *write_round(struct maker *maker)
 
 static struct error *choose(const char *word, const char *list, unsigned int *ret)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec words = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec words = {};
 	parse_list(list, &arena, &words);
 	for (*ret = 0; *ret < words.len; ++*ret)
 		if (!strcmp(words.at[*ret], word))
-			return NULL;
+			return nullptr;
 	return error_usage("'%s' is not one of %s", word, list);
 }
 
@@ -274,7 +274,7 @@ static struct error *settle(struct maker *maker)
 		   &maker->threads_by));
 	TRY(choose(settings->sharing, "false,true,none", &maker->model.sharing));
 	for (const char *at = settings->midrs; at; at = strchr(at + 1, ','))
-		vec_push(&maker->midrs, strtoull(at + (*at == ','), NULL, 16));
+		vec_push(&maker->midrs, strtoull(at + (*at == ','), nullptr, 16));
 	if (!settings->cpus || settings->cpus > MIN(settings->threads, RECORD_TICKS))
 		return error_usage("there must be 1 to %d CPUs, and no fewer threads",
 				   RECORD_TICKS);
@@ -283,7 +283,7 @@ static struct error *settle(struct maker *maker)
 	maker->model.tile_bits = settings->tile_bits;
 	vec_resize(&maker->rings,
 		   maker->threads_by == BY_RING ? settings->threads : settings->cpus);
-	return NULL;
+	return nullptr;
 }
 
 static void maker_release(struct maker *maker)
@@ -309,15 +309,15 @@ static struct error *make(struct command_line *line)
 			      .tile_bits = 1024, .chunk = 1 << 20 },
 	};
 	TRY(options_parse(options, &maker.settings, line));
-	AUTO_FREE char *path = line->argc == 1 ? realpath(line->argv[0], NULL) : NULL;
+	AUTO_FREE char *path = line->argc == 1 ? realpath(line->argv[0], nullptr) : nullptr;
 	if (!path) {
-		AUTO_TEXT struct text help = { 0 };
+		AUTO_TEXT struct text help = {};
 		options_describe(options, &help);
 		text_flush(&help, stderr);
 		return error_usage("name one arm64 binary that exists");
 	}
 	TRY(settle(&maker));
-	AUTO(program_release) struct program program = { 0 };
+	AUTO(program_release) struct program program = {};
 	TRY(program_load(path, &program));
 	maker.model.program = &program;
 

@@ -45,7 +45,7 @@ static void unlock(const int *unused)
 
 static struct standin_event *event_at(int fd)
 {
-	return fd >= 0 && fd < MOST_FDS ? kernel.events[fd] : NULL;
+	return fd >= 0 && fd < MOST_FDS ? kernel.events[fd] : nullptr;
 }
 
 struct standin_event *standin_event_by_id(uint64_t id)
@@ -53,7 +53,7 @@ struct standin_event *standin_event_by_id(uint64_t id)
 	for (int fd = 0; fd < MOST_FDS; fd++)
 		if (event_at(fd) && event_at(fd)->id == id)
 			return event_at(fd);
-	return NULL;
+	return nullptr;
 }
 
 static int refuse(int code)
@@ -152,12 +152,13 @@ static bool may_lock(size_t size)
 static void *map_memory(size_t size)
 {
 	kernel.locked += size;
-	return NEXT(mmap)(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return NEXT(mmap)(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			  0);
 }
 
 static void *map_ring(struct standin_event *event, size_t size, int prot, int flags, int fd)
 {
-	void *real = NEXT(mmap)(NULL, size, prot, flags, fd, 0);
+	void *real = NEXT(mmap)(nullptr, size, prot, flags, fd, 0);
 	if (real == MAP_FAILED)
 		return real;
 	struct standin_ring *ring = event->ring = malloc(sizeof(*ring));
@@ -210,7 +211,7 @@ static void forget_ring(struct standin_ring *ring)
 {
 	for (int fd = 0; fd < MOST_FDS; fd++)
 		if (event_at(fd) && event_at(fd)->ring == ring)
-			event_at(fd)->ring = NULL;
+			event_at(fd)->ring = nullptr;
 	NEXT(munmap)(ring->real, ring->mapped_size);
 	free(ring->model_state);
 	free(ring);
@@ -224,11 +225,11 @@ static void forget_mapping(const void *address, size_t size)
 			if ((*ring)->page->aux_head != (*ring)->page->aux_tail)
 				standin_log("misuse: the AUX area was not drained at the end");
 			kernel.locked -= size;
-			(*ring)->aux = NULL;
+			(*ring)->aux = nullptr;
 		} else if (*ring && (*ring)->page == address) {
 			kernel.locked -= size;
 			forget_ring(*ring);
-			*ring = NULL;
+			*ring = nullptr;
 		}
 	}
 }
@@ -249,7 +250,7 @@ static int control(int fd, struct standin_event *event, unsigned long request, l
 {
 	LOCKED;
 	const struct standin_event *owner =
-		request == PERF_EVENT_IOC_SET_OUTPUT ? event_at((int)argument) : NULL;
+		request == PERF_EVENT_IOC_SET_OUTPUT ? event_at((int)argument) : nullptr;
 	if (owner && writes_aux(owner) && writes_aux(event) && owner->attr.type != event->attr.type)
 		return refuse(EINVAL);
 	int result = NEXT(ioctl)(fd, request, argument);
@@ -284,7 +285,7 @@ EXPORTED int close(int fd)
 	if (event_at(fd)) {
 		LOCKED;
 		free(kernel.events[fd]);
-		kernel.events[fd] = NULL;
+		kernel.events[fd] = nullptr;
 	}
 	return NEXT(close)(fd);
 }

@@ -20,7 +20,7 @@ bool standin_privileged(void)
 void standin_log(const char *format, ...)
 {
 	const char *path = getenv("STANDIN_LOG");
-	FILE *log = path ? fopen(path, "ae") : NULL;
+	FILE *log = path ? fopen(path, "ae") : nullptr;
 	if (!log)
 		return;
 	va_list args;
@@ -54,7 +54,7 @@ static const struct pmu_model *model_named(const char *pmu)
 	for (const struct pmu_model *const *model = first_model; model < end_of_models; model++)
 		if (!strncmp(pmu, (*model)->prefix, strlen((*model)->prefix)))
 			return *model;
-	return NULL;
+	return nullptr;
 }
 
 const struct pmu_model *standin_find_pmu(uint32_t type, char *name, size_t size)
@@ -63,11 +63,11 @@ const struct pmu_model *standin_find_pmu(uint32_t type, char *name, size_t size)
 	pmu_path(path, "", "");
 	DIR *devices = opendir(path);
 	if (!devices)
-		return NULL;
-	const struct pmu_model *model = NULL;
+		return nullptr;
+	const struct pmu_model *model = nullptr;
 	for (const struct dirent *entry; !model && (entry = readdir(devices));) {
 		if (standin_pmu_file(entry->d_name, "type", line, sizeof(line)) &&
-		    strtoul(line, NULL, 10) == type) {
+		    strtoul(line, nullptr, 10) == type) {
 			model = model_named(entry->d_name);
 			snprintf(name, size, "%.*s", (int)size - 1, entry->d_name);
 		}

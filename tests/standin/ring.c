@@ -116,7 +116,7 @@ void standin_ring_pump(struct standin_ring *ring)
 		for (size_t i = 0; i < header.size / 8; i++)
 			record[i] = *word_at(ring, ring->real, tail + 8 * i);
 		struct standin_event *event =
-			header.type == PERF_RECORD_SAMPLE ? event_of(ring, record + 1) : NULL;
+			header.type == PERF_RECORD_SAMPLE ? event_of(ring, record + 1) : nullptr;
 		if (!event || !event->model) {
 			append(ring, record, header.size / 8);
 		} else if (!event->halted) {

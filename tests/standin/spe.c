@@ -27,7 +27,7 @@ enum {
 #define LOADS BIT(33)
 #define STORES BIT(34)
 /* Those of SPE version 1.1. */
-#define FILTERABLE_EVENTS UINT64_C(0xffff0000ff06f8aa)
+constexpr uint64_t FILTERABLE_EVENTS = 0xffff0000ff06f8aa;
 
 struct buffer {
 	uint64_t written; /* the hardware's pointer, ahead of aux_head */
@@ -84,7 +84,7 @@ static void write_record(struct standin_event *event, const struct made_record *
 
 	size_t to_wrap = ring->aux_size - buffer->written % ring->aux_size;
 	bool wraps = to_wrap < LARGEST_RECORD;
-	write_bytes(ring, NULL, -buffer->written % ALIGNMENT);
+	write_bytes(ring, nullptr, -buffer->written % ALIGNMENT);
 	if (ring->aux_size - (buffer->written - tail) < 3 * (size_t)LARGEST_RECORD) {
 		/* Every other time, the hardware stops within the last packet of a record. */
 		bool partial = buffer->truncations++ % 2 == 0 && !wraps && record->ticks &&
@@ -96,7 +96,7 @@ static void write_record(struct standin_event *event, const struct made_record *
 		return;
 	}
 	if (wraps)
-		write_bytes(ring, NULL, -buffer->written % ring->aux_size);
+		write_bytes(ring, nullptr, -buffer->written % ring->aux_size);
 	if (buffer->written && buffer->written % ring->aux_size == 0)
 		standin_log("wrapped %s", event->pmu);
 	write_bytes(ring, bytes, size);

@@ -11,7 +11,6 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -27,12 +26,12 @@ struct tick {
 
 struct standin_event {
 	struct perf_event_attr attr;   /* as it was asked for */
-	const struct pmu_model *model; /* NULL for an event of the real kernel */
+	const struct pmu_model *model; /* null for an event of the real kernel */
 	char pmu[64];
 	pid_t pid;
 	int cpu;
 	uint64_t id;
-	const struct standin_event *leader; /* NULL if it is its own; valid only in check() */
+	const struct standin_event *leader; /* null if it is its own; valid only in check() */
 	struct standin_ring *ring;
 	bool halted; /* by its model, until the next PERF_EVENT_IOC_ENABLE */
 };
@@ -63,7 +62,7 @@ struct pmu_model {
 		__attribute__((used, section("pmu_models"))) = &(name)
 
 bool standin_privileged(void);
-__attribute__((format(printf, 1, 2))) void standin_log(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void standin_log(const char *format, ...);
 /* The first line of a file in a PMU's folder. False if there is none. */
 bool standin_pmu_file(const char *pmu, const char *name, char *line, size_t size);
 

@@ -28,8 +28,8 @@ static bool is_alias(const struct standin_event *event, const char *file)
 	char line[128];
 	if (!standin_pmu_file(event->pmu, file, line, sizeof(line)))
 		return false;
-	uint64_t selector = strtoul(strstr(line, "event=") + strlen("event="), NULL, 0) |
-			    strtoul(strstr(line, "umask=") + strlen("umask="), NULL, 0) << 8;
+	uint64_t selector = strtoul(strstr(line, "event=") + strlen("event="), nullptr, 0) |
+			    strtoul(strstr(line, "umask=") + strlen("umask="), nullptr, 0) << 8;
 	return (event->attr.config & SELECTOR) == selector;
 }
 
@@ -38,7 +38,7 @@ static int check_pebs(const struct standin_event *event)
 	const struct perf_event_attr *attr = &event->attr;
 	char most[16] = "0";
 	standin_pmu_file(event->pmu, "caps/max_precise", most, sizeof(most));
-	if (attr->precise_ip > strtoul(most, NULL, 10))
+	if (attr->precise_ip > strtoul(most, nullptr, 10))
 		return EOPNOTSUPP;
 	if (attr->precise_ip && !attr->sample_period)
 		return EINVAL;

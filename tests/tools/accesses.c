@@ -16,8 +16,8 @@
 #include "util/binary/lines.h"
 #include "util/binary/types/types.h"
 
-#define MAPPED_AT UINT64_C(0x555500000000)
-#define KERNEL_SHIFT UINT64_C(0x5a00000)
+constexpr uint64_t MAPPED_AT = 0x555500000000;
+constexpr uint64_t KERNEL_SHIFT = 0x5a00000;
 
 enum {
 	PID = 100,
@@ -38,7 +38,7 @@ static void find_sites(struct binary *binary, const struct section *text, site_v
 		return;
 	for (uint64_t offset = start; offset < start + text->size;) {
 		const struct symbol *function = binary_symbol(binary, offset);
-		const struct code *code = function ? binary_code(binary, function->start) : NULL;
+		const struct code *code = function ? binary_code(binary, function->start) : nullptr;
 		for (uint32_t i = 0; code && i < code->count; i++) {
 			struct insn insn = code_insn(code, i);
 			if (insn_touches_memory(&insn))
@@ -63,7 +63,7 @@ static void print_access(struct binary *binary, const struct site *site)
 						"constant" };
 	struct typed_access access = access_at(binary, site);
 	const struct source_frame *source = binary_source(binary, site->offset);
-	AUTO_TEXT struct text field = { 0 };
+	AUTO_TEXT struct text field = {};
 	if (access.type)
 		type_add_field_name(&field, access.type, access.offset, access.size);
 	printf("%" PRIx64 "\t%s\t%u\t%s%s\t%s\t%u\t%s%s\t%" PRIu64 "\t%s\n", site->insn.address,
@@ -95,7 +95,7 @@ static unsigned long samples_for(const struct site *site, char **counts)
 	size_t length = strlen(site->function->name);
 	for (; *counts; counts++) {
 		if (!strncmp(*counts, site->function->name, length) && (*counts)[length] == ':')
-			return strtoul(*counts + length + 1, NULL, 10);
+			return strtoul(*counts + length + 1, nullptr, 10);
 	}
 	return 0;
 }
@@ -142,7 +142,7 @@ static bool run(struct binary *binary, const char *mode, char **arguments)
 	struct section text;
 	if (!binary_section(binary, ".text", &text))
 		return false;
-	AUTO_VEC site_vec sites = { 0 };
+	AUTO_VEC site_vec sites = {};
 	find_sites(binary, &text, &sites);
 	if (*arguments) {
 		make_recording(binary, &text, &sites, mode, arguments);
@@ -160,8 +160,8 @@ static bool run(struct binary *binary, const char *mode, char **arguments)
 
 int main(int argc, char **argv)
 {
-	AUTO_FREE char *path = argc >= 3 ? realpath(argv[2], NULL) : NULL;
-	const struct binary_options options = { 0 };
+	AUTO_FREE char *path = argc >= 3 ? realpath(argv[2], nullptr) : nullptr;
+	const struct binary_options options = {};
 	struct binary *binary = binary_create(
 		&options, &(struct binary_origin){ .kind = BINARY_ELF, .path = path ?: "" });
 	bool ran = path && run(binary, argv[1], argv + 3);

@@ -22,7 +22,7 @@
 #define SPIN(layer, ms)                                                                            \
 	static __attribute__((noinline)) uint64_t layer(uint64_t start)                            \
 	{                                                                                          \
-		while (clock_now(CLOCK_MONOTONIC) < start + (ms)*NANOSECONDS_PER_MS)               \
+		while (clock_now(CLOCK_MONOTONIC) < start + (ms) * NANOSECONDS_PER_MS)             \
 			for (volatile int i = 0; i < 5000;)                                        \
 				i++;                                                               \
 		return clock_now(CLOCK_MONOTONIC);                                                 \
@@ -57,7 +57,7 @@ static bool await(int fd, struct armnn_framer *framer, enum armnn_kind kind)
 
 static void replay(int fd, const char *path)
 {
-	AUTO_TEXT struct text stream = { 0 };
+	AUTO_TEXT struct text stream = {};
 	if (file_read(path, &stream))
 		abort();
 	for (size_t i = 0; i < stream.len; i++)
@@ -68,7 +68,7 @@ static void replay(int fd, const char *path)
 static void infer(int fd, struct made_up_client *client, const char *mode)
 {
 	client_start_timeline(client);
-	client_describe_network(client, (const char *[]){ "heavy", "</script>\033[2J", NULL },
+	client_describe_network(client, (const char *[]){ "heavy", "</script>\033[2J", nullptr },
 				false);
 	for (int i = 0; i < 40; i++) {
 		client_capture(client, ARMNN_PERIODIC_CAPTURE, clock_now(CLOCK_MONOTONIC), 1);

@@ -59,7 +59,7 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *v
 	struct check *check = argument;
 	if (stack_copy_word(&check->stack, address, value))
 		return 0;
-	struct cursor bytes = { 0 };
+	struct cursor bytes = {};
 	if (check->binary)
 		bytes = binary_bytes(check->binary, address - check->slide);
 	*value = 0;
@@ -100,7 +100,7 @@ static bool reference_stack(struct check *check, u64_vec *addresses)
 static bool agrees(struct check *check, struct unwinder *unwinder, const u64_vec *expected,
 		   bool whole)
 {
-	AUTO_VEC u64_vec chain = { 0 };
+	AUTO_VEC u64_vec chain = {};
 	bool cut = unwind(unwinder, &check->code.map, check->sample, UINT32_MAX, &chain).cut;
 	size_t depth = 0;
 	vec_for_each(word, &chain) {
@@ -122,7 +122,7 @@ static void check_sample(void *context, struct scanner *scanner, const struct sa
 	check->stack = (struct stack_copy){ sample->stack.at, 0, sample->stack.left };
 	if (!sample_reg(&sample->user_regs, check->foreign_arch.sp, &check->stack.start))
 		return;
-	AUTO_VEC u64_vec expected = { 0 };
+	AUTO_VEC u64_vec expected = {};
 	bool whole = reference_stack(check, &expected);
 	check->stacks += whole;
 	check->frames += expected.len;
@@ -135,7 +135,7 @@ static void check_sample(void *context, struct scanner *scanner, const struct sa
 
 static struct error *check_file(const char *path, struct check *check)
 {
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&(struct profile_options){ .input = path }, &profile));
 	return profile_scan(profile, &(struct visitor){ .context = check, .sample = check_sample });
 }

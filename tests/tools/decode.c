@@ -11,7 +11,7 @@ static void print_insn(const struct arch *arch, const uint8_t *bytes, size_t siz
 {
 	struct insn insn;
 	arch->insn->decode(bytes, size, address, &insn);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	arch->insn->format(bytes, size, address, &text);
 	const struct insn_sum *sum = &insn.access.address;
 	printf("%u\t%u\t%u\t%u\t%u\t%d\t%u\t%" PRId64 "\t%u\t%" PRIu64 "\t%u\t%" PRIu64 "\t%s\n",
@@ -22,7 +22,7 @@ static void print_insn(const struct arch *arch, const uint8_t *bytes, size_t siz
 
 int main(int argc, char **argv)
 {
-	const struct arch *arch = argc == 2 ? arch_by_name(argv[1]) : NULL;
+	const struct arch *arch = argc == 2 ? arch_by_name(argv[1]) : nullptr;
 	if (!arch) {
 		notice("usage: decode x86|arm64");
 		return STATUS_USAGE;
@@ -31,9 +31,10 @@ int main(int argc, char **argv)
 		char *hex;
 		uint64_t address = strtoull(line, &hex, 16);
 		/* More bytes than were given, so that a wrong length shows. */
-		uint8_t bytes[INSN_MOST_BYTES + 1] = { 0 };
+		uint8_t bytes[INSN_MOST_BYTES + 1] = {};
 		for (size_t i = 0; i < INSN_MOST_BYTES && hex[2 * i + 1] > '\n'; i++)
-			bytes[i] = strtoul((char[]){ hex[2 * i + 1], hex[2 * i + 2], 0 }, NULL, 16);
+			bytes[i] =
+				strtoul((char[]){ hex[2 * i + 1], hex[2 * i + 2], 0 }, nullptr, 16);
 		print_insn(arch, bytes, sizeof(bytes), address);
 	}
 	return STATUS_OK;

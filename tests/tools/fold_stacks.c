@@ -19,7 +19,7 @@ static void print_stack(void *context, struct scanner *scanner, const struct sam
 	static const char *const cuts[] = { "whole", "cut-copy", "cut-rule", "cut-binary",
 					    "cut-depth" };
 	struct stack stack = stack_read(context, scanner, sample, UINT32_MAX);
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 	text_puts(&line, cuts[stack.cut]);
 	for (uint32_t i = stack.depth; i-- && stack.frames[i].mode == PERF_RECORD_MISC_USER;)
 		add_frame(&line, scanner, &stack.frames[i]);
@@ -28,7 +28,7 @@ static void print_stack(void *context, struct scanner *scanner, const struct sam
 
 static struct error *fold(const char *path, struct stack_reader *reader)
 {
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&(struct profile_options){ .input = path, .force = true }, &profile));
 	return profile_scan(profile, &(struct visitor){ .context = reader, .sample = print_stack });
 }
@@ -41,5 +41,5 @@ int main(int argc, char **argv)
 	stack_reader_destroy(reader);
 	if (error)
 		notice("%s", error->message);
-	return error != NULL;
+	return error != nullptr;
 }

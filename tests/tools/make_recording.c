@@ -325,7 +325,8 @@ static unsigned long given(char **words, const char *name, unsigned long otherwi
 {
 	for (size_t length = strlen(name); *words; words++)
 		if (!strncmp(*words, name, length))
-			return (*words)[length] == '=' ? strtoul(*words + length + 1, NULL, 10) : 1;
+			return (*words)[length] == '=' ? strtoul(*words + length + 1, nullptr, 10)
+						       : 1;
 	return otherwise;
 }
 

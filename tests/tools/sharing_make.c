@@ -160,9 +160,9 @@ int main(int argc, char **argv)
 	add_events(file, ibs);
 	add_process(file, 100, 0x20000000);
 	add_process(file, 200, 0x30000000);
-	AUTO_VEC stream_vec streams = { 0 };
+	AUTO_VEC stream_vec streams = {};
 	for (char line[256]; fgets(line, sizeof(line), stdin);) {
-		struct stream stream = { 0 };
+		struct stream stream = {};
 		if (parse_stream(line, ibs, &stream))
 			vec_push(&streams, stream);
 		else

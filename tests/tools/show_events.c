@@ -46,13 +46,13 @@ static void add_spec(struct text *line, const struct event_spec *spec)
 
 int main(int argc, char **argv)
 {
-	AUTO_EVENT_SPECS struct event_specs specs = { 0 };
+	AUTO_EVENT_SPECS struct event_specs specs = {};
 	AUTO(error_drop) struct error *error = event_specs_parse(&specs, argc > 1 ? argv[1] : "");
 	if (error) {
 		notice("%s", error->message);
 		return error->status;
 	}
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	vec_for_each(spec, &specs)
 		add_spec(&text, spec);
 	text_flush(&text, stdout);

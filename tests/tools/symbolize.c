@@ -38,10 +38,10 @@ int main(int argc, char **argv)
 		options.vmlinux = argv[2];
 		origin.kind = BINARY_KERNEL;
 		origin.anchor = "_text";
-		origin.anchor_address = strtoull(argv[4], NULL, 16);
+		origin.anchor_address = strtoull(argv[4], nullptr, 16);
 	}
 	struct binary *binary = binary_create(&options, &origin);
-	AUTO_VEC u64_vec addresses = { 0 }, offsets = { 0 };
+	AUTO_VEC u64_vec addresses = {}, offsets = {};
 	for (uint64_t address, offset; scanf("%" SCNx64, &address) == 1;) {
 		vec_push(&addresses, address);
 		offset = origin.kind == BINARY_ELF ? UINT64_MAX : address;
@@ -56,7 +56,8 @@ int main(int argc, char **argv)
 		binary_sources(binary, offsets.at, offsets.len, false, frames);
 	for (size_t i = 0; i < offsets.len; i++) {
 		printf("%" PRIx64, addresses.at[i]);
-		const struct symbol *symbol = symbols ? binary_symbol(binary, offsets.at[i]) : NULL;
+		const struct symbol *symbol =
+			symbols ? binary_symbol(binary, offsets.at[i]) : nullptr;
 		if (symbols)
 			printf(" %s", symbol ? binary_symbol_name(binary, symbol) : "?");
 		else

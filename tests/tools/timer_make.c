@@ -18,7 +18,7 @@ enum {
 
 static void add_sample(struct made_up *file, uint32_t cpu, uint64_t time, char *thread)
 {
-	uint64_t regs[ARCH_MAX_REGS] = { 0 };
+	uint64_t regs[ARCH_MAX_REGS] = {};
 	regs[arch_arm64.pc] = strtoull(thread, &thread, 16);
 	while (*thread == ',') {
 		unsigned long reg = strtoul(thread + 1, &thread, 10) % ARCH_MAX_REGS;
@@ -38,7 +38,7 @@ static void add_sample(struct made_up *file, uint32_t cpu, uint64_t time, char *
 
 int main(int argc, char **argv)
 {
-	AUTO_FREE char *path = argc > 3 ? realpath(argv[1], NULL) : NULL;
+	AUTO_FREE char *path = argc > 3 ? realpath(argv[1], nullptr) : nullptr;
 	if (!path) {
 		notice("usage: timer_make ELF FILE IP,REGISTER=VALUE,...");
 		return STATUS_USAGE;

@@ -20,7 +20,7 @@ void client_capture(struct made_up_client *client, enum armnn_kind kind, uint64_
 		    uint32_t value);
 /* The timeline directory, and the well-known labels. */
 void client_start_timeline(struct made_up_client *client);
-/* `names` ends with NULL. A replay gives every workload to every layer, as Arm NN's does. */
+/* `names` ends with null. A replay gives every workload to every layer, as Arm NN's does. */
 void client_describe_network(struct made_up_client *client, const char *const *names, bool replay);
 /* Layer i runs from times[i] to times[i + 1]. */
 void client_infer(struct made_up_client *client, uint32_t tid, const uint64_t *times);

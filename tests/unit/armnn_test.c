@@ -12,7 +12,7 @@
 #include "util/profile/armnn.h"
 
 #define AUTO_RUNTIME AUTO(armnn_runtime_release)
-#define LATE (UINT64_C(1) << 60)
+constexpr uint64_t LATE = UINT64_C(1) << 60;
 
 /* Readings by which the client's clock is the raw one, and the samples' too. */
 static const struct armnn_clocks late = { { LATE, 0 }, LATE };
@@ -42,7 +42,7 @@ static void receive_client(struct armnn_runtime *runtime, struct made_up_client 
 
 PRINTF_LIKE(2) static void expect(struct text *expected, const char *format, ...)
 {
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&line, format, args);
@@ -86,7 +86,7 @@ static void expect_timeline(struct text *expected, const struct armnn_runtime *r
 
 static void saved_stream_gives_its_values_however_it_is_split(void **state)
 {
-	AUTO_TEXT struct text stream = { 0 }, expected = { 0 };
+	AUTO_TEXT struct text stream = {}, expected = {};
 	read_shared("armnn/stream-20.08.bin", &stream);
 	read_shared("armnn/stream-20.08.expected.txt", &expected);
 	const size_t steps[] = { 1, 13, 4096, stream.len };
@@ -121,7 +121,7 @@ static void saved_stream_gives_its_values_however_it_is_split(void **state)
 			       counter->last);
 		}
 		expect_timeline(&expected, &runtime);
-		AUTO_TEXT struct text gaps = { 0 };
+		AUTO_TEXT struct text gaps = {};
 		armnn_runtime_describe_gaps(&runtime, &gaps);
 		assert_string_equal(text_string(&gaps), "");
 	}
@@ -129,9 +129,9 @@ static void saved_stream_gives_its_values_however_it_is_split(void **state)
 
 static void metadata_is_encoded_as_arm_nn_does(void **state)
 {
-	AUTO_TEXT struct text stream = { 0 };
+	AUTO_TEXT struct text stream = {};
 	read_shared("armnn/stream-20.08.bin", &stream);
-	struct made_up_client client = { 0 };
+	struct made_up_client client = {};
 	client_greet(&client, 8860, "client", 1);
 	assert_int_equal(client.writer.bytes.len, 8 + load_u32((const uint8_t *)stream.at + 4));
 	assert_memory_equal(client.writer.bytes.at, stream.at, client.writer.bytes.len);
@@ -140,7 +140,7 @@ static void metadata_is_encoded_as_arm_nn_does(void **state)
 
 static void send_network(struct made_up_client *client, bool load, bool replay)
 {
-	static const char *const names[] = { "a", "b", "c", NULL };
+	static const char *const names[] = { "a", "b", "c", nullptr };
 	client_start_timeline(client);
 	if (load)
 		client_describe_network(client, names, false);
@@ -192,7 +192,7 @@ static void the_table_filters_nothing(void **state)
 		const struct armnn_counter *counter = runtime.counters.list.at;
 		assert_string_equal(counter->category, "Runtime");
 		assert_true(counter->sum == 3 && counter->jobs == 1 && counter->job_change == 8);
-		AUTO_TEXT struct text gaps = { 0 };
+		AUTO_TEXT struct text gaps = {};
 		armnn_runtime_describe_gaps(&runtime, &gaps);
 		assert_non_null(strstr(text_string(&gaps), "2 of 3 inferences are missing"));
 		assert_int_equal(runtime.malformed, 0);
@@ -202,7 +202,7 @@ static void the_table_filters_nothing(void **state)
 static void a_replay_does_not_confuse_layers(void **state)
 {
 	for (int load = 0; load < 2; load++) {
-		struct made_up_client client = { 0 };
+		struct made_up_client client = {};
 		client_greet(&client, 1, "", 1);
 		send_network(&client, load, true);
 		AUTO_RUNTIME struct armnn_runtime runtime;
@@ -217,7 +217,7 @@ static void the_clock_is_worked_out(void **state)
 {
 	const struct armnn_clocks before = { { 50, 1050 }, 7050 }, after = { { 250, 1250 }, 7350 };
 	for (uint64_t base = 0; base <= 2000; base += 1000) {
-		struct made_up_client client = { 0 };
+		struct made_up_client client = {};
 		client_greet(&client, 1, "", 1);
 		client_list_counters(&client, false);
 		client_capture(&client, ARMNN_PERIODIC_CAPTURE, base + 150, 1);
@@ -240,10 +240,10 @@ static void the_clock_is_worked_out(void **state)
 
 static void a_late_answer_asks_for_a_replay(void **state)
 {
-	struct made_up_client client = { 0 };
+	struct made_up_client client = {};
 	for (int i = 0; i < 4; i++)
 		client_greet(&client, 1, "", 1);
-	AUTO_TEXT struct text replies = { 0 };
+	AUTO_TEXT struct text replies = {};
 	AUTO(armnn_handshake_release) struct armnn_handshake handshake = { .timeline = true };
 	armnn_handshake_reply(&handshake, client.writer.bytes.at, client.writer.bytes.len,
 			      &replies);
@@ -255,11 +255,11 @@ static void a_late_answer_asks_for_a_replay(void **state)
 
 static void mutated_streams_are_survived(void **state)
 {
-	AUTO_TEXT struct text stream = { 0 };
+	AUTO_TEXT struct text stream = {};
 	read_shared("armnn/stream-20.08.bin", &stream);
 	uint64_t seed = 4, noticed = 0;
 	for (int round = 0; round < 300; round++) {
-		AUTO_TEXT struct text copy = { 0 };
+		AUTO_TEXT struct text copy = {};
 		text_add(&copy, stream.at, 9000);
 		for (int i = 0; i < 6; i++)
 			copy.at[next_random(&seed) % copy.len] = (char)next_random(&seed);
@@ -272,7 +272,7 @@ static void mutated_streams_are_survived(void **state)
 
 static void the_probe_reads_an_event_clock(void **state)
 {
-	libperf_init(NULL);
+	libperf_init(nullptr);
 	struct clock_probe *probe = clock_probe_open(
 		&(struct perf_event_attr){ .use_clockid = 1, .clockid = CLOCK_REALTIME });
 	if (!probe && !getenv("CI")) {
@@ -299,5 +299,5 @@ int main(void)
 		cmocka_unit_test(mutated_streams_are_survived),
 		cmocka_unit_test(the_probe_reads_an_event_clock),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -37,13 +37,13 @@ static void keymap_gives_dense_ids(void **state)
 
 static void equal_strings_and_lists_are_one(void **state)
 {
-	AUTO(strtab_release) struct strtab table = { 0 };
+	AUTO(strtab_release) struct strtab table = {};
 	assert_int_equal(strtab_find(&table, ""), KEYMAP_ABSENT);
 	const char *first = strtab_intern(&table, "main");
 	assert_int_equal(strtab_add(&table, ""), 1);
 	assert_ptr_equal(strtab_intern(&table, "main"), first);
 
-	AUTO(id_lists_release) struct id_lists lists = { 0 };
+	AUTO(id_lists_release) struct id_lists lists = {};
 	const uint32_t ids[] = { 0, 0, 7 };
 	for (uint32_t i = 0; i < 8; i++)
 		assert_int_equal(id_lists_add(&lists, ids, i % 4), i % 4);
@@ -73,7 +73,7 @@ static void strings_rank_as_strcmp_orders_them(void **state)
 	enum {
 		COUNT = 200
 	};
-	char buffers[COUNT][24] = { 0 };
+	char buffers[COUNT][24] = {};
 	const char *strings[COUNT];
 	uint32_t ranks[COUNT];
 	uint64_t seed = 2;
@@ -92,7 +92,7 @@ static void strings_rank_as_strcmp_orders_them(void **state)
 static void percentages_round_as_printf_does(void **state)
 {
 	for (unsigned int i = 0; i <= 16000; i++) {
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		double percent = 100.0 * i / 16000;
 		text_add_percent(&text, percent, 7);
 		AUTO_FREE char *expected = xasprintf("%7.2f%%", percent);
@@ -103,7 +103,7 @@ static void percentages_round_as_printf_does(void **state)
 static void names_stay_text(void **state)
 {
 	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_add_name(&text, "a\033[2J\n\xff\xc2\x9b名前");
 	assert_string_equal(text_string(&text), "a\\x1b[2J\\x0a\\xff\\xc2\\x9b名前");
 	text.len = 0;
@@ -114,9 +114,9 @@ static void names_stay_text(void **state)
 
 static void ranges_read_as_people_type_them(void **state)
 {
-	AUTO_VEC u32_vec numbers = { 0 };
+	AUTO_VEC u32_vec numbers = {};
 	assert_ok(parse_ranges(" 8, 0-3,2,\r\n", &numbers));
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_add_ranges(&text, &numbers);
 	assert_string_equal(text_string(&text), "0-3,8");
 	assert_error(parse_ranges("3-1", &numbers), "not a list");
@@ -144,19 +144,19 @@ struct settings {
 };
 
 static const struct option_spec table[] = {
-	{ "children", 0, OPTION(struct settings, children), NULL, "" },
-	{ "group", 0, OPTION(struct settings, group), NULL, "" },
+	{ "children", 0, OPTION(struct settings, children), nullptr, "" },
+	{ "group", 0, OPTION(struct settings, group), nullptr, "" },
 	{ "graph", 'g', OPTION(struct settings, graph), "STYLE", "", "tree", true },
 	{ "count", 'c', OPTION(struct settings, count), "N", "" },
 	{ "gtk", 0, OPTION_ABSENT("use --tui") },
-	{ 0 },
+	{},
 };
 
 static struct error *parse(const char *words, struct settings *settings, struct arena *arena)
 {
-	AUTO_VEC string_vec argv = { 0 };
+	AUTO_VEC string_vec argv = {};
 	parse_list(words, arena, &argv);
-	vec_push(&argv, NULL);
+	vec_push(&argv, nullptr);
 	*settings = (struct settings){ .children = true };
 	return options_parse(table, settings,
 			     &(struct command_line){ (int)argv.len - 1, (char **)argv.at });
@@ -164,7 +164,7 @@ static struct error *parse(const char *words, struct settings *settings, struct 
 
 static void options_parse_as_perfs_do(void **state)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
+	AUTO(arena_release) struct arena arena = {};
 	struct settings settings;
 	assert_ok(parse("x,-g,none,--no-children,-c0x10,--no-group", &settings, &arena));
 	assert_string_equal(settings.graph, "none");
@@ -185,11 +185,11 @@ static void names_keep_the_commas_in_their_brackets(void **state)
 		"f<fn(a, b) -> c, d>", "a)",
 		"(cut-short",	       "last",
 	};
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_TEXT struct text list = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_TEXT struct text list = {};
 	for (size_t i = 0; i < ARRAY_LEN(names); i++)
 		text_printf(&list, "%s ,", names[i]);
-	AUTO_VEC string_vec found = { 0 };
+	AUTO_VEC string_vec found = {};
 	assert_null(parse_names(text_string(&list), &arena, &found));
 	assert_int_equal(found.len, ARRAY_LEN(names));
 	for (size_t i = 0; i < found.len; i++)
@@ -216,5 +216,5 @@ int main(void)
 		cmocka_unit_test(workers_take_each_item_once),
 		cmocka_unit_test(options_parse_as_perfs_do),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -48,7 +48,7 @@ static void need_perf_events(void)
 static __attribute__((no_sanitize("address", "thread"))) void take_faults(size_t count)
 {
 	size_t size = count * getpagesize();
-	char *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	madvise(pages, size, MADV_NOHUGEPAGE);
 	for (size_t at = 0; at < size; at += getpagesize())
 		(void)*(volatile char *)(pages + at);
@@ -69,7 +69,7 @@ static void *help(void *argument)
 	pthread_barrier_wait(helper->step); /* all have started */
 	pthread_barrier_wait(helper->step); /* the events are enabled */
 	take_faults((helper->rank % 4 + 1) * PAGES_PER_RANK);
-	return NULL;
+	return nullptr;
 }
 
 static uint64_t faults_of(const struct counters *counters, size_t event, pid_t tid)
@@ -91,27 +91,27 @@ static void check_matrix(size_t threads)
 	need_perf_events();
 	int descriptors = open_descriptors();
 	pthread_barrier_t step;
-	pthread_barrier_init(&step, NULL, threads + 1);
+	pthread_barrier_init(&step, nullptr, threads + 1);
 	AUTO_FREE struct helper *helpers = xcalloc(threads, sizeof(*helpers));
 	for (size_t i = 0; i < threads; i++) {
 		helpers[i] = (struct helper){ .step = &step, .rank = i };
-		assert_int_equal(pthread_create(&helpers[i].thread, NULL, help, &helpers[i]), 0);
+		assert_int_equal(pthread_create(&helpers[i].thread, nullptr, help, &helpers[i]), 0);
 	}
 	pthread_barrier_wait(&step);
-	AUTO_TEXT struct text tids = { 0 };
+	AUTO_TEXT struct text tids = {};
 	for (size_t i = 0; i < threads; i++)
 		text_printf(&tids, "%d,", helpers[i].tid);
 
-	AUTO_TARGET struct target target = { 0 };
+	AUTO_TARGET struct target target = {};
 	assert_ok(target_resolve(&(struct target_options){ .tids = text_string(&tids) }, false,
 				 &target));
-	AUTO_EVENT_SPECS struct event_specs specs = { 0 };
+	AUTO_EVENT_SPECS struct event_specs specs = {};
 	assert_ok(event_specs_parse(&specs, "{page-faults,minor-faults}:u"));
-	struct counters *counters = NULL;
+	struct counters *counters = nullptr;
 	assert_ok(counters_open(&specs, &target, COUNTERS_SAMPLE, true, &counters));
 	assert_int_equal(counters->threads.len, threads);
 	assert_int_equal(counters->cpus.len, target.online.len);
-	ring_vec rings = { 0 };
+	ring_vec rings = {};
 	assert_ok(rings_map(counters, 1, 1, &rings));
 	assert_int_equal(rings.len, target.online.len);
 	vec_for_each(ring, &rings)
@@ -120,7 +120,7 @@ static void check_matrix(size_t threads)
 	counters_enable(counters);
 	pthread_barrier_wait(&step);
 	for (size_t i = 0; i < threads; i++)
-		pthread_join(helpers[i].thread, NULL);
+		pthread_join(helpers[i].thread, nullptr);
 	for (size_t i = 0; i < threads; i++)
 		for (size_t event = 0; event < specs.len; event++)
 			assert_int_equal(faults_of(counters, event, helpers[i].tid) /
@@ -151,12 +151,12 @@ static void counting_goes_on_without_a_missing_leader(void **state)
 {
 	need_perf_events();
 	AUTO_FREE char *pid = xasprintf("%d", getpid());
-	AUTO_TARGET struct target target = { 0 };
+	AUTO_TARGET struct target target = {};
 	assert_ok(target_resolve(&(struct target_options){ .pids = pid }, false, &target));
-	AUTO_EVENT_SPECS struct event_specs specs = { 0 };
+	AUTO_EVENT_SPECS struct event_specs specs = {};
 	assert_ok(event_specs_parse(&specs, "{minor-faults,page-faults}:u"));
 	specs.at[0].attr.config = 1000; /* no kernel has this software event */
-	struct counters *counters = NULL;
+	struct counters *counters = nullptr;
 	assert_error(counters_open(&specs, &target, COUNTERS_SAMPLE, true, &counters),
 		     "this machine does not have it");
 
@@ -183,7 +183,7 @@ static void *record_live(void *argument)
 {
 	struct live *live = argument;
 	live->error = record_run(&live->options, &live->job, &live->result);
-	return NULL;
+	return nullptr;
 }
 
 /* Reads until the recording ends, or with `first_only` until a chunk has samples. */
@@ -197,7 +197,7 @@ static uint64_t read_samples(struct recording *recording, bool first_only)
 			usleep(1000);
 			continue;
 		}
-		struct chunk *chunk = NULL;
+		struct chunk *chunk = nullptr;
 		assert_ok(recording_next(recording, &chunk));
 		if (!chunk)
 			break;
@@ -219,14 +219,14 @@ static void live_recording_streams_until_stopped(void **state)
 	};
 	assert_ok(event_specs_parse(&live.options.events, "page-faults:u"));
 	pthread_t thread;
-	assert_int_equal(pthread_create(&thread, NULL, record_live, &live), 0);
+	assert_int_equal(pthread_create(&thread, nullptr, record_live, &live), 0);
 
-	struct recording *recording = NULL;
+	struct recording *recording = nullptr;
 	assert_ok(recording_open_fd(ends[0], "live", &recording));
 	uint64_t samples = read_samples(recording, true);
 	eventfd_write(live.job.stop_fd, 1);
 	samples += read_samples(recording, false);
-	pthread_join(thread, NULL);
+	pthread_join(thread, nullptr);
 	assert_ok(live.error);
 	assert_true(samples > 0);
 	assert_int_equal(samples, live.result.samples);
@@ -246,5 +246,5 @@ int main(void)
 		cmocka_unit_test(counting_goes_on_without_a_missing_leader),
 		cmocka_unit_test(live_recording_streams_until_stopped),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -37,7 +37,7 @@ static void bench_open(struct bench *bench, const char *events)
 						     PERF_FORMAT_TOTAL_TIME_RUNNING);
 		bench->specs.at[i].cpus.len = 0;
 	}
-	assert_ok(target_resolve(&(struct target_options){ 0 }, true, &bench->target));
+	assert_ok(target_resolve(&(struct target_options){}, true, &bench->target));
 	target_set_command(&bench->target, getpid());
 	assert_ok(counters_open(&bench->specs, &bench->target, COUNTERS_COUNT, true,
 				&bench->counters));
@@ -65,14 +65,14 @@ static void bench_read(struct bench *bench, const uint64_t (*readings)[3])
 
 static void assert_fields(const struct bench *bench, const char *expected)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	stat_add_totals(&bench->counts, "", &(struct stat_style){ "," }, &text);
 	assert_string_equal(text_string(&text), expected);
 }
 
 static void multiplexed_counts_are_scaled(void **state)
 {
-	AUTO(bench_release) struct bench bench = { 0 };
+	AUTO(bench_release) struct bench bench = {};
 	bench_open(&bench, "r1/name=a/,r2/name=b/,r3/name=c/");
 	if (bench.specs.len > 3)
 		skip(); /* a hybrid CPU */
@@ -93,7 +93,7 @@ static void multiplexed_counts_are_scaled(void **state)
 
 static void time_on_another_kind_of_core_is_not_made_up_for(void **state)
 {
-	AUTO(bench_release) struct bench bench = { 0 };
+	AUTO(bench_release) struct bench bench = {};
 	bench_open(&bench, "dummy,dummy,dummy");
 	if (bench.target.online.len < 2)
 		skip();
@@ -116,7 +116,7 @@ static void time_on_another_kind_of_core_is_not_made_up_for(void **state)
 
 static void runs_give_a_mean_with_its_error_and_ratios(void **state)
 {
-	AUTO(bench_release) struct bench bench = { 0 };
+	AUTO(bench_release) struct bench bench = {};
 	bench_open(&bench,
 		   "task-clock,cycles,instructions,instructions:u,LLC-loads,LLC-load-misses");
 	if (bench.specs.len > 6)
@@ -144,10 +144,10 @@ static void any_text_gives_events_or_points_at_a_mistake(void **state)
 	size_t accepted = 0;
 	setenv("SYSFS_PATH", "/dev/null", 1);
 	for (int i = 0; i < 20000; i++) {
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		for (uint64_t left = next_random(&seed) % 9; left; left--)
 			text_puts(&text, pieces[next_random(&seed) % ARRAY_LEN(pieces)]);
-		AUTO_EVENT_SPECS struct event_specs specs = { 0 };
+		AUTO_EVENT_SPECS struct event_specs specs = {};
 		AUTO(error_drop)
 		struct error *error = event_specs_parse(&specs, text_string(&text));
 		if (error && !strstr(error->message, ">>") && !strstr(error->message, "tracefs"))
@@ -167,5 +167,5 @@ int main(void)
 		cmocka_unit_test(runs_give_a_mean_with_its_error_and_ratios),
 		cmocka_unit_test(any_text_gives_events_or_points_at_a_mistake),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -32,8 +32,8 @@ static inline bool exercise_reader(const uint8_t *bytes, size_t size)
 	AUTO_CLOSE int fd = file_holding(bytes, size);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
 	AUTO(stream_drop) FILE *sink = fopen("/dev/null", "we");
-	AUTO(recording_drop) struct recording *recording = NULL;
-	AUTO_TEXT struct text header = { 0 };
+	AUTO(recording_drop) struct recording *recording = nullptr;
+	AUTO_TEXT struct text header = {};
 
 	if (!succeeded(recording_open(path, true, &recording)))
 		return false;
@@ -56,7 +56,7 @@ static inline bool exercise_script(const uint8_t *bytes, size_t size)
 		.max_stack = UINT32_MAX,
 	};
 	AUTO(stream_drop) FILE *sink = fopen("/dev/null", "we");
-	AUTO(profile_drop) struct profile *profile = NULL;
+	AUTO(profile_drop) struct profile *profile = nullptr;
 
 	return succeeded(profile_open_fd(&where, file_holding(bytes, size), &profile)) &&
 	       succeeded(script_print(profile, &options, sink));

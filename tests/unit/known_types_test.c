@@ -38,5 +38,5 @@ int main(void)
 		cmocka_unit_test(locks_and_atomics_are_opaque),
 		cmocka_unit_test(structs_that_are_named_alike_are_not),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

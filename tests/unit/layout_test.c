@@ -10,7 +10,7 @@ enum {
 /* A model with one entry for each page is kept for every layout, and all are checked at the end. */
 static void every_past_layout_stays_right(void **state)
 {
-	AUTO(layouts_release) struct layouts layouts = { 0 };
+	AUTO(layouts_release) struct layouts layouts = {};
 	AUTO_FREE struct model {
 		layout_id layout;
 		uint32_t dso[PAGES];
@@ -43,7 +43,7 @@ static void every_past_layout_stays_right(void **state)
 
 static void a_mapping_costs_few_nodes(void **state)
 {
-	AUTO(layouts_release) struct layouts layouts = { 0 };
+	AUTO(layouts_release) struct layouts layouts = {};
 	layout_id layout = LAYOUT_EMPTY;
 	for (uint64_t i = 0; i < 50000; i++)
 		layout = layout_with(&layouts, layout, &(struct mapping){ i, i + 1, .dso = i });
@@ -61,8 +61,8 @@ static void expect_same_answers(struct layout_index *index, const struct layouts
 
 static void an_index_answers_as_its_layout_does(void **state)
 {
-	AUTO(layouts_release) struct layouts layouts = { 0 };
-	AUTO(layout_index_release) struct layout_index index = { 0 };
+	AUTO(layouts_release) struct layouts layouts = {};
+	AUTO(layout_index_release) struct layout_index index = {};
 	layout_id layout = LAYOUT_EMPTY, early = LAYOUT_EMPTY;
 	for (uint64_t i = 1; i <= 5000; i++) {
 		layout = layout_with(&layouts, layout, &(struct mapping){ 3 * i, 3 * i + 2 });
@@ -84,5 +84,5 @@ int main(void)
 		cmocka_unit_test(a_mapping_costs_few_nodes),
 		cmocka_unit_test(an_index_answers_as_its_layout_does),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -15,7 +15,7 @@ enum {
 static bool program_is_open(void)
 {
 	AUTO_FREE char *maps = file_read_string("/proc/self/maps");
-	AUTO_FREE char *path = realpath(PROGRAM, NULL);
+	AUTO_FREE char *path = realpath(PROGRAM, nullptr);
 	return strstr(maps, path);
 }
 
@@ -50,5 +50,5 @@ static void a_dead_program_is_unloaded(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(a_dead_program_is_unloaded) };
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -69,8 +69,8 @@ struct writer *made_up_writer(struct made_up *file)
 	if (file->pipe) {
 		options.fd = open(options.path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 		must(options.fd < 0 ? error_errno(errno, "cannot create '%s'", options.path)
-				    : NULL);
-		options.path = NULL;
+				    : nullptr);
+		options.path = nullptr;
 	}
 	must(writer_open(&options, &file->writer));
 	must(writer_start(file->writer, &file->events, &file->features));
@@ -153,7 +153,8 @@ void made_up_sample(struct made_up *file, struct sample sample)
 	sample.tid = sample.tid ?: sample.pid;
 	sample.misc |= sample_mode(&sample) ? 0 : PERF_RECORD_MISC_USER;
 	file->time = sample.time = sample.time ?: file->time + TIME_STEP;
-	must(record_add_sample(&file->record, &sample) ? NULL : error_format("sample too large"));
+	must(record_add_sample(&file->record, &sample) ? nullptr
+						       : error_format("sample too large"));
 	made_up_emit(file);
 }
 

@@ -6,7 +6,7 @@
  */
 static enum concurrence judge(double near)
 {
-	struct meetings meetings = { 0 };
+	struct meetings meetings = {};
 	for (size_t bin = 0; bin < MEETING_BINS; bin++) {
 		bool wide = bin + 4 >= MEETING_BINS;
 		meetings.by_chance[bin] = wide ? 10 : 1;
@@ -25,5 +25,5 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(
 		wide_pairs_cannot_overturn_near_ones) };
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -80,8 +80,8 @@ static struct binary *kernel_at(const struct binary_options *how, uint64_t text)
 
 static void test_cached_kallsyms_is_searched_in_place_and_moved(void **state)
 {
-	AUTO_TEXT struct text listing = { 0 };
-	AUTO_VEC u64_vec starts = { 0 };
+	AUTO_TEXT struct text listing = {};
+	AUTO_VEC u64_vec starts = {};
 	text_puts(&listing, "0000000000000000 A fixed_percpu_data\nffffffff81000000 T _text\n");
 	uint64_t seed = 1;
 	for (uint64_t address = TEXT; starts.len < 5000; address += next_random(&seed) % 3 * 16) {
@@ -179,7 +179,7 @@ static struct binary *create_jit(void)
 
 static void test_later_lines_of_a_jit_map_win(void **state)
 {
-	AUTO_TEXT struct text map = { 0 };
+	AUTO_TEXT struct text map = {};
 	text_puts(&map, "1000 10000000 arena\r\n0x1000 0x10 old one\nbad line\n");
 	for (unsigned int i = 0; i < 100000; i++)
 		text_printf(&map, "%x 10 JS:*f %u\n", 0x1000 + 0x20 * (i * 7919 % 100000),
@@ -234,7 +234,7 @@ static void add_code(struct text *dump, uint64_t time, uint64_t start, uint64_t 
 
 static void test_jitdump_knows_what_was_where_when(void **state)
 {
-	AUTO_TEXT struct text dump = { 0 };
+	AUTO_TEXT struct text dump = {};
 	ADD(&dump, uint32_t, 0x4a695444, 1, 40, EM_X86_64, 0, 7, 0, 0, 0, 0);
 	add_code(&dump, 100, 0x1000, 1, "first");
 	add_code(&dump, 200, 0x1080, 2, "second");
@@ -270,7 +270,7 @@ static void test_only_mangled_names_are_demangled(void **state)
 		assert_string_equal(binary_demangle(binary, cases[i][0]), cases[i][1]);
 
 	/* Each argument is a pair of the one before. */
-	AUTO_TEXT struct text huge = { 0 };
+	AUTO_TEXT struct text huge = {};
 	text_puts(&huge, "_Z1fI1PIiiE");
 	for (const char *digit = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++)
 		text_printf(&huge, "S0_IS%c_S%c_E", *digit, *digit);
@@ -281,17 +281,17 @@ static void test_only_mangled_names_are_demangled(void **state)
 
 static struct text read_workload(void)
 {
-	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+	AUTO_FREE char *self = realpath("/proc/self/exe", nullptr);
 	AUTO_FREE char *path =
 		xasprintf("%.*s../workloads/names", (int)(basename(self) - self), self);
-	struct text bytes = { 0 };
+	struct text bytes = {};
 	assert_ok(file_read(path, &bytes));
 	return bytes;
 }
 
 static void test_cache_holds_private_checked_copies(void **state)
 {
-	AUTO_TEXT struct text program = read_workload(), copy = { 0 };
+	AUTO_TEXT struct text program = read_workload(), copy = {};
 	put_file("program", program.at, program.len);
 	AUTO_CLOSE int fd = open("program", O_RDONLY);
 	struct build_id id;
@@ -350,8 +350,8 @@ static void test_damaged_files_are_survived(void **state)
 		size_t count;
 		const struct symbol *symbols = binary_symbols(binary, &count);
 		for (size_t i = 0; i < count; i++)
-			with_lines += binary_source(binary,
-						    symbols[i].start + symbols[i].size / 2) != NULL;
+			with_lines += binary_source(binary, symbols[i].start +
+								    symbols[i].size / 2) != nullptr;
 	}
 	assert_true(with_lines > 100);
 }
@@ -385,5 +385,5 @@ int main(void)
 		TEST(test_damaged_files_are_survived),
 		TEST(test_a_fifo_is_not_opened),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

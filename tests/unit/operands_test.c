@@ -35,7 +35,7 @@ static uint64_t value_of(unsigned int reg)
 static uint64_t blamed_address(const struct code *code, uint32_t sampled)
 {
 	struct recipe recipes[MOST_BEHIND];
-	AUTO(code_notes_release) struct code_notes notes = { 0 };
+	AUTO(code_notes_release) struct code_notes notes = {};
 	assert_true(recipes_behind(code, sampled, &notes, recipes));
 	assert_int_equal(recipes->insn, code_step_back(code, sampled));
 	struct registers registers = sampled_registers(0);
@@ -44,7 +44,7 @@ static uint64_t blamed_address(const struct code *code, uint32_t sampled)
 
 static struct operands_ahead ahead_of(const struct code *code, uint32_t sampled, uint64_t flags)
 {
-	AUTO(code_notes_release) struct code_notes notes = { 0 };
+	AUTO(code_notes_release) struct code_notes notes = {};
 	struct registers registers = sampled_registers(flags);
 	struct operands_ahead ahead;
 	operands_look_ahead(code, sampled, &registers, &notes, &ahead);
@@ -207,7 +207,7 @@ static void any_bytes_decode(void **state)
 		const struct arch *arch = architectures[round % 2];
 		size_t size = sizeof(bytes) - round % 7;
 		CODE code = code_decode(arch, (const uint8_t *)bytes, size, LINKED, CODE_WHOLE);
-		AUTO(code_notes_release) struct code_notes notes = { 0 };
+		AUTO(code_notes_release) struct code_notes notes = {};
 		const struct insn *last = &code->insns[code->count - 1];
 		assert_int_equal(last->address + last->length, LINKED + size);
 		for (uint32_t i = 0; i < code->count; i++) {
@@ -271,5 +271,5 @@ int main(void)
 		cmocka_unit_test(only_adrp_gives_a_page),
 		cmocka_unit_test(an_outline_has_the_same_links),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -28,8 +28,8 @@ static void format_listed(void *context, size_t index, struct text *out)
 
 static void entries_of_any_order_come_out_sorted(void **state)
 {
-	AUTO_FREE char *written = NULL;
-	AUTO_VEC VEC(struct ranked) all = { 0 };
+	AUTO_FREE char *written = nullptr;
+	AUTO_VEC VEC(struct ranked) all = {};
 	size_t size;
 	uint64_t seed = 1;
 	FILE *stream = open_memstream(&written, &size);
@@ -53,9 +53,9 @@ static void entries_of_any_order_come_out_sorted(void **state)
 	ordered_destroy(ordered);
 	fclose(stream);
 
-	AUTO_TEXT struct text expected = { 0 };
+	AUTO_TEXT struct text expected = {};
 	for (size_t i = 0; i < LISTED; i++)
-		vec_push(&all, (struct ranked){ listed_moment(NULL, i), UINT64_MAX });
+		vec_push(&all, (struct ranked){ listed_moment(nullptr, i), UINT64_MAX });
 	sort_ranked(all.at, all.len);
 	vec_for_each(entry, &all)
 		add_line(&expected, entry->key, entry->value);
@@ -67,5 +67,5 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(
 		entries_of_any_order_come_out_sorted) };
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

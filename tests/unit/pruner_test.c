@@ -50,12 +50,12 @@ static uint64_t mapped_when(const struct machine *machine, uint32_t pid, uint64_
 
 static void churn_leaves_only_the_living(void **state)
 {
-	struct binary_options options = { 0 };
-	struct features features = { 0 };
+	struct binary_options options = {};
+	struct features features = {};
 	AUTO(machine_drop) struct machine *machine = machine_create(&options, &features);
-	AUTO(pruner_release) struct pruner pruner = { 0 };
+	AUTO(pruner_release) struct pruner pruner = {};
 	uint32_t self = getpid();
-	uint64_t expected[PAGES] = { 0 }, moment = 1;
+	uint64_t expected[PAGES] = {}, moment = 1;
 	name_task(machine, self, moment);
 	for (uint32_t round = 0; round < 20; round++) {
 		for (uint32_t i = 0; i < 200; i++) {
@@ -83,5 +83,5 @@ static void churn_leaves_only_the_living(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(churn_leaves_only_the_living) };
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

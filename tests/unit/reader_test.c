@@ -14,12 +14,12 @@ static void begin_pipe(struct text *out, const struct perf_event_attr *attr)
 	text_add(out, attr, MIN(attr->size, sizeof(*attr)));
 	text_repeat(out, 0, (long)attr->size - (long)sizeof(*attr));
 	put_u64(out, 77);
-	record_end(out, start, NULL);
+	record_end(out, start, nullptr);
 }
 
 static struct recording *open_bytes(const struct text *bytes)
 {
-	struct recording *recording = NULL;
+	struct recording *recording = nullptr;
 	assert_ok(recording_open_fd(file_holding(bytes->at, bytes->len), "test", &recording));
 	return recording;
 }
@@ -38,7 +38,7 @@ static void every_attr_size_is_read(void **state)
 	static const uint32_t sizes[] = { 64, 72, 80, 96, 104, 112, 120, 128, 136, 144, 176, 256 };
 
 	for (size_t i = 0; i < ARRAY_LEN(sizes); i++) {
-		AUTO_TEXT struct text bytes = { 0 };
+		AUTO_TEXT struct text bytes = {};
 		begin_pipe(&bytes,
 			   &(struct perf_event_attr){
 				   .size = sizes[i], .config = 5, .config2 = 9, .config3 = 4 });
@@ -103,13 +103,13 @@ static void every_sample_field_is_found(void **state)
 			.sample_regs_user = 0x11,
 			.sample_regs_intr = 0xff,
 		};
-		AUTO(event_drop) struct event *event = event_create(&attr, NULL, 0);
-		AUTO_TEXT struct text record = { 0 };
+		AUTO(event_drop) struct event *event = event_create(&attr, nullptr, 0);
+		AUTO_TEXT struct text record = {};
 		record_begin(&record, PERF_RECORD_SAMPLE, 0);
 		for (size_t i = 0; i < ARRAY_LEN(layout); i++)
 			text_add(&record, layout[i].words,
 				 fields & layout[i].field ? layout[i].size : 0);
-		record_end(&record, 0, NULL);
+		record_end(&record, 0, nullptr);
 
 		struct sample s;
 		sample_reset(&s, event);
@@ -141,7 +141,7 @@ static void every_sample_field_is_found(void **state)
 		/* Without its counters, a sample with branches is a word shorter and still whole.
 		 */
 		record.len -= 8;
-		record_end(&record, 0, NULL);
+		record_end(&record, 0, nullptr);
 		assert_true(fields & PERF_SAMPLE_BRANCH_STACK ||
 			    !sample_decode(&s, (const uint8_t *)record.at));
 	}
@@ -154,7 +154,7 @@ static void add_compressed(struct text *out, uint32_t type, const char *bytes, s
 		put_u64(out, size);
 	text_add(out, bytes, size);
 	if (type == RECORD_COMPRESSED2)
-		record_end(out, start, NULL);
+		record_end(out, start, nullptr);
 	else
 		record_end_unpadded(out, start);
 }
@@ -164,7 +164,7 @@ static void add_plain_samples(struct text *out, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		size_t start = record_begin(out, PERF_RECORD_SAMPLE, 0);
 		put_u64(out, i * i);
-		record_end(out, start, NULL);
+		record_end(out, start, nullptr);
 	}
 }
 
@@ -181,20 +181,20 @@ static void a_zstd_stream_may_be_split_anywhere(void **state)
 	enum {
 		SAMPLES = 50000
 	};
-	AUTO_TEXT struct text plain = { 0 }, packed = { 0 };
+	AUTO_TEXT struct text plain = {}, packed = {};
 	uint64_t seed = 2;
 
 	add_plain_samples(&plain, SAMPLES);
 	compress_text(&plain, &packed);
 	for (int round = 0; round < 6; round++) {
-		AUTO_TEXT struct text bytes = { 0 };
+		AUTO_TEXT struct text bytes = {};
 		begin_pipe(&bytes, &plain_attr);
 		for (size_t at = 0, size; at < packed.len; at += size) {
 			size = 1 + next_random(&seed) % (60000 >> 2 * round);
 			size = MIN(size, packed.len - at);
 			add_compressed(&bytes, round % 2 ? RECORD_COMPRESSED : RECORD_COMPRESSED2,
 				       packed.at + at, size);
-			record_end(&bytes, record_begin(&bytes, RECORD_FINISHED_ROUND, 0), NULL);
+			record_end(&bytes, record_begin(&bytes, RECORD_FINISHED_ROUND, 0), nullptr);
 		}
 		AUTO(recording_drop) struct recording *recording = open_bytes(&bytes);
 		assert_int_equal(count_samples(recording), SAMPLES);
@@ -207,7 +207,7 @@ static void a_zstd_stream_may_be_split_anywhere(void **state)
 
 static void a_stream_that_ends_inside_a_record_is_no_damage(void **state)
 {
-	AUTO_TEXT struct text plain = { 0 }, packed = { 0 }, bytes = { 0 };
+	AUTO_TEXT struct text plain = {}, packed = {}, bytes = {};
 
 	add_plain_samples(&plain, 100);
 	plain.len -= 4;
@@ -223,12 +223,12 @@ static void a_stream_that_ends_inside_a_record_is_no_damage(void **state)
 
 static void decompression_is_bounded(void **state)
 {
-	AUTO_TEXT struct text plain = { 0 }, packed = { 0 }, bytes = { 0 };
+	AUTO_TEXT struct text plain = {}, packed = {}, bytes = {};
 
 	for (int i = 0; i < 128; i++) {
 		size_t start = record_begin(&plain, PERF_RECORD_SAMPLE, 0);
 		text_repeat(&plain, 0, 65520);
-		record_end(&plain, start, NULL);
+		record_end(&plain, start, nullptr);
 	}
 	compress_text(&plain, &packed);
 	begin_pipe(&bytes, &plain_attr);
@@ -270,12 +270,12 @@ static void mutated_recordings_are_read_or_refused(void **state)
 	unsigned int accepted = 0, refused = 0;
 	uint64_t seed = 3;
 
-	assert_int_equal(glob(pattern, 0, NULL, &files), 0);
+	assert_int_equal(glob(pattern, 0, nullptr, &files), 0);
 	/* Warnings are expected. A sanitizer writes to the descriptor, and so is still heard. */
 	FILE *real_stderr = stderr;
 	stderr = fopen("/dev/null", "we");
 	for (size_t i = 0; i < files.gl_pathc; i++) {
-		AUTO_TEXT struct text original = { 0 }, bytes = { 0 };
+		AUTO_TEXT struct text original = {}, bytes = {};
 		assert_ok(file_read(files.gl_pathv[i], &original));
 		for (int round = 0; round < 40 && original.len < 40000; round++) {
 			bytes.len = 0;
@@ -304,5 +304,5 @@ int main(void)
 		cmocka_unit_test(decompression_is_bounded),
 		cmocka_unit_test(mutated_recordings_are_read_or_refused),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

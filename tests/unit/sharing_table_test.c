@@ -22,8 +22,8 @@ static struct sharing_access access_at(uint64_t offset, const char *field, const
 static void assert_table(struct sharing_access *accesses, size_t count, const char *expected)
 {
 	struct sharing_finding finding = { .line_count = 2, .accesses = { accesses, count } };
-	AUTO_TEXT struct text text = { 0 };
-	sharing_add_accesses(&finding, &(struct sharing_style){ 0 }, &text);
+	AUTO_TEXT struct text text = {};
+	sharing_add_accesses(&finding, &(struct sharing_style){}, &text);
 	assert_string_equal(text_string(&text), expected);
 }
 
@@ -61,5 +61,5 @@ int main(void)
 		cmocka_unit_test(test_elements_and_other_lines_are_marked),
 		cmocka_unit_test(test_functions_leave_a_full_table),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -44,7 +44,7 @@ static void corpus_dumps_as_perf_does(void **state)
 	const char *const names[] = { "arm-load-pa-datasrc", "hiperf-4rec", "quipper-el2-context",
 				      "wperf-branch-end", "wperf-branch-ts" };
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-		AUTO_TEXT struct text trace = { 0 }, expected = { 0 }, dump = { 0 };
+		AUTO_TEXT struct text trace = {}, expected = {}, dump = {};
 		read_corpus(names[i], "spe", &trace);
 		read_corpus(names[i], "txt", &expected);
 		assert_true(spe_is_raw_buffer((const uint8_t *)trace.at, trace.len));
@@ -60,7 +60,7 @@ static void corpus_dumps_as_perf_does(void **state)
 static struct spe_record only_record(struct cursor bytes)
 {
 	struct spe_decoder decoder = { bytes.at, bytes.left };
-	struct spe_record record = { 0 }, none = { 0 };
+	struct spe_record record = {}, none = {};
 	assert_true(spe_decoder_next(&decoder, &record));
 	assert_false(spe_decoder_next(&decoder, &none));
 	assert_int_equal(decoder.damaged, 0);
@@ -79,7 +79,7 @@ static struct operation operation_of(struct cursor bytes)
 
 static void corpus_record_has_its_fields(void **state)
 {
-	AUTO_TEXT struct text trace = { 0 };
+	AUTO_TEXT struct text trace = {};
 	read_corpus("quipper-el2-context", "spe", &trace);
 	struct spe_record record = only_record(cursor_over(trace.at, 64));
 	assert_int_equal(spe_code_address(spe_get(&record, SPE_PC)), 0xffffba66eda1c2d0);
@@ -142,7 +142,7 @@ static void operations_have_their_kind_length_and_predicate(void **state)
 		struct operation op =
 			operation_of(BYTES(PC, cases[i].header, cases[i].payload, 0x62, 0, 0,
 					   cases[i].events >> 16, cases[i].events >> 24, END));
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		text_add_operation(&text, op.class, op.traits);
 		text_putc(&text, '|');
 		text_add_vector_length(&text, op.vector);
@@ -209,7 +209,7 @@ static void random_trace(uint64_t *seed, struct made_record *made, uint8_t *trac
 static void expect_records(struct spe_decoder decoder, const struct made_record *made, size_t count,
 			   size_t lost)
 {
-	struct spe_record record = { 0 };
+	struct spe_record record = {};
 	for (size_t i = 0; i < count; i++) {
 		if (i == lost)
 			continue;
@@ -266,19 +266,19 @@ static void other_data_is_not_a_raw_buffer(void **state)
 	}
 	memset(words, 0, sizeof(words));
 	assert_false(spe_is_raw_buffer((const uint8_t *)words, sizeof(words)));
-	AUTO_TEXT struct text program = { 0 };
+	AUTO_TEXT struct text program = {};
 	assert_ok(file_read("/proc/self/exe", &program));
 	assert_false(spe_is_raw_buffer((const uint8_t *)program.at, program.len));
 }
 
 static struct error *decode_words(const uint64_t *words, size_t count, size_t cpus)
 {
-	AUTO(spe_info_release) struct spe_info info = { 0 };
+	AUTO(spe_info_release) struct spe_info info = {};
 	TRY(spe_info_decode(cursor_over(words, count * sizeof(*words)), &info));
 	assert_int_equal(info.pmu_type, 8);
 	assert_int_equal(info.cpus.len, cpus);
 	assert_true(!cpus || vec_last(&info.cpus)->midr == HIP12);
-	return NULL;
+	return nullptr;
 }
 
 static void metadata_is_version_1_unless_cpus_differ(void **state)
@@ -286,7 +286,7 @@ static void metadata_is_version_1_unless_cpus_differ(void **state)
 	struct spe_cpu cpus[] = { { 0, NEOVERSE_N1, 8 },
 				  { 1, NEOVERSE_N1 + 1, 8 },
 				  { 2, HIP12, 9 } };
-	AUTO_VEC u64_vec same = { 0 }, mixed = { 0 };
+	AUTO_VEC u64_vec same = {}, mixed = {};
 	spe_info_encode(&(struct spe_info){ 8, { cpus, 2 } }, &same);
 	assert_ok(decode_words(same.at, same.len, 0));
 	spe_info_encode(&(struct spe_info){ 8, { cpus, 3 } }, &mixed);
@@ -330,7 +330,7 @@ static void conditions_select_operations(void **state)
 				      "total_lat<100", "total_lat=99", "issue_lat<5" };
 	for (size_t i = 0; i < ARRAY_LEN(unmet); i++)
 		assert_false(meets(&miss, unmet[i]));
-	assert_false(meets(&(struct operation){ 0 }, "!l1d-miss"));
+	assert_false(meets(&(struct operation){}, "!l1d-miss"));
 
 	struct where where;
 	assert_error(where_parse("l1d_miss", &where), "did you mean 'l1d-miss'");
@@ -354,5 +354,5 @@ int main(void)
 		cmocka_unit_test(a_short_counter_wraps),
 		cmocka_unit_test(conditions_select_operations),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

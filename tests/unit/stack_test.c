@@ -32,7 +32,7 @@ static void check(struct input input, const char *expected, enum stack_cut cut)
 
 	struct stack_reader *reader = stack_reader_create();
 	struct stack stack = stack_read(reader, &scanner, &sample, input.max_depth ?: 100);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	for (const struct frame *frame = stack.frames; frame < stack.frames + stack.depth; frame++)
 		text_printf(&text, "%c%lx%s ", frame->mode == PERF_RECORD_MISC_USER ? 'u' : 'k',
 			    frame->address, frame->is_return ? "" : "!");
@@ -46,7 +46,7 @@ static void markers_set_the_mode(void **state)
 	check((struct input){ WORDS(KERNEL, 1, 2, USER, 3, 4) }, "k1! k2 u3! u4 ", STACK_WHOLE);
 	check((struct input){ WORDS(USER, 1, 2, USER, 3, 4) }, "u1! u2 u3! u4 ", STACK_WHOLE);
 	check((struct input){ WORDS(KERNEL, 1, USER) }, "k1! ", STACK_WHOLE);
-	check((struct input){ 0 }, "", STACK_WHOLE);
+	check((struct input){}, "", STACK_WHOLE);
 }
 
 static void closing_markers_give_the_cause(void **state)
@@ -102,5 +102,5 @@ int main(void)
 		cmocka_unit_test(signatures_go_from_user_addresses_only),
 		cmocka_unit_test(limits_cut),
 	};
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,5 +10,5 @@ char *shared_path(const char *name)
 	free(path);
 	print_message("# skip: needs ../shared/%s\n", name);
 	skip();
-	return NULL;
+	return nullptr;
 }

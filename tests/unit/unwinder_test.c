@@ -68,7 +68,7 @@ static void junk_gives_only_code_addresses_and_an_end(void **state)
 	const struct library *library = *state;
 	const struct arch *arch = arch_host();
 	struct unwinder *unwinder = unwinder_create(arch);
-	AUTO_VEC u64_vec chain = { 0 };
+	AUTO_VEC u64_vec chain = {};
 	uint64_t seed = 1, callers = 0, regs[ARCH_MAX_REGS], stack[STACK_WORDS];
 	for (int round = 0; round < 3000; round++) {
 		for (size_t i = 0; i < ARRAY_LEN(regs); i++)
@@ -105,7 +105,7 @@ static void entries_cover_what_libdw_has_rows_for(void **state)
 		bool found = binary_fde(library->binary, library->text.address + at, &fde);
 		AUTO(row_release)
 		struct row row = row_find(library->binary, library->text.address + at);
-		assert_int_equal(found, row.frame != NULL);
+		assert_int_equal(found, row.frame != nullptr);
 	}
 }
 

@@ -20,7 +20,7 @@ int main(int argc, char **argv)
 	request.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;
 	request.insn_cnt = sizeof(code) / sizeof(code[0]);
 	request.insns = (uintptr_t)code;
-	request.license = (uintptr_t) "GPL";
+	request.license = (uintptr_t)"GPL";
 	strcpy(request.prog_name, "countdown");
 	long program = syscall(SYS_bpf, BPF_PROG_LOAD, &request, sizeof(request));
 	if (program < 0) {

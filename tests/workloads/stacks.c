@@ -196,10 +196,7 @@ static FRAME void odd_base(void)
 	odd_base_call(clobbers_base);
 }
 
-#define SHAPE(name)                                                                                \
-	{                                                                                          \
-#name, name                                                                        \
-	}
+#define SHAPE(name) { #name, name }
 
 int main(int argc, char **argv)
 {

@@ -38,7 +38,7 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 	struct place place = scanner_place(scanner, sample->ip, sample_mode(sample));
 	struct packed_key key = { place.offset, place.dso, sample->event->index, place.mode,
 				  sample_steps_back(sample) };
-	_Static_assert(sizeof(key) == PACKED_WORDS * sizeof(uint64_t), "a key has no padding");
+	static_assert(sizeof(key) == PACKED_WORDS * sizeof(uint64_t), "a key has no padding");
 	uint64_t *row = counter->pending[counter->pending_count];
 	memcpy(row, &key, sizeof(key));
 	row[PACKED_WORDS] = sample->period;
@@ -51,9 +51,8 @@ static void add_counter(struct keymap *counts, const struct keymap *own)
 	for (uint32_t id = 0; id < own->len; id++) {
 		struct packed_key packed;
 		memcpy(&packed, keymap_key(own, id), sizeof(packed));
-		uint64_t key[ACCESS_KEY_WORDS] = {
-			[PLACE_WORDS] = packed.steps_back, [ACCESS_EVENT_WORD] = packed.event
-		};
+		uint64_t key[ACCESS_KEY_WORDS] = { [PLACE_WORDS] = packed.steps_back,
+						   [ACCESS_EVENT_WORD] = packed.event };
 		place_pack((struct place){ packed.offset, packed.dso, packed.mode }, key);
 		uint64_t *sums = keymap_at(counts, key);
 		sums[COUNT_SAMPLES] += keymap_value(own, id)[COUNT_SAMPLES];

@@ -22,7 +22,7 @@ struct hot_spot {
 
 struct hot_function {
 	uint32_t dso;
-	const struct symbol *symbol; /* NULL if only an unwind entry gives its bounds */
+	const struct symbol *symbol; /* null if only an unwind entry gives its bounds */
 	uint64_t start,
 		size; /* as offsets; size 0 stands for all that cannot be read in a binary */
 	struct code_cost *costs; /* for each of hot_code.events */
@@ -55,13 +55,13 @@ struct hot_code *hot_code_from_counts(const struct profile *profile, const struc
 void hot_code_destroy(struct hot_code *hot);
 DEFINE_DROP(hot_code, hot_code_destroy)
 
-/* The function around a place, or NULL if it has no samples of its own. */
+/* The function around a place, or null if it has no samples of its own. */
 const struct hot_function *hot_code_find(const struct hot_code *hot, struct place place);
 /* Appends the printable name; without a symbol, the offset. */
 void hot_function_add_name(struct text *text, const struct hot_code *hot,
 			   const struct hot_function *function);
 
-/* Which functions are wanted. NULL lets all through. */
+/* Which functions are wanted. null lets all through. */
 struct hot_filter {
 	const char *dsos; /* short names or paths, with commas between */
 	const char *symbol;
@@ -74,7 +74,7 @@ typedef VEC(const struct hot_function *) hot_function_vec;
 struct error *hot_code_select(const struct hot_code *hot, const struct hot_filter *filter,
 			      hot_function_vec *ret);
 
-#define ANNOTATION_NO_LINE UINT32_MAX
+constexpr uint32_t ANNOTATION_NO_LINE = UINT32_MAX;
 
 enum annotation_kind {
 	ANNOTATION_SOURCE, /* heads the instructions that were made from it */
@@ -85,7 +85,7 @@ struct annotation_line {
 	enum annotation_kind kind;
 	/* Printable: the instruction, or the source with tabs expanded ("" if it is unreadable). */
 	const char *text;
-	const struct source_frame *source; /* the innermost; may be NULL for an instruction */
+	const struct source_frame *source; /* the innermost; may be null for an instruction */
 
 	/* The rest is for an instruction. */
 	uint64_t offset, address; /* in the binary, and as it was linked */
@@ -93,13 +93,13 @@ struct annotation_line {
 	uint8_t length;
 	bool is_jump_target;
 	uint32_t target; /* the line that it jumps to, or ANNOTATION_NO_LINE */
-	/* Printable, or NULL: what it calls, jumps to or addresses, as "name" or "name+0x1c". */
+	/* Printable, or null: what it calls, jumps to or addresses, as "name" or "name+0x1c". */
 	const char *target_name;
 	uint64_t target_address;
 	enum insn_flow flow;
 	bool is_direct;			   /* control goes to the target itself */
-	const struct typed_access *access; /* NULL if it touches no memory, or was not asked for */
-	const struct code_cost *costs;	   /* for each of hot_code.events; NULL if it has none */
+	const struct typed_access *access; /* null if it touches no memory, or was not asked for */
+	const struct code_cost *costs;	   /* for each of hot_code.events; null if it has none */
 };
 
 struct source_cost {
@@ -113,7 +113,7 @@ struct annotation {
 	const struct hot_function *function;
 	VEC(struct annotation_line) lines;
 	uint64_t address;		   /* as it was linked */
-	const char *file;		   /* that the function starts in, or NULL */
+	const char *file;		   /* that the function starts in, or null */
 	VEC(struct source_cost) by_source; /* hottest first; only with sum_by_source */
 	uint32_t hottest;		   /* a line */
 	/* Printable lines, each with its newline: missing or newer sources, and stray samples. */
@@ -139,7 +139,7 @@ DEFINE_DROP(annotation, annotation_destroy)
 
 static inline struct code_cost annotation_cost(const struct annotation_line *line, uint32_t event)
 {
-	return line->costs ? line->costs[event] : (struct code_cost){ 0 };
+	return line->costs ? line->costs[event] : (struct code_cost){};
 }
 
 static inline void cost_add(struct code_cost *sum, struct code_cost more)

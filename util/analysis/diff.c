@@ -5,7 +5,7 @@
 #include "util/base/sort.h"
 
 /* Standard deviations that hold 95% of a normal distribution. */
-#define NOISE 1.96
+constexpr double NOISE = 1.96;
 
 /* Samples arrive about as a Poisson process would bring them, each with the mean period. */
 static double variance_of(struct hist_counts counts)
@@ -70,7 +70,7 @@ static void add_table(struct diff *diff, const struct hist_table *old, const str
 	struct diff_table table = { { old->events.at, new->events.at } };
 	table.same_unit =
 		same_event(old, new) || (old->events.at->is_time && new->events.at->is_time);
-	AUTO(id_lists_release) struct id_lists seen = { 0 };
+	AUTO(id_lists_release) struct id_lists seen = {};
 	for (enum diff_side side = 0; side < DIFF_SIDES; side++) {
 		table.total.counts[side] = (struct hist_counts){ table.events[side]->samples,
 								 table.events[side]->period };
@@ -98,13 +98,13 @@ struct error *diff_add_side(struct hist *hist, struct profile *profile, enum dif
 	for (const char *line = notes, *end; (end = strchr(line, '\n')); line = end + 1)
 		text_printf(&hist->gaps, "(%s) %.*s\n", side == DIFF_OLD ? "old" : "new",
 			    (int)(end - line), line);
-	return NULL;
+	return nullptr;
 }
 
 struct error *diff_find(struct diff *diff, const struct hist *hist)
 {
 	*diff = (struct diff){ hist };
-	AUTO_VEC VEC(const struct hist_table *) old = { 0 }, new = { 0 };
+	AUTO_VEC VEC(const struct hist_table *) old = {}, new = {};
 	vec_for_each(table, &hist->tables)
 		if (table->events.at->samples)
 			vec_push(table->input ? &new : &old, table);
@@ -119,7 +119,7 @@ struct error *diff_find(struct diff *diff, const struct hist *hist)
 			}
 		}
 	}
-	return diff->tables.len ? NULL
+	return diff->tables.len ? nullptr
 				: error_format("the recordings have no event in common; record "
 					       "both with the same -e");
 }

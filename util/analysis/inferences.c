@@ -67,7 +67,7 @@ static void add_layers(struct inference_times *times, const struct armnn_timelin
 
 void inference_times_find(struct inference_times *times, const struct armnn_timeline *timeline)
 {
-	*times = (struct inference_times){ 0 };
+	*times = (struct inference_times){};
 	for (uint32_t network = 0; network < timeline->networks; network++)
 		vec_push(times, (struct network_times){ network });
 	vec_push(times, (struct network_times){ ARMNN_NONE });

@@ -28,7 +28,7 @@ static struct hist *create_section(struct mem_summary *summary, enum mem_section
 {
 	static const char *keys[] = { "mem_level", "symbol", "object", "typeoff", "op" };
 	struct hist_options options = { .keys = { &keys[section], 1 }, .grouping = GROUP_MERGED };
-	options.weigh = summary->hardware ? weigh_accesses : NULL;
+	options.weigh = summary->hardware ? weigh_accesses : nullptr;
 	options.filters = (typeof(options.filters)){ &summary->accesses, 1 };
 	if (section == MEM_LEVELS && summary->hardware) {
 		options.filters.at = &summary->loads;
@@ -78,7 +78,7 @@ struct error *mem_summary_find(struct mem_summary *summary, struct profile *prof
 	if (source == ADDRESSES_NONE)
 		text_puts(&summary->gaps, "No objects: the recording has no data addresses; record "
 					  "with 'perch mem record'\n");
-	return NULL;
+	return nullptr;
 }
 
 void mem_summary_release(struct mem_summary *summary)

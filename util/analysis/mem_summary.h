@@ -16,7 +16,7 @@ struct mem_summary {
 	uint64_t samples;
 	double access_share; /* in percent, of the cost of all samples */
 	struct hist
-		*sections[MEM_SECTIONS]; /* finished; NULL for one that the recording cannot fill */
+		*sections[MEM_SECTIONS]; /* finished; null for one that the recording cannot fill */
 	struct text gaps;
 
 	struct hist_filter loads, accesses;

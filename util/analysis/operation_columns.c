@@ -14,9 +14,9 @@
 const struct option_spec operation_options[] = {
 	{ "columns", 0, FIELD(columns), "LIST",
 	  "SPE: add miss rates and mean latencies; all, or none" },
-	{ "vector", 0, FIELD(vector), NULL,
+	{ "vector", 0, FIELD(vector), nullptr,
 	  "SPE: each function's vector share, lengths and waste" },
-	{ 0 },
+	{},
 };
 
 /* The samples that meet `counted` have the measure. */
@@ -110,7 +110,7 @@ static void add_measure(struct hist_options *hist, const struct measure *measure
 static struct error *add_column(struct hist_options *hist, const char *name)
 {
 	bool all = !strcasecmp(name, "all"), known = !strcasecmp(name, "none");
-	AUTO_TEXT struct text names = { 0 };
+	AUTO_TEXT struct text names = {};
 	for (const struct column *column = columns; column < columns + ARRAY_LEN(columns);
 	     column++) {
 		if (all || !strcasecmp(name, column->name)) {
@@ -119,7 +119,7 @@ static struct error *add_column(struct hist_options *hist, const char *name)
 		}
 		text_printf(&names, "%s, ", column->name);
 	}
-	return known ? NULL
+	return known ? nullptr
 		     : error_usage("--columns: '%s' is not one of %sall, none", name,
 				   text_string(&names));
 }
@@ -131,8 +131,8 @@ struct error *operation_options_resolve(const struct operation_options *options,
 	if (options->columns || options->vector)
 		TRY(profile_needs_operations(profile));
 	usual_layout &= trace_has_operations(profile->trace) && !profile->options.itrace;
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec names = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec names = {};
 	parse_list(options->columns
 			   ?: usual_layout && !options->vector ? USUAL_COLUMNS
 							       : "",
@@ -140,5 +140,5 @@ struct error *operation_options_resolve(const struct operation_options *options,
 	parse_list(options->vector ? VECTOR_COLUMNS : "", &arena, &names);
 	vec_for_each(name, &names)
 		TRY(add_column(hist, *name));
-	return NULL;
+	return nullptr;
 }

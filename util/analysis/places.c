@@ -32,7 +32,7 @@ static int compare_sizes(const void *a, const void *b)
 static void batch_fill(struct batch *batch, const struct machine *machine)
 {
 	const struct keymap *places = batch->places;
-	batch->by_dso = xreallocarray(NULL, places->len, sizeof(*batch->by_dso));
+	batch->by_dso = xreallocarray(nullptr, places->len, sizeof(*batch->by_dso));
 	size_t count = 0;
 	for (uint32_t id = 0; id < places->len; id++) {
 		uint32_t dso = places_get(places, id).dso;
@@ -69,7 +69,7 @@ static void find_sources(void *context, size_t item, unsigned int worker)
 	if (!binary_has_source(range->binary))
 		return;
 	const struct ranked *ids = batch->by_dso + range->first;
-	AUTO_FREE uint64_t *offsets = xreallocarray(NULL, range->count, sizeof(*offsets));
+	AUTO_FREE uint64_t *offsets = xreallocarray(nullptr, range->count, sizeof(*offsets));
 	AUTO_FREE const struct source_frame **found = xcalloc(range->count, sizeof(*found));
 	for (size_t i = 0; i < range->count; i++)
 		offsets[i] = places_get(batch->places, ids[i].value).offset;
@@ -85,7 +85,7 @@ void places_find_sources(const struct machine *machine, const struct keymap *pla
 	struct batch batch = { places, .inlines_only = inlines_only, .sources = ret };
 	batch_fill(&batch, machine);
 	for (uint32_t id = 0; id < places->len; id++)
-		ret[id] = NULL;
+		ret[id] = nullptr;
 	workers_run(batch.binaries.len, find_sources, &batch);
 }
 

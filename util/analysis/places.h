@@ -17,10 +17,10 @@ static inline struct binary *place_binary(const struct machine *machine, struct 
 /* Loads the symbols of every binary that the places are in, in parallel. */
 void places_load_symbols(const struct machine *machine, const struct keymap *places);
 
-/* Gives each place's innermost source frame or NULL, as binary_sources() does. */
+/* Gives each place's innermost source frame or null, as binary_sources() does. */
 void places_find_sources(const struct machine *machine, const struct keymap *places,
 			 bool inlines_only, const struct source_frame **ret);
 
-/* The frame that a place with an inline level stands for; else the function's own. Or NULL. */
+/* The frame that a place with an inline level stands for; else the function's own. Or null. */
 const struct source_frame *place_source(const struct machine *machine, struct place place,
 					bool inlines_only);

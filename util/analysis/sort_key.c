@@ -11,7 +11,7 @@
 KEY_TABLES(DECLARE_TABLE)
 
 #define LIST_TABLE(name) name##_keys,
-const struct sort_key *const sort_key_tables[] = { KEY_TABLES(LIST_TABLE) NULL };
+const struct sort_key *const sort_key_tables[] = { KEY_TABLES(LIST_TABLE) nullptr };
 
 /* Keys of perf's that perch lacks. */
 static const char *const absent_keys[] = {
@@ -52,7 +52,7 @@ static const struct sort_key *first_key(const struct profile *profile, const cha
 		for (const struct sort_key *key = sort_key_tables[i]; key->name; key++)
 			if (fits(profile, key, name))
 				return key;
-	return NULL;
+	return nullptr;
 }
 
 static bool is_called(const struct profile *profile, const struct sort_key *key, const char *name)
@@ -79,7 +79,7 @@ static struct error *unknown_key(const char *name)
 				"reads the same file",
 				name);
 	struct suggestion suggestion = { .typed = name };
-	AUTO_TEXT struct text names = { 0 };
+	AUTO_TEXT struct text names = {};
 	for (size_t i = 0; sort_key_tables[i]; i++) {
 		for (const struct sort_key *key = sort_key_tables[i]; key->name; key++) {
 			suggestion_offer(&suggestion, key->name);
@@ -98,7 +98,7 @@ struct error *sort_key_find(const struct profile *profile, const char *name,
 {
 	*ret = first_key(profile, name, is_called) ?:
 		       first_key(profile, name, claims) ?: first_key(profile, name, starts_so);
-	return *ret ? NULL : unknown_key(name);
+	return *ret ? nullptr : unknown_key(name);
 }
 
 void text_add_mode_tag(struct text *text, unsigned int mode)

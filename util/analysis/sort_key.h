@@ -104,7 +104,7 @@ bool recording_has_branches(const struct recording *recording);
 /* For facet.open. */
 struct error *sort_key_needs_branches(struct key_context *context);
 
-/* Every table of keys, then NULL. */
+/* Every table of keys, then null. */
 extern const struct sort_key *const sort_key_tables[];
 
 /* Finds a key by its name, its alias or, as perf does, the start of its name. */

@@ -16,7 +16,7 @@ static const struct source_frame *source_of(const struct key_context *context, s
 		place.inline_level || place.is_return
 			? place_source(machine, place, false)
 			: binary_source(place_binary(machine, place), place.offset);
-	return frame && frame->file ? frame : NULL;
+	return frame && frame->file ? frame : nullptr;
 }
 
 static const char *file_name(const struct key_context *context, const struct source_frame *frame)
@@ -64,7 +64,7 @@ static void group_by_text(const struct key_context *context, const struct keymap
 {
 	AUTO_FREE const struct source_frame **frames = xcalloc(values->len, sizeof(*frames));
 	places_find_sources(context->profile->machine, values, false, frames);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	for (uint32_t id = 0; id < values->len; id++) {
 		text.len = 0;
 		print(context, keymap_key(values, id), &text);
@@ -85,7 +85,7 @@ static void group_files(const struct key_context *context, const struct keymap *
 }
 
 const struct sort_key source_keys[] = {
-	{ "srcline", NULL, "Source:Line", &facet_place, group_lines, print_line },
-	{ "srcfile", NULL, "Source File", &facet_place, group_files, print_file },
-	{ 0 },
+	{ "srcline", nullptr, "Source:Line", &facet_place, group_lines, print_line },
+	{ "srcfile", nullptr, "Source File", &facet_place, group_files, print_file },
+	{},
 };

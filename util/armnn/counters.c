@@ -31,7 +31,7 @@ static const char *string_at(struct directory *directory, struct cursor base, ui
 	at.left = MIN(at.left, 4 + LONGEST_NAME);
 	struct cursor string = armnn_get_string(&at);
 	directory->malformed |= at.overrun;
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_add(&text, string.at, string.left);
 	return strtab_intern(&directory->counters->strings, text_string(&text));
 }

@@ -42,7 +42,7 @@ static bool take_order(struct ward *ward)
 	if (recvmsg(ward->fds[0].fd, &message, 0) <= 0)
 		return false;
 	if (CMSG_FIRSTHDR(&message) && ward->count <= MOST_HELD) {
-		ward->fds[ward->count] = (struct pollfd){ 0 };
+		ward->fds[ward->count] = (struct pollfd){};
 		memcpy(&ward->fds[ward->count].fd, CMSG_DATA(&space.header), sizeof(int));
 		ward->orders[ward->count++] = order;
 	}
@@ -62,12 +62,12 @@ static void take_over(struct ward *ward)
 	}
 }
 
-static _Noreturn void guard(int receiver)
+[[noreturn]] static void guard(int receiver)
 {
 	sigset_t all;
 	sigfillset(&all);
 	sigdelset(&all, SIGTERM);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+	sigprocmask(SIG_SETMASK, &all, nullptr);
 	prctl(PR_SET_NAME, "perch-armnn");
 	dup2(receiver, 0);
 	closefrom(1);
@@ -111,12 +111,12 @@ struct error *guardian_start(int *ret)
 	int status = 0;
 	if (child < 0 || (waitpid(child, &status, 0) == child && status))
 		return error_errno(EAGAIN, "cannot start a process");
-	return NULL;
+	return nullptr;
 }
 
 void guardian_hold(int guardian, uint32_t connection, int fd)
 {
-	union descriptor_space space = { .bytes = { 0 } };
+	union descriptor_space space = { .bytes = {} };
 	space.header = (struct cmsghdr){ CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS };
 	memcpy(CMSG_DATA(&space.header), &fd, sizeof(fd));
 	struct order order = { connection };

@@ -20,7 +20,7 @@ static void put_empty(struct armnn_writer *writer, enum armnn_kind kind)
 static void greet(struct armnn_handshake *handshake, struct cursor body,
 		  struct armnn_writer *writer)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
+	AUTO(arena_release) struct arena arena = {};
 	struct armnn_metadata metadata;
 	if (!armnn_metadata_decode(body, &arena, &metadata))
 		return;

@@ -16,7 +16,7 @@ static const struct {
 
 static uint32_t intern(struct armnn_messages *messages, struct cursor string)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_add(&text, string.at, string.left);
 	return strtab_add(&messages->strings, text_string(&text));
 }
@@ -133,7 +133,7 @@ bool armnn_messages_add(struct armnn_messages *messages, struct cursor body)
 			return false;
 		const uint64_t *declaration = keymap_value(&messages->declarations, id);
 		const char *types = strtab_string(&messages->strings, declaration[1]);
-		uint64_t arguments[MOST_ARGUMENTS] = { 0 };
+		uint64_t arguments[MOST_ARGUMENTS] = {};
 		for (size_t i = 0; types[i]; i++)
 			if (!read_argument(messages, types[i], &body,
 					   &arguments[i % MOST_ARGUMENTS]))

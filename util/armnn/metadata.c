@@ -76,5 +76,5 @@ const char *armnn_metadata_too_new(const struct armnn_metadata *metadata)
 		if (ARMNN_MAJOR(metadata->table[i].version) != KNOWN_MAJOR &&
 		    armnn_entry_name(metadata, i))
 			return armnn_entry_name(metadata, i);
-	return NULL;
+	return nullptr;
 }

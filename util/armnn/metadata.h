@@ -22,10 +22,10 @@ bool armnn_metadata_decode(struct cursor body, struct arena *arena, struct armnn
 void armnn_metadata_encode(const struct armnn_metadata *metadata, struct armnn_writer *writer);
 
 /*
- * The name of a packet whose major version perch does not know, or NULL. Only this may be asked of
+ * The name of a packet whose major version perch does not know, or null. Only this may be asked of
  * the table: an old one leaves out packets that the client does send.
  */
 const char *armnn_metadata_too_new(const struct armnn_metadata *metadata);
 
-/* What an entry stands for; NULL if that is not known. */
+/* What an entry stands for; null if that is not known. */
 const char *armnn_entry_name(const struct armnn_metadata *metadata, uint32_t entry);

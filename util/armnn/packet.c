@@ -28,7 +28,7 @@ const char *armnn_kind_name(enum armnn_kind kind)
 	for (size_t i = 0; i < ARMNN_KINDS; i++)
 		if (armnn_kinds[i].kind == kind)
 			return armnn_kinds[i].name;
-	return NULL;
+	return nullptr;
 }
 
 void armnn_framer_add(struct armnn_framer *framer, const void *bytes, size_t size)

@@ -40,7 +40,7 @@ extern const struct armnn_known_kind {
 	const char *name;
 } armnn_kinds[ARMNN_KINDS];
 
-/* NULL for a kind that is not one of the 13. */
+/* null for a kind that is not one of the 13. */
 const char *armnn_kind_name(enum armnn_kind kind);
 
 struct armnn_packet {

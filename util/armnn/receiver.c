@@ -73,7 +73,7 @@ static void note_threads(struct armnn_receiver *receiver, struct connection *con
 {
 	if (connection->handshake.client_pid == (uint32_t)connection->pid)
 		return;
-	AUTO_TEXT struct text pairs = { 0 };
+	AUTO_TEXT struct text pairs = {};
 	armnn_list_threads(connection->pid, &pairs);
 	pairs.len = MIN(pairs.len, READ_BYTES);
 	if (!pairs.len || (pairs.len == connection->threads.len &&
@@ -91,15 +91,15 @@ static void take(struct armnn_receiver *receiver, struct connection *connection,
 	receiver->totals.bytes += size;
 	struct armnn_handshake *handshake = &connection->handshake;
 	bool greeted = handshake->acknowledged || handshake->refused;
-	AUTO_TEXT struct text replies = { 0 };
+	AUTO_TEXT struct text replies = {};
 	if (armnn_handshake_reply(handshake, bytes, size, &replies))
-		store(receiver, connection, NOTE_SELECTING, NULL, 0);
+		store(receiver, connection, NOTE_SELECTING, nullptr, 0);
 	if (!greeted && handshake->refused)
 		notice("the '%s' packet of Arm NN in pid %d has a major version that perch does "
 		       "not know; it runs unprofiled",
 		       handshake->refused, connection->pid);
 	if (!greeted && handshake->acknowledged) {
-		AUTO_TEXT struct text farewell = { 0 };
+		AUTO_TEXT struct text farewell = {};
 		armnn_handshake_stop(handshake, &farewell);
 		guardian_set_farewell(receiver->guardian, connection->number, &farewell);
 		note_threads(receiver, connection);
@@ -132,8 +132,8 @@ static void decide(struct armnn_receiver *receiver, struct connection *connectio
 
 static void accept_all(struct armnn_receiver *receiver)
 {
-	for (int fd; (fd = accept4(receiver->socket, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-		struct ucred peer = { 0 };
+	for (int fd; (fd = accept4(receiver->socket, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
+		struct ucred peer = {};
 		getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
 		struct connection connection = { fd, receiver->accepted++, peer.pid };
 		connection.handshake.timeline = receiver->listener->timeline;
@@ -147,7 +147,7 @@ static void tick(struct armnn_receiver *receiver, struct connection *connection)
 	decide(receiver, connection, ++connection->ticks >= TICKS_TO_DECIDE);
 	if (!connection->handshake.acknowledged)
 		return;
-	AUTO_TEXT struct text packet = { 0 };
+	AUTO_TEXT struct text packet = {};
 	armnn_handshake_nudge(&connection->handshake, &packet);
 	send_packets(connection, &packet);
 	note_threads(receiver, connection);
@@ -165,7 +165,7 @@ static void hang_up(struct armnn_receiver *receiver, size_t index)
 /* False once it is told to stop. */
 static bool serve(struct armnn_receiver *receiver)
 {
-	AUTO_VEC VEC(struct pollfd) fds = { 0 };
+	AUTO_VEC VEC(struct pollfd) fds = {};
 	size_t count = receiver->connections.len;
 	vec_for_each(connection, &receiver->connections)
 		vec_push(&fds,
@@ -202,7 +202,7 @@ static void *receive(void *argument)
 			reads++;
 		hang_up(receiver, receiver->connections.len - 1);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *listen_for_clients(struct armnn_receiver *receiver)
@@ -214,7 +214,7 @@ static struct error *listen_for_clients(struct armnn_receiver *receiver)
 	if (receiver->stop >= 0 && receiver->socket >= 0 &&
 	    !bind(receiver->socket, (struct sockaddr *)&address, sizeof(address)) &&
 	    !listen(receiver->socket, SOMAXCONN))
-		return NULL;
+		return nullptr;
 	if (errno == EADDRINUSE)
 		return error_format(
 			"the socket @gatord_namespace is taken; stop the gatord or perch that has "
@@ -236,16 +236,16 @@ struct error *armnn_receiver_open(struct armnn_listener *listener, struct armnn_
 
 struct error *armnn_receiver_start(struct armnn_receiver *receiver)
 {
-	int failure = pthread_create(&receiver->thread, NULL, receive, receiver);
+	int failure = pthread_create(&receiver->thread, nullptr, receive, receiver);
 	receiver->started = !failure;
-	return failure ? error_errno(failure, "cannot start a thread") : NULL;
+	return failure ? error_errno(failure, "cannot start a thread") : nullptr;
 }
 
 struct armnn_totals armnn_receiver_close(struct armnn_receiver *receiver)
 {
 	if (receiver->started) {
 		eventfd_write(receiver->stop, 1);
-		pthread_join(receiver->thread, NULL);
+		pthread_join(receiver->thread, nullptr);
 	}
 	fd_drop(&receiver->socket);
 	fd_drop(&receiver->guardian);

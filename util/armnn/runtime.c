@@ -41,7 +41,7 @@ static bool take_packet(struct armnn_runtime *runtime, struct armnn_packet packe
 		if (body.left >= sizeof(uint64_t)) {
 			test_clocks(runtime, cursor_u64(&body),
 				    packet.kind == ARMNN_PERIODIC_CAPTURE ? &runtime->selected
-									  : NULL);
+									  : nullptr);
 			runtime->captured = true;
 		}
 		return armnn_counters_add_capture(&runtime->counters, packet);
@@ -49,7 +49,7 @@ static bool take_packet(struct armnn_runtime *runtime, struct armnn_packet packe
 		return armnn_messages_add_directory(&runtime->messages, body);
 	case ARMNN_TIMELINE_MESSAGES: {
 		bool intact = armnn_messages_add(&runtime->messages, body);
-		test_clocks(runtime, runtime->messages.latest, NULL);
+		test_clocks(runtime, runtime->messages.latest, nullptr);
 		return intact;
 	}
 	default:
@@ -172,7 +172,7 @@ void armnn_runtime_describe_gaps(const struct armnn_runtime *runtime, struct tex
 #define LINE(format, ...)                                                                          \
 	text_printf(lines, "Arm NN, pid %" PRIu32 ": " format "\n", runtime->pid, ##__VA_ARGS__)
 	const char *too_new =
-		runtime->has_metadata ? armnn_metadata_too_new(&runtime->metadata) : NULL;
+		runtime->has_metadata ? armnn_metadata_too_new(&runtime->metadata) : nullptr;
 	if (too_new)
 		LINE("its '%s' packet has a major version that perch does not know; update perch",
 		     too_new);

@@ -151,7 +151,7 @@ static void list_layers(const struct builder *builder)
 		if (entity->type != WORD_LAYER)
 			continue;
 		vec_push(&timeline->layers,
-			 (struct armnn_layer){ entity->name, NULL,
+			 (struct armnn_layer){ entity->name, nullptr,
 					       number_of(builder, entity->parent, WORD_NETWORK) });
 		entity->number = timeline->layers.len;
 	}
@@ -206,7 +206,7 @@ static void list_spans(const struct builder *builder)
 		inference->number = timeline->inferences.len;
 	}
 
-	count = list_whole(builder, WORD_EXECUTION, whole, &(uint64_t){ 0 });
+	count = list_whole(builder, WORD_EXECUTION, whole, &(uint64_t){});
 	for (size_t i = 0; i < count; i++) {
 		const struct entity *execution = &builder->entities[whole[i].value];
 		struct armnn_span *span =
@@ -223,7 +223,7 @@ static void list_spans(const struct builder *builder)
 
 void armnn_timeline_build(struct armnn_timeline *timeline, const struct armnn_messages *messages)
 {
-	*timeline = (struct armnn_timeline){ 0 };
+	*timeline = (struct armnn_timeline){};
 	if (messages->outdated)
 		return;
 	AUTO_FREE struct entity *entities = xcalloc(messages->nodes.len + 1, sizeof(*entities));

@@ -4,10 +4,10 @@
 
 #include "util/armnn/messages.h"
 
-#define ARMNN_NONE UINT32_MAX
+constexpr uint32_t ARMNN_NONE = UINT32_MAX;
 
 struct armnn_layer {
-	const char *name, *backend; /* NULL if they were not sent */
+	const char *name, *backend; /* null if they were not sent */
 	uint32_t network;
 };
 

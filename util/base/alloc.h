@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define RETURNS_MEMORY __attribute__((returns_nonnull, warn_unused_result))
+#define RETURNS_MEMORY [[nodiscard, gnu::returns_nonnull]]
 
 RETURNS_MEMORY void *xmalloc(size_t size);
 RETURNS_MEMORY void *xcalloc(size_t count, size_t size);
@@ -11,9 +11,9 @@ RETURNS_MEMORY void *xreallocarray(void *old, size_t count, size_t size);
 RETURNS_MEMORY void *xmemdup(const void *bytes, size_t size);
 RETURNS_MEMORY char *xstrdup(const char *string);
 RETURNS_MEMORY char *xstrndup(const char *string, size_t length);
-RETURNS_MEMORY __attribute__((format(printf, 1, 2))) char *xasprintf(const char *format, ...);
+RETURNS_MEMORY [[gnu::format(printf, 1, 2)]] char *xasprintf(const char *format, ...);
 
 /* Call once, at the start: keeps freed memory for reuse, since fresh pages are slow to get. */
 void alloc_tune(void);
 
-_Noreturn void out_of_memory(void);
+[[noreturn]] void out_of_memory(void);

@@ -3,13 +3,13 @@
 #include <stdint.h>
 #include <time.h>
 
-#define NANOSECONDS_PER_MS UINT64_C(1000000)
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+constexpr uint64_t NANOSECONDS_PER_MS = 1000000;
+constexpr uint64_t NANOSECONDS_PER_SECOND = 1000000000;
 
 /* In nanoseconds; 0 if there is no such clock. */
 static inline uint64_t clock_now(clockid_t clock)
 {
-	struct timespec now = { 0 };
+	struct timespec now = {};
 	clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
 }

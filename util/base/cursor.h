@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -21,14 +21,14 @@ static inline struct cursor cursor_over(const void *bytes, size_t size)
 	return (struct cursor){ .at = bytes, .left = size };
 }
 
-/* Steps over `count` items of `size` bytes, and gives their start or NULL. */
+/* Steps over `count` items of `size` bytes, and gives their start or null. */
 static inline const uint8_t *cursor_take(struct cursor *c, uint64_t count, size_t size)
 {
 	size_t bytes;
-	if (__builtin_expect(__builtin_mul_overflow(count, size, &bytes) || bytes > c->left, 0)) {
+	if (__builtin_expect(ckd_mul(&bytes, count, size) || bytes > c->left, 0)) {
 		c->overrun = true;
 		c->left = 0;
-		return NULL;
+		return nullptr;
 	}
 	const uint8_t *start = c->at;
 	c->at = bytes ? start + bytes : start;

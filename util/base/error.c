@@ -23,21 +23,21 @@ static struct error *error_create(struct text *message, int code, enum exit_stat
 
 struct error *error_format(const char *format, ...)
 {
-	struct text message = { 0 };
+	struct text message = {};
 	FORMAT_INTO(&message, format);
 	return error_create(&message, 0, STATUS_FAILED);
 }
 
 struct error *error_usage(const char *format, ...)
 {
-	struct text message = { 0 };
+	struct text message = {};
 	FORMAT_INTO(&message, format);
 	return error_create(&message, 0, STATUS_USAGE);
 }
 
 struct error *error_errno(int code, const char *format, ...)
 {
-	struct text message = { 0 };
+	struct text message = {};
 	FORMAT_INTO(&message, format);
 	text_printf(&message, ": %s", strerror(code));
 	return error_create(&message, code, STATUS_FAILED);
@@ -46,8 +46,8 @@ struct error *error_errno(int code, const char *format, ...)
 struct error *error_wrap(struct error *error, const char *format, ...)
 {
 	if (!error)
-		return NULL;
-	struct text message = { 0 };
+		return nullptr;
+	struct text message = {};
 	FORMAT_INTO(&message, format);
 	text_printf(&message, ": %s", error->message);
 	free(error->message);
@@ -71,9 +71,9 @@ void error_free(struct error *error)
 
 void notice(const char *format, ...)
 {
-	AUTO_TEXT struct text message = { 0 };
+	AUTO_TEXT struct text message = {};
 	FORMAT_INTO(&message, format);
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 	text_puts(&line, "perch: ");
 	text_add_name(&line, text_string(&message));
 	text_putc(&line, '\n');

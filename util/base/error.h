@@ -1,15 +1,13 @@
 /*
- * Errors are values: a function that can fail returns NULL, or an error that its caller owns.
+ * Errors are values: a function that can fail returns null, or an error that its caller owns.
  * Each caller adds what it knows with error_wrap(), so that the user reads one line with the
  * cause and the cure. Messages are lower case, problem first, subject quoted.
  */
 #pragma once
 
-#include <stdbool.h>
-
 #include "util/base/scope.h"
 
-#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define PRINTF_LIKE(index) [[gnu::format(printf, index, (index) + 1)]]
 
 enum exit_status {
 	STATUS_OK = 0,
@@ -29,9 +27,9 @@ PRINTF_LIKE(1) struct error *error_format(const char *format, ...);
 PRINTF_LIKE(1) struct error *error_usage(const char *format, ...);
 /* Appends the text of `code` to the message. */
 PRINTF_LIKE(2) struct error *error_errno(int code, const char *format, ...);
-/* Puts context before the message. NULL stays NULL. */
+/* Puts context before the message. null stays null. */
 PRINTF_LIKE(2) struct error *error_wrap(struct error *error, const char *format, ...);
-/* The first of two that is not NULL. Frees the other. */
+/* The first of two that is not null. Frees the other. */
 struct error *error_first(struct error *first, struct error *second);
 void error_free(struct error *error);
 DEFINE_DROP(error, error_free)

@@ -14,7 +14,7 @@ struct error *file_read(const char *path, struct text *contents)
 		vec_reserve(contents, 4096);
 		ssize_t got = read(fd, contents->at + contents->len, contents->cap - contents->len);
 		if (!got)
-			return NULL;
+			return nullptr;
 		if (got > 0)
 			contents->len += got;
 		else if (errno != EINTR)
@@ -24,16 +24,16 @@ struct error *file_read(const char *path, struct text *contents)
 
 char *file_read_string(const char *path_format, ...)
 {
-	AUTO_TEXT struct text path = { 0 };
+	AUTO_TEXT struct text path = {};
 	va_list args;
 	va_start(args, path_format);
 	text_vprintf(&path, path_format, args);
 	va_end(args);
 
-	AUTO_TEXT struct text contents = { 0 };
+	AUTO_TEXT struct text contents = {};
 	AUTO(error_drop) struct error *error = file_read(text_string(&path), &contents);
 	if (error)
-		return NULL;
+		return nullptr;
 	while (contents.len && isspace((unsigned char)*vec_last(&contents)))
 		contents.len--;
 	return xstrndup(text_string(&contents), contents.len);
@@ -48,7 +48,7 @@ struct error *file_write_all(int fd, const void *bytes, size_t size)
 		else if (errno != EINTR)
 			return error_errno(errno, "cannot write");
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *file_make_directories(const char *path, mode_t mode)
@@ -59,7 +59,7 @@ struct error *file_make_directories(const char *path, mode_t mode)
 		if (mkdir(parent, mode) && errno != EEXIST)
 			return error_errno(errno, "cannot create '%s'", parent);
 	}
-	return NULL;
+	return nullptr;
 }
 
 const char *sysfs_root(void)

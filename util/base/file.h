@@ -6,7 +6,7 @@
 
 /* Appends the file's contents. Works where the size is not known in advance. */
 struct error *file_read(const char *path, struct text *contents);
-/* The file without its trailing white space, for the caller to free; NULL if unreadable. */
+/* The file without its trailing white space, for the caller to free; null if unreadable. */
 PRINTF_LIKE(1) char *file_read_string(const char *path_format, ...);
 /* Writes all of the bytes, or fails. */
 struct error *file_write_all(int fd, const void *bytes, size_t size);

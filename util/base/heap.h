@@ -5,27 +5,27 @@
 
 #define heap_push(heap, before, ...)                                                               \
 	({                                                                                         \
-		__auto_type heap_ = (heap);                                                        \
-		__auto_type rising_ = *vec_push(heap_, __VA_ARGS__);                               \
+		auto heap_ = (heap);                                                               \
+		auto rising_ = *vec_push(heap_, __VA_ARGS__);                                      \
 		size_t at_ = heap_->len - 1;                                                       \
 		for (; at_ && before(&rising_, &heap_->at[(at_ - 1) / 2]); at_ = (at_ - 1) / 2)    \
 			heap_->at[at_] = heap_->at[(at_ - 1) / 2];                                 \
 		heap_->at[at_] = rising_;                                                          \
 	})
 
-/* The earlier child of an element, or NULL. That of the first is the second earliest of all. */
+/* The earlier child of an element, or null. That of the first is the second earliest of all. */
 #define heap_child(heap, before, element)                                                          \
 	({                                                                                         \
 		size_t left_ = 2 * ((element) - (heap)->at) + 1;                                   \
-		__auto_type first_ = left_ < (heap)->len ? &(heap)->at[left_] : NULL;              \
+		auto first_ = left_ < (heap)->len ? &(heap)->at[left_] : nullptr;                  \
 		left_ + 1 < (heap)->len &&before(first_ + 1, first_) ? first_ + 1 : first_;        \
 	})
 
 /* Puts a value in the place of the earliest. */
 #define heap_replace(heap, before, value)                                                          \
 	({                                                                                         \
-		__auto_type sinking_ = (value);                                                    \
-		__auto_type hole_ = (heap)->at;                                                    \
+		auto sinking_ = (value);                                                           \
+		auto hole_ = (heap)->at;                                                           \
 		for (typeof(hole_) child_;                                                         \
 		     (child_ = heap_child(heap, before, hole_)) && before(child_, &sinking_);      \
 		     hole_ = child_)                                                               \

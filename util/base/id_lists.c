@@ -82,7 +82,7 @@ uint32_t id_lists_move(struct id_lists *lists, struct id_lists *from)
 		id_lists_release(lists);
 		id_lists_seal(from);
 		*lists = *from;
-		*from = (struct id_lists){ 0 };
+		*from = (struct id_lists){};
 		return 0;
 	}
 	vec_for_each(end, &from->ends)

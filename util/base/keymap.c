@@ -33,7 +33,7 @@ static void grow(struct keymap *map)
 	if (count > UINT32_MAX)
 		out_of_memory();
 	/* Not calloc(): a fresh page that is read before it is written faults twice. */
-	map->slots = xreallocarray(NULL, count, sizeof(*map->slots));
+	map->slots = xreallocarray(nullptr, count, sizeof(*map->slots));
 	memset(map->slots, 0, count * sizeof(*map->slots));
 	map->mask = count - 1;
 	for (size_t i = 0; i < old_count; i++)
@@ -60,9 +60,9 @@ uint32_t keymap_add(struct keymap *map, const uint64_t *key)
 	return keymap_add_sized(map, key, map->key_words);
 }
 
-static inline __attribute__((always_inline)) void add_few(struct keymap *map, const uint64_t *keys,
-							  size_t stride, size_t count,
-							  uint32_t *ids, uint32_t words)
+[[gnu::always_inline]] static inline void add_few(struct keymap *map, const uint64_t *keys,
+						  size_t stride, size_t count, uint32_t *ids,
+						  uint32_t words)
 {
 	uint32_t hashes[KEYS_IN_FLIGHT];
 	for (size_t i = 0; i < count; i++) {

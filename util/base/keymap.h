@@ -5,11 +5,10 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define KEYMAP_ABSENT UINT32_MAX
+constexpr uint32_t KEYMAP_ABSENT = UINT32_MAX;
 
 struct keymap {
 	uint32_t key_words, value_words;

@@ -32,7 +32,7 @@ static const struct option_entry *find_name(const option_entry_vec *entries, con
 	vec_for_each(entry, entries)
 		if (name && entry->spec->name && !strcmp(entry->spec->name, name))
 			return entry;
-	return NULL;
+	return nullptr;
 }
 
 static const struct option_entry *find_letter(const option_entry_vec *entries, int letter)
@@ -40,7 +40,7 @@ static const struct option_entry *find_letter(const option_entry_vec *entries, i
 	vec_for_each(entry, entries)
 		if (letter && entry->spec->letter == letter)
 			return entry;
-	return NULL;
+	return nullptr;
 }
 
 static void flatten_at(const struct option_spec *table, size_t base, option_entry_vec *entries)
@@ -60,7 +60,7 @@ void options_flatten(const struct option_spec *table, option_entry_vec *entries)
 
 void options_listed(const struct option_spec *table, option_entry_vec *entries)
 {
-	AUTO_VEC option_entry_vec all = { 0 };
+	AUTO_VEC option_entry_vec all = {};
 	options_flatten(table, &all);
 	vec_for_each(entry, &all) {
 		if (entry->spec->kind == OPTION_KIND_ABSENT || !entry->spec->help)
@@ -83,13 +83,13 @@ static void add_negation(struct parser *parser, const char *name, int code)
 		starts_with(name, "no-") ? xstrdup(name + 3) : xasprintf("no-%s", name);
 	if (!find_name(&parser->entries, opposite))
 		vec_push(&parser->longs, (struct option){ arena_strdup(&parser->names, opposite),
-							  no_argument, NULL, code });
+							  no_argument, nullptr, code });
 }
 
 static void parser_prepare(struct parser *parser, const struct command_line *line)
 {
 	text_puts(&parser->letters, line->operands_end_options ? "+:h" : ":h");
-	vec_push(&parser->longs, (struct option){ "help", no_argument, NULL, 'h' });
+	vec_push(&parser->longs, (struct option){ "help", no_argument, nullptr, 'h' });
 	for (size_t i = 0; i < parser->entries.len; i++) {
 		const struct option_spec *spec = parser->entries.at[i].spec;
 		int rule = argument_rule(spec), code = FIRST_LONG + 2 * (int)i;
@@ -98,12 +98,13 @@ static void parser_prepare(struct parser *parser, const struct command_line *lin
 			text_repeat(&parser->letters, ':', rule);
 		}
 		if (spec->name)
-			vec_push(&parser->longs, (struct option){ spec->name, rule, NULL, code });
+			vec_push(&parser->longs,
+				 (struct option){ spec->name, rule, nullptr, code });
 		if (spec->name &&
 		    (spec->kind == OPTION_KIND_FLAG || spec->kind == OPTION_KIND_CHOICE))
 			add_negation(parser, spec->name, code + 1);
 	}
-	vec_push(&parser->longs, (struct option){ 0 });
+	vec_push(&parser->longs, (struct option){});
 }
 
 static const struct option_entry *entry_of(const struct parser *parser, int code)
@@ -145,26 +146,26 @@ static struct error *store(const struct option_spec *spec, char *settings, const
 	switch (spec->kind) {
 	case OPTION_KIND_FLAG:
 		*(bool *)field = !negated;
-		return NULL;
+		return nullptr;
 	case OPTION_KIND_CHOICE:
 		*(enum choice *)field = negated ? CHOICE_NO : CHOICE_YES;
-		return NULL;
+		return nullptr;
 	case OPTION_KIND_STRING:
 		*(const char **)field = value;
-		return NULL;
+		return nullptr;
 	case OPTION_KIND_NUMBER:
 		return parse_u64(value, field)
-			       ? NULL
+			       ? nullptr
 			       : error_usage("'%s' is not a whole number such as 100", value);
 	case OPTION_KIND_REAL:
 		*(double *)field = strtod(value, &end);
 		if (end == value || (*end && strcmp(end, "%") != 0) ||
 		    !isfinite(*(double *)field) || *(double *)field < 0)
 			return error_usage("'%s' is not a number such as 2.5", value);
-		return NULL;
+		return nullptr;
 	case OPTION_KIND_LIST:
 		vec_push((string_vec *)field, value);
-		return NULL;
+		return nullptr;
 	case OPTION_KIND_CALL:
 		return spec->call(settings, value);
 	default:
@@ -185,16 +186,16 @@ static void note_given(struct command_line *line, const struct option_spec *spec
 struct error *options_parse(const struct option_spec *table, void *settings,
 			    struct command_line *line)
 {
-	AUTO(parser_release) struct parser parser = { 0 };
+	AUTO(parser_release) struct parser parser = {};
 	options_flatten(table, &parser.entries);
 	parser_prepare(&parser, line);
 
 	optind = 0;
 	for (int code; (code = getopt_long(line->argc, line->argv, text_string(&parser.letters),
-					   parser.longs.at, NULL)) != -1;) {
+					   parser.longs.at, nullptr)) != -1;) {
 		if (code == 'h') {
 			line->wants_help = true;
-			return NULL;
+			return nullptr;
 		}
 		if (code == '?')
 			return unknown_option(&parser, line->argv[optind - 1]);
@@ -214,7 +215,7 @@ struct error *options_parse(const struct option_spec *table, void *settings,
 	}
 	line->argc -= optind;
 	line->argv += optind;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_given(const struct command_line *line, const char *mode,
@@ -224,11 +225,11 @@ static struct error *check_given(const struct command_line *line, const char *mo
 	for (size_t i = 0; i < line->given_count; i++) {
 		AUTO_FREE char *word = xasprintf(" %s ", line->given[i]->name ?: "-");
 		AUTO_FREE char *name = spelling(line->given[i]);
-		if (strcmp(name, mode) != 0 && (strstr(list, word) != NULL) != allowed)
+		if (strcmp(name, mode) != 0 && (strstr(list, word) != nullptr) != allowed)
 			return error_usage("%s does not apply to %s; leave one of them out", name,
 					   mode);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *options_allow_only(const struct command_line *line, const char *mode,
@@ -244,7 +245,7 @@ struct error *options_forbid(const struct command_line *line, const char *mode, 
 
 void options_describe(const struct option_spec *table, struct text *help)
 {
-	AUTO_VEC option_entry_vec entries = { 0 };
+	AUTO_VEC option_entry_vec entries = {};
 	options_listed(table, &entries);
 	vec_for_each(entry, &entries) {
 		const struct option_spec *spec = entry->spec;

@@ -4,10 +4,10 @@
  *
  *	static const struct option_spec table[] = {
  *		{ "input", 'i', OPTION(struct settings, input), "FILE", "read FILE" },
- *		{ "quiet", 'q', OPTION(struct settings, quiet), NULL, "print no header" },
+ *		{ "quiet", 'q', OPTION(struct settings, quiet), nullptr, "print no header" },
  *		{ OPTION_GROUP(struct settings, target, target_options) },
  *		{ "gtk", OPTION_ABSENT("use --tui") },
- *		{ 0 },
+ *		{},
  *	};
  *
  * The field's type is the option's: a bool or a choice is a flag and also has --no-NAME; a const
@@ -21,7 +21,7 @@
 #include "util/base/text.h"
 
 /* A flag whose default depends on something else. */
-enum __attribute__((packed)) choice {
+enum choice : uint8_t {
 	CHOICE_UNSET,
 	CHOICE_YES,
 	CHOICE_NO,
@@ -40,16 +40,16 @@ enum option_kind {
 	OPTION_KIND_ABSENT,
 };
 
-/* Gets the struct that its table fills. `value` is NULL if the option takes none. */
+/* Gets the struct that its table fills. `value` is null if the option takes none. */
 typedef struct error *option_fn(void *settings, const char *value);
 
 struct option_spec {
-	const char *name; /* NULL if it has only a letter */
+	const char *name; /* null if it has only a letter */
 	char letter;	  /* 0 if it has only a name */
 	enum option_kind kind;
 	size_t offset;
-	const char *value; /* the value's name in the help; NULL if there is none */
-	const char *help;  /* NULL for another spelling of the entry before it */
+	const char *value; /* the value's name in the help; null if there is none */
+	const char *help;  /* null for another spelling of the entry before it */
 	/* If set, the value is optional and attached (-z3, --armnn=counters); this is the default.
 	 */
 	const char *implied;
@@ -97,7 +97,7 @@ enum {
 
 struct command_line {
 	int argc;
-	char **argv;		   /* ends with NULL; argv[0] is the command's name */
+	char **argv;		   /* ends with null; argv[0] is the command's name */
 	bool operands_end_options; /* the first operand starts another program's command line */
 	bool wants_help;	   /* result */
 	const struct option_spec *given[MOST_GIVEN_OPTIONS]; /* result: each once */

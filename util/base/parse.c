@@ -41,7 +41,7 @@ struct error *parse_percent(const char *value, double *ret)
 	*ret = strtod(value, &end);
 	if (end == value || end[strspn(end, "% ")] || !(*ret >= 0 && *ret <= 100))
 		return error_usage("'%s' is not a percentage; give a number from 0 to 100", value);
-	return NULL;
+	return nullptr;
 }
 
 static size_t plain_length(const char *list)
@@ -100,7 +100,7 @@ void parse_list(const char *list, struct arena *arena, string_vec *items)
 
 struct error *parse_names(const char *list, struct arena *arena, string_vec *names)
 {
-	AUTO_VEC string_vec items = { 0 };
+	AUTO_VEC string_vec items = {};
 	split(list, name_length, arena, &items);
 	vec_for_each(item, &items) {
 		if (!starts_with(*item, FILE_PREFIX)) {
@@ -108,7 +108,7 @@ struct error *parse_names(const char *list, struct arena *arena, string_vec *nam
 			continue;
 		}
 		const char *path = *item + strlen(FILE_PREFIX);
-		AUTO_TEXT struct text file = { 0 };
+		AUTO_TEXT struct text file = {};
 		TRY(file_read(path, &file));
 		const char *text = text_string(&file);
 		size_t known = names->len, mark = strlen(BYTE_ORDER_MARK);
@@ -117,7 +117,7 @@ struct error *parse_names(const char *list, struct arena *arena, string_vec *nam
 		if (names->len == known)
 			return error_usage("'%s' has no names; write one on each line", path);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *parse_file_names(const char *list, struct arena *arena, string_vec *names)
@@ -126,7 +126,7 @@ struct error *parse_file_names(const char *list, struct arena *arena, string_vec
 	vec_for_each(name, names)
 		if (**name == '/')
 			*name = basename(*name);
-	return NULL;
+	return nullptr;
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -155,7 +155,7 @@ struct error *parse_ranges(const char *list, u32_vec *ret)
 		if (!kept || *number != ret->at[kept - 1])
 			ret->at[kept++] = *number;
 	ret->len = kept;
-	return NULL;
+	return nullptr;
 }
 
 bool ranges_contain(const u32_vec *sorted, uint32_t number)

@@ -28,7 +28,7 @@ static void *tick(void *argument)
 	}
 	if (seconds)
 		fputs(WIPE_LINE, stderr);
-	return NULL;
+	return nullptr;
 }
 
 void progress_begin(struct progress *progress, const char *doing)
@@ -37,7 +37,7 @@ void progress_begin(struct progress *progress, const char *doing)
 	/* A terminal that is not in line mode belongs to a browser or a pager. */
 	struct termios terminal;
 	if (!tcgetattr(STDERR_FILENO, &terminal) && terminal.c_lflag & ICANON)
-		progress->running = !pthread_create(&progress->thread, NULL, tick, progress);
+		progress->running = !pthread_create(&progress->thread, nullptr, tick, progress);
 }
 
 void progress_end(struct progress *progress)
@@ -48,6 +48,6 @@ void progress_end(struct progress *progress)
 	progress->stopping = true;
 	pthread_cond_signal(&progress->stop);
 	pthread_mutex_unlock(&progress->lock);
-	pthread_join(progress->thread, NULL);
+	pthread_join(progress->thread, nullptr);
 	progress->running = false;
 }

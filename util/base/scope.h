@@ -23,7 +23,7 @@
 #define STEAL(pointer)                                                                             \
 	({                                                                                         \
 		typeof(pointer) stolen_ = (pointer);                                               \
-		(pointer) = NULL;                                                                  \
+		(pointer) = nullptr;                                                               \
 		stolen_;                                                                           \
 	})
 

@@ -23,7 +23,7 @@ static void sort_few(struct ranked *items, size_t count)
 
 static void scatter(const struct ranked *from, struct ranked *to, size_t count, unsigned int shift)
 {
-	size_t next[DIGITS] = { 0 };
+	size_t next[DIGITS] = {};
 	for (size_t i = 0; i < count; i++)
 		next[(from[i].key >> shift) % DIGITS]++;
 	for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
@@ -50,7 +50,7 @@ void sort_ranked(struct ranked *items, size_t count)
 	if (!descents)
 		return;
 
-	AUTO_FREE struct ranked *spare = xreallocarray(NULL, count, sizeof(*spare));
+	AUTO_FREE struct ranked *spare = xreallocarray(nullptr, count, sizeof(*spare));
 	struct ranked *from = items, *to = spare;
 	while (varying) {
 		unsigned int shift = __builtin_ctzll(varying);
@@ -80,10 +80,10 @@ struct run {
 
 void rank_strings(const char *const *strings, size_t count, uint32_t *ranks)
 {
-	AUTO_FREE struct ranked *items = xreallocarray(NULL, count, sizeof(*items));
+	AUTO_FREE struct ranked *items = xreallocarray(nullptr, count, sizeof(*items));
 	for (size_t i = 0; i < count; i++)
 		items[i].value = i;
-	AUTO_VEC VEC(struct run) runs = { 0 };
+	AUTO_VEC VEC(struct run) runs = {};
 	vec_push(&runs, (struct run){ 0, count, 0 });
 	while (runs.len) {
 		struct run run = runs.at[--runs.len];

@@ -5,7 +5,7 @@
 
 struct suggestion {
 	const char *typed;
-	const char *best; /* NULL while nothing offered is near */
+	const char *best; /* null while nothing offered is near */
 	size_t distance;
 };
 

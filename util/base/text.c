@@ -116,7 +116,7 @@ static size_t plain_prefix(const char *string)
 static size_t next_printable(const char *string, int *columns)
 {
 	wchar_t wide;
-	size_t length = mbrtowc(&wide, string, strnlen(string, 4), &(mbstate_t){ 0 });
+	size_t length = mbrtowc(&wide, string, strnlen(string, 4), &(mbstate_t){});
 	*columns = length <= 4 ? wcwidth(wide) : -1;
 	return *columns < 0 ? 0 : length;
 }

@@ -38,9 +38,9 @@ static inline void text_putc(struct text *text, char c)
 
 /* Appends nothing for a negative count. */
 void text_repeat(struct text *text, char c, long count);
-__attribute__((format(printf, 2, 3))) void text_printf(struct text *text, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void text_vprintf(struct text *text, const char *format,
-							va_list args);
+[[gnu::format(printf, 2, 3)]] void text_printf(struct text *text, const char *format, ...);
+[[gnu::format(printf, 2, 0)]] void text_vprintf(struct text *text, const char *format,
+						va_list args);
 void text_add_decimal(struct text *text, uint64_t value, int width);
 void text_add_signed(struct text *text, int64_t value, int width);
 void text_add_hex(struct text *text, uint64_t value, int width);

@@ -1,7 +1,6 @@
 /* A growing array of any type. All zeros is an empty one. Growth moves the elements. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +25,7 @@ typedef VEC(const char *) string_vec;
 /* Makes room for `more` elements after the last. */
 #define vec_reserve(vec, more)                                                                     \
 	({                                                                                         \
-		__auto_type grown_ = (vec);                                                        \
+		auto grown_ = (vec);                                                               \
 		size_t needed_ = grown_->len + (more);                                             \
 		if (__builtin_expect(needed_ > grown_->cap, 0)) {                                  \
 			grown_->cap = MAX(needed_, 2 * grown_->cap + 4);                           \
@@ -37,7 +36,7 @@ typedef VEC(const char *) string_vec;
 /* Appends a value, and gives a pointer to it. */
 #define vec_push(vec, ...)                                                                         \
 	({                                                                                         \
-		__auto_type pushed_ = (vec);                                                       \
+		auto pushed_ = (vec);                                                              \
 		typeof(*pushed_->at) value_ = (__VA_ARGS__);                                       \
 		vec_reserve(pushed_, 1);                                                           \
 		pushed_->at[pushed_->len] = value_;                                                \
@@ -46,7 +45,7 @@ typedef VEC(const char *) string_vec;
 
 #define vec_append(vec, elements, count)                                                           \
 	({                                                                                         \
-		__auto_type longer_ = (vec);                                                       \
+		auto longer_ = (vec);                                                              \
 		size_t count_ = (count);                                                           \
 		vec_reserve(longer_, count_);                                                      \
 		if (count_)                                                                        \
@@ -58,7 +57,7 @@ typedef VEC(const char *) string_vec;
 /* Sets the length. New elements are zero. */
 #define vec_resize(vec, length)                                                                    \
 	({                                                                                         \
-		__auto_type sized_ = (vec);                                                        \
+		auto sized_ = (vec);                                                               \
 		size_t length_ = (length);                                                         \
 		if (length_ > sized_->len) {                                                       \
 			vec_reserve(sized_, length_ - sized_->len);                                \
@@ -70,11 +69,11 @@ typedef VEC(const char *) string_vec;
 
 #define vec_last(vec) (&(vec)->at[(vec)->len - 1])
 
-#define vec_release(vec) (free((vec)->at), (vec)->at = NULL, (vec)->len = (vec)->cap = 0)
+#define vec_release(vec) (free((vec)->at), (vec)->at = nullptr, (vec)->len = (vec)->cap = 0)
 
 /* Declares `item` as a pointer to each element in turn. */
 #define vec_for_each(item, vec)                                                                    \
-	for (__auto_type item = (vec)->at; item && item < (vec)->at + (vec)->len; item++)
+	for (auto item = (vec)->at; item && item < (vec)->at + (vec)->len; item++)
 
 #define vec_sort(vec, compare)                                                                     \
 	((vec)->len ? qsort((vec)->at, (vec)->len, sizeof(*(vec)->at), compare) : (void)0)

@@ -33,7 +33,7 @@ struct crew {
 
 unsigned int workers_count(void)
 {
-	long count = strtol(getenv("PERCH_THREADS") ?: "", NULL, 10);
+	long count = strtol(getenv("PERCH_THREADS") ?: "", nullptr, 10);
 	if (count <= 0) {
 		cpu_set_t cpus;
 		count = sched_getaffinity(0, sizeof(cpus), &cpus) ? MOST_WORKERS : CPU_COUNT(&cpus);
@@ -65,7 +65,7 @@ static void *serve(void *argument)
 			pthread_cond_wait(&crew->changed, &crew->lock);
 		seen = crew->loops;
 		if (crew->ending)
-			return NULL;
+			return nullptr;
 		if (!crew->open)
 			continue;
 		crew->busy++;
@@ -103,7 +103,7 @@ void crew_run(struct crew *crew, size_t items, work_fn *work, void *context)
 		announce(crew, false);
 	/* A thread that cannot start leaves its share to the others. */
 	while (crew->started + 1 < MIN(crew->size, items) &&
-	       !pthread_create(&crew->threads[crew->started], NULL, serve, crew))
+	       !pthread_create(&crew->threads[crew->started], nullptr, serve, crew))
 		crew->started++;
 	take_items(crew, 0);
 
@@ -118,7 +118,7 @@ void crew_destroy(struct crew *crew)
 {
 	announce(crew, true);
 	while (crew->started)
-		pthread_join(crew->threads[--crew->started], NULL);
+		pthread_join(crew->threads[--crew->started], nullptr);
 	free(crew);
 }
 
@@ -158,7 +158,7 @@ int thread_start_without_signals(pthread_t *thread, void *(*run)(void *), void *
 	sigdelset(&blocked, SIGBUS);
 	sigdelset(&blocked, SIGSEGV);
 	pthread_sigmask(SIG_SETMASK, &blocked, &before);
-	int code = pthread_create(thread, NULL, run, argument);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	int code = pthread_create(thread, nullptr, run, argument);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	return code;
 }

@@ -16,12 +16,12 @@ struct part_slot {
 
 struct error *binary_supply_open(const char *recording, struct binary_supply **ret)
 {
-	struct bundle *bundle = NULL;
+	struct bundle *bundle = nullptr;
 	if (recording)
 		TRY(bundle_open(recording, &bundle));
 	*ret = xcalloc(1, sizeof(**ret));
 	(*ret)->bundle = bundle;
-	return NULL;
+	return nullptr;
 }
 
 void binary_supply_close(struct binary_supply *supply)
@@ -127,7 +127,7 @@ void *binary_part(struct binary *binary, const struct binary_part *part)
 
 void binary_set_trouble(struct binary *binary, const char *format, ...)
 {
-	AUTO_TEXT struct text reason = { 0 };
+	AUTO_TEXT struct text reason = {};
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&reason, format, args);

@@ -9,21 +9,19 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 #include "util/base/error.h"
 #include "util/data/build_id.h"
 
 /* What the binaries of one recording share: its bundle, and the state of debuginfod's servers. */
 struct binary_supply;
 
-/* `recording` is the path of a recording or a bundle, or NULL. */
+/* `recording` is the path of a recording or a bundle, or null. */
 struct error *binary_supply_open(const char *recording, struct binary_supply **ret);
 void binary_supply_close(struct binary_supply *supply);
 /* A hint. Types need DWARF decompressed whole, so lines need not decompress it a second time. */
 void binary_supply_expect_types(struct binary_supply *supply);
 
-/* How the user wants files to be found. NULL means the default. */
+/* How the user wants files to be found. null means the default. */
 struct binary_options {
 	const char *symfs;
 	const char *vmlinux;
@@ -57,7 +55,7 @@ struct binary_origin {
 	const char *anchor;
 	uint64_t anchor_address;
 	uint64_t size;			   /* of a ksymbol */
-	const char *os_release, *hostname; /* of the recording; NULL if unknown */
+	const char *os_release, *hostname; /* of the recording; null if unknown */
 	struct binary *kernel;		   /* for a module */
 };
 
@@ -88,7 +86,7 @@ uint64_t binary_jit_bytes(const struct binary *binary);
 
 /* Loads the symbols now, so that several binaries can load in parallel. Optional. */
 void binary_load_symbols(struct binary *binary);
-/* The function at an offset, or NULL. It lasts as long as the binary, and its address is unique. */
+/* The function at an offset, or null. It lasts as long as the binary, and its address is unique. */
 const struct symbol *binary_symbol(struct binary *binary, uint64_t offset);
 /*
  * JIT code can use an address again. This gives the offset of the code that was there at a time,
@@ -101,5 +99,5 @@ const char *binary_symbol_name(struct binary *binary, const struct symbol *symbo
 /* Every function, by rising start. JIT code that has been replaced is included. */
 const struct symbol *binary_symbols(struct binary *binary, size_t *count);
 
-/* Why the binary has no symbols or few, with the cure; NULL if nothing is known to be wrong. */
+/* Why the binary has no symbols or few, with the cure; null if nothing is known to be wrong. */
 const char *binary_trouble(struct binary *binary);

@@ -7,7 +7,7 @@
 #include "util/base/file.h"
 #include "util/base/strtab.h"
 
-static const char magic[8] = "PERCHBN1";
+[[gnu::nonstring]] static const char magic[8] = "PERCHBN1";
 
 enum {
 	FILE_ALIGNMENT = 64,
@@ -43,14 +43,14 @@ static bool read_index(struct bundle *bundle)
 
 struct error *bundle_open(const char *path, struct bundle **ret)
 {
-	*ret = NULL;
+	*ret = nullptr;
 	AUTO_CLOSE int fd = open_regular(path, 0);
 	off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
 	char last[sizeof(magic)];
 	if (size < TRAILER_SIZE ||
 	    pread(fd, last, sizeof(last), size - sizeof(last)) != sizeof(last) ||
 	    memcmp(last, magic, sizeof(magic)) != 0)
-		return NULL;
+		return nullptr;
 
 	AUTO(bundle_drop) struct bundle *bundle = xcalloc(1, sizeof(*bundle));
 	if (!blob_map(fd, &bundle->blob))
@@ -61,7 +61,7 @@ struct error *bundle_open(const char *path, struct bundle **ret)
 			"'perch archive' again",
 			path);
 	*ret = STEAL(bundle);
-	return NULL;
+	return nullptr;
 }
 
 void bundle_close(struct bundle *bundle)
@@ -105,8 +105,8 @@ struct error *bundle_write(int fd, struct blob recording, const bundle_file_vec 
 	uint64_t position = 0;
 	TRY(write_padded(fd, recording, &position));
 
-	AUTO(strtab_release) struct strtab keys = { 0 };
-	AUTO_TEXT struct text index = { 0 };
+	AUTO(strtab_release) struct strtab keys = {};
+	AUTO_TEXT struct text index = {};
 	*written = 0;
 	vec_for_each(file, files) {
 		if (strtab_add(&keys, file->key) < *written)

@@ -16,12 +16,12 @@ typedef VEC(struct bundle_file) bundle_file_vec;
 
 struct bundle;
 
-/* Gives NULL, and no error, if the path is anything but a bundle. */
+/* Gives null, and no error, if the path is anything but a bundle. */
 struct error *bundle_open(const char *path, struct bundle **ret);
 void bundle_close(struct bundle *bundle);
 DEFINE_DROP(bundle, bundle_close)
 
-/* The bytes are borrowed from the bundle, which may be NULL. */
+/* The bytes are borrowed from the bundle, which may be null. */
 bool bundle_find(const struct bundle *bundle, const char *key, struct blob *ret);
 /* What the bundle was made from. */
 struct blob bundle_recording(const struct bundle *bundle);

@@ -24,14 +24,14 @@ static char *cache_root(const char *directory)
 	if (directory && *directory)
 		return xstrdup(directory);
 	const char *home = getenv("HOME");
-	return home && *home ? xasprintf("%s/.debug", home) : NULL;
+	return home && *home ? xasprintf("%s/.debug", home) : nullptr;
 }
 
 char *cache_path(const char *directory, const struct build_id *id, const char *name)
 {
 	AUTO_FREE char *root = cache_root(directory);
 	if (!root || id->size < 2)
-		return NULL;
+		return nullptr;
 	struct build_id_text text = build_id_text(id);
 	return xasprintf("%s/.build-id/%.2s/%s/%s", root, text.hex, text.hex + 2, name);
 }
@@ -64,11 +64,11 @@ static int open_below(int root, const char *path)
 static struct error *copy_file(int from, int to)
 {
 	if (!ioctl(to, FICLONE, from))
-		return NULL;
+		return nullptr;
 	for (off_t at = 0;;) {
 		ssize_t sent = sendfile(to, from, &at, 1 << 30);
 		if (!sent)
-			return NULL;
+			return nullptr;
 		if (sent < 0 && errno != EINTR)
 			return error_errno(errno, "cannot copy it");
 	}
@@ -82,7 +82,7 @@ static struct error *fill(int fd, const struct addition *addition)
 	struct build_id copied;
 	if (!build_id_of_file(fd, &copied) || !build_id_same(&copied, addition->id))
 		return error_format("it has changed since it was mapped");
-	return NULL;
+	return nullptr;
 }
 
 /* A name for what is being made. Thread ids repeat among containers that share a cache. */
@@ -94,7 +94,7 @@ static char *unfinished_name(void)
 static struct error *finish(int folder, const char *unfinished, const char *name)
 {
 	if (!renameat(folder, unfinished, folder, name))
-		return NULL;
+		return nullptr;
 	struct error *error = error_errno(errno, "cannot create '%s'", name);
 	unlinkat(folder, unfinished, 0);
 	return error;
@@ -157,7 +157,7 @@ struct error *cache_add_file(const char *directory, int fd, const char *path,
 			     const struct build_id *id)
 {
 	if (is_cached(directory, id, "elf"))
-		return NULL;
+		return nullptr;
 	return add(directory, &(struct addition){ path, "elf", id, fd });
 }
 
@@ -165,7 +165,7 @@ struct error *cache_add_vdso(const char *directory)
 {
 	struct build_id id;
 	if (!build_id_of_vdso(&id) || is_cached(directory, &id, "vdso"))
-		return NULL;
+		return nullptr;
 	struct addition addition = { "[vdso]", "vdso", &id, -1 };
 	addition.blob.bytes = running_vdso(&addition.blob.size);
 	return add(directory, &addition);
@@ -177,7 +177,7 @@ static bool shows_addresses(void)
 	AUTO(stream_drop) FILE *stream = fopen("/proc/kallsyms", "re");
 	char line[1024];
 	for (int i = 0; i < 64 && stream && fgets(line, sizeof(line), stream); i++)
-		if (strtoull(line, NULL, 16))
+		if (strtoull(line, nullptr, 16))
 			return true;
 	return false;
 }
@@ -186,8 +186,8 @@ struct error *cache_add_kallsyms(const char *directory)
 {
 	struct build_id id;
 	if (!build_id_of_kernel(&id) || is_cached(directory, &id, "kallsyms") || !shows_addresses())
-		return NULL;
-	AUTO(blob_release) struct blob symbols = { 0 };
+		return nullptr;
+	AUTO(blob_release) struct blob symbols = {};
 	if (!blob_open("/proc/kallsyms", &symbols))
 		return error_errno(errno, "cannot read '/proc/kallsyms'");
 	return add(directory,

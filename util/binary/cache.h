@@ -3,7 +3,7 @@
  * that folder from DIRECTORY/.build-id/. Entries are private copies, and appear whole or not at
  * all. Adding what is already there costs one stat().
  *
- * A NULL `directory` means $PERF_BUILDID_DIR, else ~/.debug.
+ * A null `directory` means $PERF_BUILDID_DIR, else ~/.debug.
  */
 #pragma once
 
@@ -18,5 +18,5 @@ struct error *cache_add_vdso(const char *directory);
 /* The running kernel's symbols, unless their addresses are hidden. Takes about 50 ms, once. */
 struct error *cache_add_kallsyms(const char *directory);
 
-/* Where the file `name` of an entry would be, to be freed; NULL if there is no cache. */
+/* Where the file `name` of an entry would be, to be freed; null if there is no cache. */
 char *cache_path(const char *directory, const struct build_id *id, const char *name);

@@ -15,13 +15,13 @@ static bool helper_access(struct binary *binary, const struct arch *arch, uint64
 			  struct insn_access *ret)
 {
 	const struct symbol *symbol =
-		arch->insn->helper_access ? binary_symbol(binary, offset) : NULL;
+		arch->insn->helper_access ? binary_symbol(binary, offset) : nullptr;
 	return symbol && arch->insn->helper_access(symbol->name, ret);
 }
 
 bool binary_is_helper(struct binary *binary, const struct arch *arch, uint64_t offset)
 {
-	return helper_access(binary, arch, offset, &(struct insn_access){ 0 });
+	return helper_access(binary, arch, offset, &(struct insn_access){});
 }
 
 static void adopt_helper(struct binary *binary, const struct arch *arch, struct insn *insn)
@@ -97,8 +97,8 @@ static struct code_links links_of(const struct code *code, size_t offset, struct
 static struct code *decode(struct code code, enum code_detail detail, struct outline_memo *memo)
 {
 	const struct insn_ops *ops = code.arch->insn;
-	VEC(struct code_links) links = { 0 };
-	VEC(struct insn) insns = { 0 };
+	VEC(struct code_links) links = {};
+	VEC(struct insn) insns = {};
 	vec_reserve(&links, code.size / 4 + 1);
 	vec_reserve(&insns, detail == CODE_WHOLE ? links.cap : 0);
 	for (size_t at = 0; at < code.size;) {
@@ -129,8 +129,8 @@ struct code *code_decode(const struct arch *arch, const uint8_t *bytes, size_t s
 			 uint64_t address, enum code_detail detail)
 {
 	AUTO_FREE struct outline_memo *memo =
-		size >= WORTH_A_MEMO ? xcalloc(1, sizeof(*memo)) : NULL;
-	return decode((struct code){ arch, NULL, address, size, bytes }, detail, memo);
+		size >= WORTH_A_MEMO ? xcalloc(1, sizeof(*memo)) : nullptr;
+	return decode((struct code){ arch, nullptr, address, size, bytes }, detail, memo);
 }
 
 void code_free(struct code *code)
@@ -216,12 +216,12 @@ static void destroy_outlining(struct outlining *outlining)
 
 DEFINE_BINARY_PART(outlining_of, struct outlining, create_outlining, destroy_outlining)
 
-/* NULL until the binary has had enough code outlined to repay the memory. */
+/* null until the binary has had enough code outlined to repay the memory. */
 static struct outline_memo *memo_for(struct binary *binary, uint64_t size)
 {
 	struct outlining *outlining = outlining_of(binary);
 	if (atomic_fetch_add(&outlining->bytes, size) + size < WORTH_A_MEMO)
-		return NULL;
+		return nullptr;
 	if (once_begin(&outlining->made)) {
 		outlining->memo = xcalloc(1, sizeof(*outlining->memo));
 		once_end(&outlining->made);
@@ -236,10 +236,10 @@ static struct code *decode_range(struct binary *binary, uint64_t address, uint64
 	struct cursor bytes = binary_bytes(binary, address);
 	size = MIN(size, bytes.left);
 	if (!arch || !arch->insn || !size || size > CODE_MOST_BYTES)
-		return NULL;
+		return nullptr;
 	return decode((struct code){ arch, binary, address, size, bytes.at }, detail,
 		      detail == CODE_OUTLINE && arch->insn->outline ? memo_for(binary, size)
-								    : NULL);
+								    : nullptr);
 }
 
 struct code *binary_decode_range(struct binary *binary, uint64_t address, uint64_t size)
@@ -283,7 +283,7 @@ const struct code *binary_code(struct binary *binary, uint64_t offset)
 {
 	uint64_t address, size;
 	if (!binary_function_bounds(binary, offset, &address, &size))
-		return NULL;
+		return nullptr;
 	struct once_slot *slot = once_map_slot(outlines_of(binary), KEY(address, size));
 	if (once_begin(&slot->made)) {
 		slot->value = decode_range(binary, address, size, CODE_OUTLINE);

@@ -7,7 +7,7 @@
 #include "arch/insn.h"
 #include "util/binary/binary.h"
 
-#define CODE_NO_INDEX UINT32_MAX
+constexpr uint32_t CODE_NO_INDEX = UINT32_MAX;
 
 enum {
 	CODE_MOST_BYTES = 2 << 20, /* a longer function is not decoded */
@@ -25,12 +25,12 @@ struct code_links {
 
 struct code {
 	const struct arch *arch;
-	struct binary *binary; /* NULL for bytes from elsewhere */
+	struct binary *binary; /* null for bytes from elsewhere */
 	uint64_t address, size;
 	const uint8_t *bytes;
 	uint32_t count;
 	struct code_links *links; /* for each instruction */
-	struct insn *insns;	  /* likewise; NULL in an outline */
+	struct insn *insns;	  /* likewise; null in an outline */
 };
 
 enum code_detail {
@@ -40,7 +40,7 @@ enum code_detail {
 
 /*
  * The outline of the function that holds an offset. It is made once, lasts as long as the binary,
- * and may be asked for on any thread. NULL if the function has no bytes, no boundary or no decoder.
+ * and may be asked for on any thread. null if the function has no bytes, no boundary or no decoder.
  */
 const struct code *binary_code(struct binary *binary, uint64_t offset);
 

@@ -10,13 +10,13 @@ enum {
 	LEAST_MAPPED = 1 << 20, /* the kernel maps far more than what is read */
 };
 
-/* An offset less its address: for the kernel, how far KASLR moved it. NULL if that is unknown. */
+/* An offset less its address: for the kernel, how far KASLR moved it. null if that is unknown. */
 static uint64_t *find_kernel_shift(struct binary *binary)
 {
 	const struct binary_origin *origin = &binary->origin;
 	const struct elf_file *file = binary_main_file(binary);
 	if (!file)
-		return NULL;
+		return nullptr;
 	if (origin->kind == BINARY_MODULE)
 		return xmemdup(&(uint64_t){ -(uint64_t)MODULE_START }, sizeof(uint64_t));
 	if (!origin->anchor || !origin->anchor_address)
@@ -30,7 +30,7 @@ static uint64_t *find_kernel_shift(struct binary *binary)
 		if (!strcmp(name, origin->anchor))
 			return xmemdup(&(uint64_t){ origin->anchor_address - symbol.st_value },
 				       sizeof(uint64_t));
-	return NULL;
+	return nullptr;
 }
 
 DEFINE_BINARY_PART(kernel_shift, uint64_t, find_kernel_shift, free)
@@ -67,7 +67,7 @@ bool binary_offset(struct binary *binary, uint64_t address, uint64_t *ret)
 struct cursor binary_bytes(struct binary *binary, uint64_t address)
 {
 	const struct elf_file *file = binary_main_file(binary);
-	return file ? elf_file_bytes(file, address) : (struct cursor){ 0 };
+	return file ? elf_file_bytes(file, address) : (struct cursor){};
 }
 
 static bool read_section(const struct elf_file *file, const char *name, struct section *ret)
@@ -107,5 +107,5 @@ uint16_t binary_machine(struct binary *binary)
 Elf *binary_elf(struct binary *binary)
 {
 	const struct elf_file *file = binary_main_file(binary);
-	return file ? file->elf : NULL;
+	return file ? file->elf : nullptr;
 }

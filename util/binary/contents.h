@@ -1,7 +1,7 @@
 /*
  * What a binary's files hold. An *address* here is a virtual address as the file was linked, which
  * is what symbols, DWARF and unwind tables use. Every function may be called on any thread, and
- * what it gives lasts as long as the binary. A binary with no usable file gives false, 0 or NULL.
+ * what it gives lasts as long as the binary. A binary with no usable file gives false, 0 or null.
  */
 #pragma once
 

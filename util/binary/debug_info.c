@@ -117,7 +117,7 @@ static void open_view(const struct elf_file *file, enum dwarf_need need, struct 
 {
 	if (!file || file->swap)
 		return;
-	struct cursor contents[KNOWN_SECTIONS] = { 0 };
+	struct cursor contents[KNOWN_SECTIONS] = {};
 	for (size_t i = 0; i < KNOWN_SECTIONS; i++)
 		if (known_sections[i].need == need)
 			contents[i] = elf_file_read_named(file, known_sections[i].name);
@@ -126,8 +126,8 @@ static void open_view(const struct elf_file *file, enum dwarf_need need, struct 
 	for (size_t i = 0; i < KNOWN_SECTIONS; i++) {
 		/* libdw asks for one or the other, depending on its version. */
 		Elf_Scn *section = elf_getscn(view->elf, FIRST_SECTION + i);
-		point_at(elf_getdata(section, NULL), contents[i]);
-		point_at(elf_rawdata(section, NULL), contents[i]);
+		point_at(elf_getdata(section, nullptr), contents[i]);
+		point_at(elf_rawdata(section, nullptr), contents[i]);
 	}
 }
 
@@ -140,7 +140,7 @@ static void open_pool(struct binary *binary, enum dwarf_need need, struct dwarf_
 		file = binary_debug_file(binary);
 	if (!elf_file_section(file, essential))
 		return;
-	const struct elf_file *alt = frames ? NULL : binary_alt_file(binary);
+	const struct elf_file *alt = frames ? nullptr : binary_alt_file(binary);
 	unpack_needed(file, alt, need);
 	open_view(file, need, &pool->main);
 	open_view(alt, need, &pool->alt);
@@ -169,7 +169,7 @@ DEFINE_BINARY_PART(pools_part, struct dwarf_pools, create_pools, destroy_pools)
 
 static Dwarf *open_handle(struct dwarf_pool *pool, const struct view *view)
 {
-	Dwarf *dwarf = view->elf ? dwarf_begin_elf(view->elf, DWARF_C_READ, NULL) : NULL;
+	Dwarf *dwarf = view->elf ? dwarf_begin_elf(view->elf, DWARF_C_READ, nullptr) : nullptr;
 	if (dwarf)
 		vec_push(&pool->all, dwarf);
 	return dwarf;
@@ -192,7 +192,7 @@ struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need nee
 	if (pool->idle.len)
 		return (struct dwarf_loan){ pool->idle.at[--pool->idle.len], pool };
 	Dwarf *dwarf = open_handle(pool, &pool->main);
-	Dwarf *alt = dwarf ? open_handle(pool, &pool->alt) : NULL;
+	Dwarf *alt = dwarf ? open_handle(pool, &pool->alt) : nullptr;
 	if (alt)
 		dwarf_setalt(dwarf, alt);
 	return (struct dwarf_loan){ dwarf, pool };
@@ -212,7 +212,7 @@ bool dwarf_loan_unit(const struct dwarf_loan *loan, uint64_t unit, Dwarf_Die *re
 		return false;
 	uint8_t type;
 	Dwarf_Die split;
-	if (!dwarf_cu_info(ret->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+	if (!dwarf_cu_info(ret->cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) &&
 	    type == DW_UT_skeleton && split.cu)
 		*ret = split;
 	return true;

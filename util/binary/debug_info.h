@@ -17,7 +17,7 @@ enum dwarf_need {
 };
 
 struct dwarf_loan {
-	Dwarf *dwarf; /* NULL if the binary has no DWARF */
+	Dwarf *dwarf; /* null if the binary has no DWARF */
 	struct dwarf_pool *pool;
 };
 
@@ -28,7 +28,7 @@ void binary_prepare_dwarf(struct binary *binary, enum dwarf_need need);
 struct dwarf_loan binary_borrow_dwarf(struct binary *binary, enum dwarf_need need);
 void dwarf_loan_return(struct dwarf_loan *loan);
 
-#define NO_UNIT UINT64_MAX
+constexpr uint64_t NO_UNIT = UINT64_MAX;
 
 /* The offset of the entry of the compilation unit that has the code at an address, or NO_UNIT. */
 uint64_t binary_unit_at(struct binary *binary, uint64_t address);

@@ -28,7 +28,7 @@ bool build_id_in_notes(const void *notes, size_t size, bool swap, struct build_i
 
 static bool build_id_of_blob(struct blob blob, struct build_id *ret)
 {
-	AUTO(elf_file_drop) struct elf_file *file = elf_file_create(blob, NULL);
+	AUTO(elf_file_drop) struct elf_file *file = elf_file_create(blob, nullptr);
 	if (!file || !file->build_id.size)
 		return false;
 	*ret = file->build_id;
@@ -44,7 +44,7 @@ bool build_id_of_file(int fd, struct build_id *ret)
 static bool build_id_in_sysfs(const char *name, struct build_id *ret)
 {
 	AUTO_FREE char *path = xasprintf("%s/%s", sysfs_root(), name);
-	AUTO_TEXT struct text notes = { 0 };
+	AUTO_TEXT struct text notes = {};
 	AUTO(error_drop) struct error *error = file_read(path, &notes);
 	return !error && build_id_in_notes(notes.at, notes.len, false, ret);
 }
@@ -83,7 +83,7 @@ bool build_id_same(const struct build_id *a, const struct build_id *b)
 struct build_id_text build_id_text(const struct build_id *id)
 {
 	static const char digits[] = "0123456789abcdef";
-	struct build_id_text text = { 0 };
+	struct build_id_text text = {};
 	for (size_t i = 0; i < MIN(id->size, sizeof(id->bytes)); i++) {
 		text.hex[2 * i] = digits[id->bytes[i] >> 4];
 		text.hex[2 * i + 1] = digits[id->bytes[i] & 15];

@@ -7,7 +7,7 @@
 #include "util/binary/bundle.h"
 
 struct binary_supply {
-	struct bundle *bundle; /* or NULL */
+	struct bundle *bundle; /* or null */
 	atomic_bool servers_failed, expects_types;
 };
 

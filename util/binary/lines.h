@@ -5,13 +5,13 @@
 
 /* One level of source at an address. Strings last as long as the binary, and are not escaped. */
 struct source_frame {
-	const char *function; /* demangled; NULL for the outermost, which the symbol names */
-	const char *file;     /* NULL if unknown */
+	const char *function; /* demangled; null for the outermost, which the symbol names */
+	const char *file;     /* null if unknown */
 	uint32_t line;
-	const struct source_frame *caller; /* what this was inlined into; NULL for the outermost */
+	const struct source_frame *caller; /* what this was inlined into; null for the outermost */
 };
 
-/* The innermost source frame at an offset, or NULL. The answer is remembered. */
+/* The innermost source frame at an offset, or null. The answer is remembered. */
 const struct source_frame *binary_source(struct binary *binary, uint64_t offset);
 
 /* Whether binary_source() can give anything. Cheap. */

@@ -17,7 +17,7 @@ struct once_map {
 	void (*destroy)(void *value);
 };
 
-/* `destroy` is not called for NULL. */
+/* `destroy` is not called for null. */
 struct once_map *once_map_create(uint32_t key_words, void (*destroy)(void *value));
 void once_map_destroy(struct once_map *map);
 

@@ -230,10 +230,10 @@ static struct flags flags_after(const struct insn_ops *ops, const struct insn_co
 	uint64_t left, right = compare->constant;
 	struct insn_sum operand = sum_of(compare->left, 0);
 	if (!compare->size || !evaluate(&operand, registers, &left))
-		return (struct flags){ 0 };
+		return (struct flags){};
 	operand.base = compare->right;
 	if (compare->right != ARCH_NO_REG && !evaluate(&operand, registers, &right))
-		return (struct flags){ 0 };
+		return (struct flags){};
 	struct insn_flags flags = insn_compared(compare, left, right), other = flags;
 	other.borrow ^= compare->carry_differs;
 	other.parity = true;
@@ -277,7 +277,7 @@ static bool decide(const struct insn_ops *ops, const struct insn *insn,
 static struct flags sampled_flags(const struct arch *arch, const struct registers *registers)
 {
 	if (arch->flags == ARCH_NO_REG || !(registers->known & REG_BIT(arch->flags)))
-		return (struct flags){ 0 };
+		return (struct flags){};
 	return (struct flags){ registers->values[arch->flags], true,
 			       registers->values[arch->flags] };
 }

@@ -24,7 +24,7 @@ struct code_notes {
 	struct noted_insn {
 		const struct code_links *of;
 		struct insn insn;
-	} * insns;
+	} *insns;
 	struct keymap branches;
 };
 

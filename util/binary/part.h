@@ -14,8 +14,8 @@ void *binary_part(struct binary *binary, const struct binary_part *part);
 /*
  * Defines `static type *getter(struct binary *)`, which any thread may call, from
  *
- *	type *create(struct binary *binary);	may give NULL, and may use other parts
- *	void destroy(type *state);		not called for NULL
+ *	type *create(struct binary *binary);	may give null, and may use other parts
+ *	void destroy(type *state);		not called for null
  *
  * A part is destroyed before those that its `create` used.
  */

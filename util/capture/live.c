@@ -16,7 +16,7 @@ static void *record(void *argument)
 	struct live_recording *live = argument;
 	struct record_result result;
 	live->error = record_run(live->options, &live->job, &result);
-	return NULL;
+	return nullptr;
 }
 
 struct error *live_recording_start(struct live_recording *live, struct record_options *options,
@@ -37,13 +37,13 @@ struct error *live_recording_start(struct live_recording *live, struct record_op
 	}
 	stop = -1;
 	*ret = ends[0];
-	return NULL;
+	return nullptr;
 }
 
 struct error *live_recording_stop(struct live_recording *live)
 {
 	eventfd_write(live->job.stop_fd, 1);
-	pthread_join(live->thread, NULL);
+	pthread_join(live->thread, nullptr);
 	close(live->job.stop_fd);
 	return live->error;
 }

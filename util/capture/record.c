@@ -19,7 +19,7 @@ static void close_events(struct recorder *recorder)
 {
 	rings_unmap(&recorder->rings);
 	counters_drop(&recorder->counters);
-	recorder->counters = NULL;
+	recorder->counters = nullptr;
 }
 
 static void session_release(struct session *session)
@@ -47,7 +47,7 @@ static void session_release(struct session *session)
 
 static void gather_parts(struct session *session)
 {
-	/* Each is NULL unless the options ask for it. */
+	/* Each is null unless the options ask for it. */
 	struct recorder_part *parts[] = { armnn_part_create(session->recorder.options),
 					  spe_part_create(session->recorder.options),
 					  call_graph_part_create(session->recorder.options) };
@@ -93,7 +93,7 @@ static struct error *open_events(struct session *session)
 			vec_for_each(part, &session->parts)
 				edited |= CALL_HOOK(*part, refit, recorder);
 		if (!edited)
-			return NULL;
+			return nullptr;
 		close_events(recorder);
 	}
 }
@@ -122,7 +122,7 @@ static struct error *open_output(struct session *session)
 {
 	const struct record_options *options = session->recorder.options;
 	struct writer_options where = {
-		.path = session->job->live ? NULL : output_path(options),
+		.path = session->job->live ? nullptr : output_path(options),
 		.fd = session->job->output_fd,
 		.compression = (int)options->compression,
 		.cpu_domain_count = options->cpu_domain_count,
@@ -134,12 +134,12 @@ static struct error *fork_command(struct session *session)
 {
 	struct child_options options = {
 		.argv = session->job->command,
-		.mask = session->signals.active ? &session->signals.original : NULL,
+		.mask = session->signals.active ? &session->signals.original : nullptr,
 		.stdout_to_stderr = !strcmp(output_path(session->recorder.options), "-"),
 	};
 	TRY(child_fork(&options, &session->child));
 	target_set_command(&session->target, session->child.pid);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_up(struct session *session)
@@ -165,7 +165,7 @@ static struct error *set_up(struct session *session)
 		TRY(CALL_HOOK(*part, start, recorder));
 	if (stop_signals_take(&session->signals))
 		return error_format("interrupted before the recording started");
-	return NULL;
+	return nullptr;
 }
 
 static void describe_samples(const struct session *session, struct text *line)
@@ -186,7 +186,7 @@ static void print_closing_line(struct session *session)
 {
 	const struct session_output *output = &session->output;
 	const char *path = output_path(session->recorder.options);
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 	describe_samples(session, &line);
 	text_printf(&line, " to %s (%.3f MB)", strcmp(path, "-") ? path : "standard output",
 		    (double)writer_size(output->writer) / (1 << 20));
@@ -233,5 +233,5 @@ struct error *record_run(struct record_options *options, const struct record_job
 		.status = command_status(&session),
 		.samples = session.output.samples,
 	};
-	return NULL;
+	return nullptr;
 }

@@ -4,7 +4,7 @@
 #include "util/capture/record_options.h"
 
 struct record_job {
-	char *const *command; /* ends with NULL; NULL or empty if there is none */
+	char *const *command; /* ends with null; null or empty if there is none */
 	/*
 	 * A live recording, which can run on any thread, leaves signals alone. It writes the pipe
 	 * format to `output_fd` and always closes that, sends each pass over the rings at once, and

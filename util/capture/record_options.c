@@ -24,11 +24,11 @@ static struct error *look_up(const struct named_value *table, const char *what, 
 			     uint64_t *ret)
 {
 	struct suggestion suggestion = { .typed = name };
-	AUTO_TEXT struct text names = { 0 };
+	AUTO_TEXT struct text names = {};
 	for (; table->name; table++) {
 		if (!strcasecmp(table->name, name)) {
 			*ret = table->value;
-			return NULL;
+			return nullptr;
 		}
 		suggestion_offer(&suggestion, table->name);
 		text_printf(&names, " %s", table->name);
@@ -43,8 +43,8 @@ static struct error *look_up(const struct named_value *table, const char *what, 
 static struct error *look_up_list(const struct named_value *table, const char *what,
 				  const char *list, uint64_t *bits)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec names = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec names = {};
 	parse_list(list, &arena, &names);
 	if (!names.len)
 		return error_usage("the list is empty");
@@ -53,7 +53,7 @@ static struct error *look_up_list(const struct named_value *table, const char *w
 		TRY(look_up(table, what, *name, &value));
 		*bits |= value;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_events(void *settings, const char *value)
@@ -70,7 +70,7 @@ static struct error *parse_positive(const char *value, uint64_t *ret)
 {
 	if (!parse_u64(value, ret) || !*ret || *ret > INT64_MAX)
 		return error_usage("'%s' is not a number above zero, such as 1000", value);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_frequency(void *settings, const char *value)
@@ -79,7 +79,7 @@ static struct error *set_frequency(void *settings, const char *value)
 	if (strcasecmp(value, "max") != 0)
 		return parse_positive(value, &options->frequency);
 	options->frequency = procfs_kernel_setting("perf_event_max_sample_rate", 0);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_period(void *settings, const char *value)
@@ -117,7 +117,7 @@ static struct error *set_branches(void *settings, const char *value)
 	if (earlier && earlier != options->branch_type)
 		return error_usage(
 			"the kinds of branch are chosen already; list them all in one -j");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_clock(void *settings, const char *value)
@@ -132,7 +132,7 @@ static struct error *set_clock(void *settings, const char *value)
 		{ "raw", CLOCK_MONOTONIC_RAW },
 		{ "real", CLOCK_REALTIME },
 		{ "boot", CLOCK_BOOTTIME },
-		{ 0 },
+		{},
 	};
 	uint64_t clock;
 	if (!parse_u64(value, &clock) || clock > INT32_MAX)
@@ -141,7 +141,7 @@ static struct error *set_clock(void *settings, const char *value)
 	struct record_options *options = settings;
 	options->use_clock = true;
 	options->clock = (clockid_t)clock;
-	return NULL;
+	return nullptr;
 }
 
 /* Pages, or bytes with a unit; rounded up to a power of two. Nothing leaves the default. */
@@ -149,11 +149,11 @@ static struct error *parse_ring_size(const char *size, uint64_t *ret)
 {
 	size += strspn(size, " ");
 	if (!*size)
-		return NULL;
+		return nullptr;
 	static const char units[] = "BKMG";
 	char *suffix;
 	uint64_t count = strtoull(size, &suffix, 10), page = getpagesize();
-	const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
+	const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : nullptr;
 	uint64_t scale = unit ? 1ULL << 10 * (unit - units) : page;
 	if (unit)
 		suffix += 1 + strspn(suffix + 1, "iBb");
@@ -163,7 +163,7 @@ static struct error *parse_ring_size(const char *size, uint64_t *ret)
 				   size);
 	for (*ret = 1; *ret * page < count * scale;)
 		*ret *= 2;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_ring_sizes(void *settings, const char *value)
@@ -182,7 +182,7 @@ static struct error *set_compression(void *settings, const char *value)
 	uint64_t *level = &((struct record_options *)settings)->compression;
 	if (!parse_u64(value, level) || *level > MOST_COMPRESSION)
 		return error_usage("'%s' is not a level from 0 to %d", value, MOST_COMPRESSION);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_armnn(void *settings, const char *value)
@@ -191,7 +191,7 @@ static struct error *set_armnn(void *settings, const char *value)
 	if (strcmp(value, "timeline") != 0 && strcmp(value, "counters") != 0)
 		return error_usage("'%s' is not 'timeline' or 'counters'", value);
 	options->armnn = strcmp(value, "counters") ? ARMNN_TIMELINE : ARMNN_COUNTERS;
-	return NULL;
+	return nullptr;
 }
 
 #define FIELD(name) OPTION(struct record_options, name)
@@ -202,31 +202,31 @@ const struct option_spec sampling_option_table[] = {
 	{ "filter", 0, OPTION_CALL(add_filter), "FILTER", "filter the tracepoints of the last -e" },
 	{ OPTION_GROUP(struct record_options, target, target_option_table) },
 	{ OPTION_GROUP(struct record_options, call_graph, call_graph_option_table) },
-	{ "per-thread", 0, FIELD(target.per_thread), NULL,
+	{ "per-thread", 0, FIELD(target.per_thread), nullptr,
 	  "use a ring for each thread, not each CPU" },
 	{ "freq", 'F', OPTION_CALL(set_frequency), "HZ",
 	  "take this many samples a second, or 'max'" },
 	{ "count", 'c', OPTION_CALL(set_period), "N", "take a sample every N events" },
-	{ "data", 'd', FIELD(data), NULL, "record data addresses and their sources" },
-	{ "weight", 'W', FIELD(weight), NULL, "record latencies" },
-	{ "phys-data", 0, FIELD(phys_data), NULL, "record physical addresses" },
-	{ "data-page-size", 0, FIELD(data_page_size), NULL, "record the page size of data" },
-	{ "code-page-size", 0, FIELD(code_page_size), NULL, "record the page size of code" },
-	{ "sample-cpu", 0, FIELD(sample_cpu), NULL, "record the CPU" },
+	{ "data", 'd', FIELD(data), nullptr, "record data addresses and their sources" },
+	{ "weight", 'W', FIELD(weight), nullptr, "record latencies" },
+	{ "phys-data", 0, FIELD(phys_data), nullptr, "record physical addresses" },
+	{ "data-page-size", 0, FIELD(data_page_size), nullptr, "record the page size of data" },
+	{ "code-page-size", 0, FIELD(code_page_size), nullptr, "record the page size of code" },
+	{ "sample-cpu", 0, FIELD(sample_cpu), nullptr, "record the CPU" },
 	{ "user-regs", 0, OPTION_CALL(set_user_regs), "REGS", "record the registers of user mode",
 	  .implied = "all" },
 	{ "intr-regs", 'I', OPTION_CALL(set_intr_regs), "REGS",
 	  "record the registers at the interrupt", .implied = "all" },
-	{ "branch-any", 'b', OPTION_CALL(set_branches), NULL, "record the last branches" },
+	{ "branch-any", 'b', OPTION_CALL(set_branches), nullptr, "record the last branches" },
 	{ "branch-filter", 'j', OPTION_CALL(set_branches), "KINDS",
 	  "record the last branches of these kinds" },
-	{ "all-user", 0, FIELD(all_user), NULL, "sample user mode only" },
-	{ "all-kernel", 0, FIELD(all_kernel), NULL, "sample the kernel only" },
+	{ "all-user", 0, FIELD(all_user), nullptr, "sample user mode only" },
+	{ "all-kernel", 0, FIELD(all_kernel), nullptr, "sample the kernel only" },
 	{ "clockid", 'k', OPTION_CALL(set_clock), "CLOCK", "take times from this clock" },
-	{ "switch-events", 0, FIELD(switch_events), NULL, "record context switches" },
+	{ "switch-events", 0, FIELD(switch_events), nullptr, "record context switches" },
 	{ "mmap-pages", 'm', OPTION_CALL(set_ring_sizes), "SIZE[,AUX]",
 	  "the size of each ring: pages, or bytes as in 4M" },
-	{ 0 },
+	{},
 };
 
 #define ALWAYS(what) OPTION_ABSENT("perch always " what ", so leave it out")
@@ -237,13 +237,14 @@ const struct option_spec record_option_table[] = {
 	{ "output", 'o', FIELD(output), "FILE", "write FILE, not perf.data; - is standard output" },
 	{ "compression-level", 'z', OPTION_CALL(set_compression), "LEVEL", "compress with zstd",
 	  .implied = "1" },
-	{ "no-buildid-cache", 'N', FIELD(no_cache), NULL, "copy no binary to the build-id cache" },
+	{ "no-buildid-cache", 'N', FIELD(no_cache), nullptr,
+	  "copy no binary to the build-id cache" },
 	{ "armnn", 0, OPTION_CALL(set_armnn), "counters",
 	  "also receive Arm NN's timeline and counters, or only the counters",
 	  .implied = "timeline" },
-	{ "cpu-domain-count", 0, FIELD(cpu_domain_count), NULL,
+	{ "cpu-domain-count", 0, FIELD(cpu_domain_count), nullptr,
 	  "count the CPUs in HEADER_CPU_DOMAIN_INFO; perf 7.2 rejects that" },
-	{ "quiet", 'q', FIELD(quiet), NULL, "print nothing but errors" },
+	{ "quiet", 'q', FIELD(quiet), nullptr, "print nothing but errors" },
 
 	{ "timestamp", 'T', ALWAYS("records times") },
 	{ "period", 'P', ALWAYS("records periods where they vary") },
@@ -297,7 +298,7 @@ const struct option_spec record_option_table[] = {
 	{ "transaction", 0, USE_PERF },
 	{ "user-callchains", 0, USE_PERF },
 	{ "vmlinux", 0, USE_PERF },
-	{ 0 },
+	{},
 };
 
 void record_options_release(struct record_options *options)
@@ -315,7 +316,7 @@ static const char *field_beyond_traces(const struct record_options *options)
 	if (options->data_page_size || options->code_page_size)
 		return "--data-page-size or --code-page-size";
 	return options->sample_cpu && options->target.per_thread ? "--sample-cpu with --per-thread"
-								 : NULL;
+								 : nullptr;
 }
 
 struct error *record_options_check(const struct record_options *options)
@@ -344,5 +345,5 @@ struct error *record_options_check(const struct record_options *options)
 	if (traces == options->events.len && field_beyond_traces(options))
 		return error_usage("'%s' cannot record %s; leave that out, or add another event",
 				   options->events.at[0].name, field_beyond_traces(options));
-	return NULL;
+	return nullptr;
 }

@@ -30,7 +30,7 @@ struct record_options {
 	bool switch_events;
 	uint64_t ring_pages, aux_pages; /* -m; powers of two, or 0 if not given */
 
-	const char *output; /* NULL for perf.data */
+	const char *output; /* null for perf.data */
 	uint64_t compression;
 	bool no_cache;
 	enum armnn_mode armnn;

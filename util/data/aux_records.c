@@ -31,7 +31,7 @@ bool auxtrace_record_decode(struct cursor bytes, struct auxtrace_record *ret, st
 bool time_conv_record_decode(const uint8_t *record, struct time_conv_record *ret)
 {
 	/* The old form ends after `zero`. */
-	*ret = (struct time_conv_record){ 0 };
+	*ret = (struct time_conv_record){};
 	memcpy(ret, record, MIN(record_size(record), sizeof(*ret)));
 	return ret->mult && ret->shift < 64;
 }

@@ -10,7 +10,7 @@ struct branch branch_at(const struct sample *sample, uint32_t index)
 		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
 		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5",
 	};
-	static const char *const speculations[4] = { NULL, "SPEC_WRONG_PATH",
+	static const char *const speculations[4] = { nullptr, "SPEC_WRONG_PATH",
 						     "NON_SPEC_CORRECT_PATH", "SPEC_CORRECT_PATH" };
 
 	uint64_t flags = words_get(sample->branches, (size_t)index * BRANCH_WORDS + 2);

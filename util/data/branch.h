@@ -12,7 +12,7 @@ struct branch {
 	bool mispredicted, predicted, in_transaction, aborted;
 	uint16_t cycles;
 	const char *kind;	 /* perf's name, such as "COND"; "" if it was not recorded */
-	const char *speculation; /* likewise, or NULL */
+	const char *speculation; /* likewise, or null */
 };
 
 static inline uint32_t branch_count(const struct sample *sample)

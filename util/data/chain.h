@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* The user part comes in a later record. The word after this marker is that record's cookie. */
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+constexpr uint64_t CONTEXT_USER_DEFERRED = (uint64_t)-640;
 
 /* Why a stack stops short of its thread's first frame. The numbers are part of the file format. */
 enum stack_cut {

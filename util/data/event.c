@@ -55,7 +55,7 @@ char *attr_name(const struct perf_event_attr *attr)
 		"cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
 		"emulation-faults", "dummy",	    "bpf-output",   "cgroup-switches",
 	};
-	struct text name = { 0 };
+	struct text name = {};
 
 	switch (attr->type) {
 	case PERF_TYPE_HARDWARE:
@@ -126,5 +126,5 @@ void events_form_group(const event_vec *events, uint32_t leader, uint32_t member
 		group[i]->branch_counters = counters;
 	}
 	group[0]->members = members;
-	group[0]->group_name = name ? xstrdup(name) : NULL;
+	group[0]->group_name = name ? xstrdup(name) : nullptr;
 }

@@ -29,7 +29,7 @@ void features_release(struct features *features)
 	vec_release(&features->simpleperf_info);
 	vec_release(&features->notes);
 	arena_release(&features->arena);
-	*features = (struct features){ 0 };
+	*features = (struct features){};
 }
 
 const char *feature_name(unsigned int feature)
@@ -80,7 +80,7 @@ const char *feature_name(unsigned int feature)
 		NAME(PERCH),
 	};
 #undef NAME
-	return feature < FEATURE_BITS ? names[feature] : NULL;
+	return feature < FEATURE_BITS ? names[feature] : nullptr;
 }
 
 const char *feature_pair_find(const feature_pair_vec *pairs, const char *key)
@@ -88,7 +88,7 @@ const char *feature_pair_find(const feature_pair_vec *pairs, const char *key)
 	vec_for_each(pair, pairs)
 		if (!strcmp(pair->key, key))
 			return pair->value;
-	return NULL;
+	return nullptr;
 }
 
 const char *features_pmu_name(const struct features *features, uint32_t type)
@@ -96,5 +96,5 @@ const char *features_pmu_name(const struct features *features, uint32_t type)
 	vec_for_each(pmu, &features->pmus)
 		if (pmu->type == type)
 			return pmu->name;
-	return NULL;
+	return nullptr;
 }

@@ -1,6 +1,6 @@
 /*
  * The header features of a recording, as the reader parses them and the writer writes them. What a
- * recording lacks is zero or NULL. All zeros is an empty set. Strings belong to `arena`, or to
+ * recording lacks is zero or null. All zeros is an empty set. Strings belong to `arena`, or to
  * someone who outlives the set. EVENT_DESC and GROUP_DESC live in the events (event.h).
  */
 #pragma once
@@ -124,7 +124,7 @@ struct pmu_caps {
 
 struct sched_domain {
 	uint32_t number;
-	const char *name; /* NULL before FEATURE_DOMAIN_NAMES_SINCE */
+	const char *name; /* null before FEATURE_DOMAIN_NAMES_SINCE */
 	const char *mask, *cpus;
 };
 
@@ -217,9 +217,9 @@ static inline void features_set(struct features *features, enum feature feature)
 /* Frees every vector, nested ones too, and the arena. */
 void features_release(struct features *features);
 
-/* perf's name, such as "CPU_TOPOLOGY"; NULL for an unknown feature. */
+/* perf's name, such as "CPU_TOPOLOGY"; null for an unknown feature. */
 const char *feature_name(unsigned int feature);
-/* The value of the first pair with this key, or NULL. */
+/* The value of the first pair with this key, or null. */
 const char *feature_pair_find(const feature_pair_vec *pairs, const char *key);
-/* The PMU that has this attr.type, or NULL. */
+/* The PMU that has this attr.type, or null. */
 const char *features_pmu_name(const struct features *features, uint32_t type);

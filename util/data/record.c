@@ -22,7 +22,7 @@ bool mmap_record_decode(const uint8_t *record, struct mmap_record *ret)
 {
 	struct cursor c = record_body(record);
 
-	*ret = (struct mmap_record){ 0 };
+	*ret = (struct mmap_record){};
 	ret->pid = cursor_u32(&c);
 	ret->tid = cursor_u32(&c);
 	ret->start = cursor_u64(&c);
@@ -127,5 +127,5 @@ const char *record_type_name(uint32_t type)
 		TOOL(SCHEDSTAT_CPU),
 		TOOL(SCHEDSTAT_DOMAIN),
 	};
-	return type < RECORD_TYPES ? names[type] : NULL;
+	return type < RECORD_TYPES ? names[type] : nullptr;
 }

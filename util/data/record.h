@@ -135,5 +135,5 @@ bool comm_record_decode(const uint8_t *record, struct comm_record *ret);
 bool task_record_decode(const uint8_t *record, struct task_record *ret);
 bool ksymbol_record_decode(const uint8_t *record, struct ksymbol_record *ret);
 
-/* perf's name, such as "MMAP2"; NULL for an unknown type. */
+/* perf's name, such as "MMAP2"; null for an unknown type. */
 const char *record_type_name(uint32_t type);

@@ -236,7 +236,7 @@ bool record_add_sample(struct text *out, const struct sample *sample)
 	put_sample_head(out, sample, type);
 	put_sample_lists(out, sample, type);
 	put_sample_tail(out, sample, type);
-	record_end(out, start, NULL);
+	record_end(out, start, nullptr);
 	if (out->len - start <= UINT16_MAX)
 		return true;
 	out->len = start;
@@ -250,6 +250,6 @@ void record_add_id_index(struct text *out, const struct id_place *places, size_t
 		size_t start = record_begin(out, RECORD_ID_INDEX, 0);
 		put_u64(out, here);
 		text_add(out, places + done, here * sizeof(*places));
-		record_end(out, start, NULL);
+		record_end(out, start, nullptr);
 	}
 }

@@ -26,7 +26,7 @@ static inline void put_u64(struct text *out, uint64_t value)
 /* Appends zeros until the bytes after `start` are a multiple of `alignment`. */
 void put_padding(struct text *out, size_t start, size_t alignment);
 
-/* For any other record: begin, append the body, end. The trailer is NULL for a tool's record. */
+/* For any other record: begin, append the body, end. The trailer is null for a tool's record. */
 size_t record_begin(struct text *out, uint32_t type, uint16_t misc);
 void record_end(struct text *out, size_t start, const struct record_trailer *trailer);
 /* For the few types whose size need not be a multiple of 8. */

@@ -47,7 +47,7 @@ struct chunk {
 struct recording_totals {
 	uint64_t records[RECORD_TYPES];
 	uint64_t unknown_records;
-	/* Where an unreadable tail starts, its size and its cause; else 0 and NULL. */
+	/* Where an unreadable tail starts, its size and its cause; else 0 and null. */
 	uint64_t damage_offset, damage_size;
 	const char *damage;
 	bool unflushed; /* the file is whole, but perf left the end of its zstd stream unwritten */
@@ -66,7 +66,7 @@ struct recording {
 	char *path;	  /* "-" for standard input */
 	event_vec events; /* a pipe may add more, in recording_settle() */
 	struct features features;
-	const struct arch *arch; /* NULL if perch has no table for it */
+	const struct arch *arch; /* null if perch has no table for it */
 	bool timed;		 /* every event has TIME and sample_id_all */
 	bool repeatable;	 /* recording_rewind() works */
 	struct recording_totals totals;
@@ -83,7 +83,7 @@ void recording_close(struct recording *recording);
 DEFINE_DROP(recording, recording_close)
 
 /*
- * The next chunk, or NULL at the end. Damage ends the run, and is noted in `totals`. Other threads
+ * The next chunk, or null at the end. Damage ends the run, and is noted in `totals`. Other threads
  * may meanwhile use `events`, `features`, earlier chunks and the const functions below: this call
  * changes none of them.
  */
@@ -115,7 +115,7 @@ static inline bool recording_has(const struct recording *recording,
 	return false;
 }
 
-/* The event of a sample record, or NULL if its id is unknown. */
+/* The event of a sample record, or null if its id is unknown. */
 const struct event *recording_sample_event(const struct recording *recording,
 					   const uint8_t *record);
 const struct event *recording_event_by_id(const struct recording *recording, uint64_t id);

@@ -98,7 +98,7 @@ static bool decode_from_branches(struct sample *sample, struct cursor c)
 {
 	uint64_t count = cursor_u64(&c);
 
-	sample->branches = sample->branch_counters = (struct words){ 0 };
+	sample->branches = sample->branch_counters = (struct words){};
 	sample->branch_index = 0;
 	if (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) {
 		/* The kernel leaves the index out when it has no stack. Only the size tells. */
@@ -113,7 +113,7 @@ static bool decode_from_branches(struct sample *sample, struct cursor c)
 		sample->branch_counters = take_words(&rest, count, 1);
 		if (!decode_tail(sample, rest))
 			return true;
-		sample->branch_counters = (struct words){ 0 };
+		sample->branch_counters = (struct words){};
 	}
 	return decode_tail(sample, c) >= 0;
 }

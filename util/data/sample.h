@@ -4,7 +4,7 @@
 #include "util/base/cursor.h"
 #include "util/data/event.h"
 
-#define SAMPLE_NO_ID UINT32_MAX /* for a pid, tid or cpu that was not recorded */
+constexpr uint32_t SAMPLE_NO_ID = UINT32_MAX; /* for a pid, tid or cpu that was not recorded */
 
 /* 64-bit words in the host's byte order, at any alignment. */
 struct words {
@@ -54,7 +54,7 @@ struct sample {
 	struct cursor raw;
 	struct cursor stack; /* only the valid bytes; it starts at the user stack pointer */
 	struct sample_regs user_regs, intr_regs;
-	const struct operation *operation; /* arch/operation.h; NULL unless the source gives it */
+	const struct operation *operation; /* arch/operation.h; null unless the source gives it */
 	uint32_t fixed_size; /* of the event's records, up to the first field that varies in size */
 };
 
@@ -71,7 +71,7 @@ void sample_reset(struct sample *sample, const struct event *event);
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
 	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |             \
 	 PERF_SAMPLE_PERIOD)
-#define SAMPLE_KNOWN_FIELDS ((1ULL << 25) - 1)
+constexpr uint64_t SAMPLE_KNOWN_FIELDS = (1ULL << 25) - 1;
 
 /* In sample_regs.abi: vector registers follow the integer ones. */
 #define SAMPLE_REGS_SIMD 4

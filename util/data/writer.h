@@ -16,7 +16,7 @@
 
 struct writer_options {
 	const char *path;      /* "-" is standard output; it, a FIFO and a device get a pipe */
-	int fd;		       /* if `path` is NULL: a pipe, which the writer takes over */
+	int fd;		       /* if `path` is null: a pipe, which the writer takes over */
 	int compression;       /* the zstd level, or 0 */
 	bool cpu_domain_count; /* HEADER_CPU_DOMAIN_INFO states its number of CPUs */
 };

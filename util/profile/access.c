@@ -30,7 +30,7 @@ enum address_source event_address_source(const struct profile *profile, const st
 
 /* What a sampled place decodes to. */
 struct site {
-	const struct code *code; /* NULL if it does not */
+	const struct code *code; /* null if it does not */
 	struct place place;
 	uint32_t sampled, blamed;
 	bool in_helper; /* which stands for one atomic of its caller's */
@@ -43,7 +43,7 @@ static struct site site_decode(const struct profile *profile, struct place place
 {
 	struct site site = { .place = place };
 	struct binary *binary = machine_dso(profile->machine, place.dso)->binary;
-	const struct code *code = binary ? binary_code(binary, place.offset) : NULL;
+	const struct code *code = binary ? binary_code(binary, place.offset) : nullptr;
 	uint64_t address;
 	if (!code || !binary_address(binary, place.offset, &address))
 		return site;
@@ -183,7 +183,7 @@ static enum access_outcome stay_put(struct access_reader *reader, const struct s
 {
 	*ret = (struct access){ sample->addr, site->place, 0, recorded_flags(sample) };
 	const struct insn *insn =
-		site->code ? code_notes_insn(&reader->notes, site->code, site->sampled) : NULL;
+		site->code ? code_notes_insn(&reader->notes, site->code, site->sampled) : nullptr;
 	if (insn && insn_touches_memory(insn)) {
 		ret->size = insn->access.size;
 		ret->flags |= insn->access.flags;
@@ -228,7 +228,7 @@ uint64_t access_address(struct scanner *scanner, const struct sample *sample)
 	return access.address;
 }
 
-_Static_assert(EVIDENCE_MOST >= MOST_BEHIND + MOST_AHEAD, "every operand fits");
+static_assert(EVIDENCE_MOST >= MOST_BEHIND + MOST_AHEAD, "every operand fits");
 
 void access_evidence(struct scanner *scanner, const struct sample *sample, struct evidence *ret)
 {

@@ -79,7 +79,7 @@ static void find_files(const struct dso *dso, enum use use)
 
 static struct error *gather_files(struct profile *profile, bundle_file_vec *files)
 {
-	AUTO(users_release) user_vec users = { 0 };
+	AUTO(users_release) user_vec users = {};
 	for (unsigned int i = workers_count(); i; i--)
 		vec_push(&users, (struct user){ stack_reader_create() });
 	TRY(profile_scan(profile, &(struct visitor){ &users, visit_sample }));
@@ -90,7 +90,7 @@ static struct error *gather_files(struct profile *profile, bundle_file_vec *file
 	/* Only now, since a module may have made the kernel open a file. */
 	vec_for_each(dso, dsos)
 		binary_list_files(dso->binary, files);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *map_recording(const struct profile *profile, struct blob *ret)
@@ -102,7 +102,7 @@ static struct error *map_recording(const struct profile *profile, struct blob *r
 		return error_format("cannot pack '%s', which is a pipe, a directory or unfinished: "
 				    "record with '-o FILE'",
 				    path);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *write_whole(const char *path, struct blob recording,
@@ -122,11 +122,11 @@ static struct error *write_whole(const char *path, struct blob recording,
 
 struct error *archive_write(struct profile *profile, const char *path, struct archive_totals *ret)
 {
-	AUTO(blob_release) struct blob input = { 0 };
+	AUTO(blob_release) struct blob input = {};
 	TRY(map_recording(profile, &input));
-	AUTO(bundle_drop) struct bundle *packed = NULL;
+	AUTO(bundle_drop) struct bundle *packed = nullptr;
 	TRY(bundle_open(profile->recording->path, &packed));
-	AUTO_VEC bundle_file_vec files = { 0 };
+	AUTO_VEC bundle_file_vec files = {};
 	TRY(gather_files(profile, &files));
 	if (profile->recording->totals.damage)
 		return error_format("cannot pack '%s', which is damaged: record again",

@@ -45,7 +45,7 @@ struct error *armnn_runtimes_load(struct profile *profile, struct armnn_runtimes
 	const char *path = profile->recording->path;
 	if (!recording_has_armnn(profile->recording))
 		return error_format("'%s' has no Arm NN stream; record with --armnn", path);
-	AUTO(collector_release) struct collector collector = { 0 };
+	AUTO(collector_release) struct collector collector = {};
 	profile_keep(profile);
 	TRY(profile_scan(profile,
 			 &(struct visitor){ &collector, collect, .wants_internal = true }));
@@ -56,12 +56,12 @@ struct error *armnn_runtimes_load(struct profile *profile, struct armnn_runtimes
 		const struct armnn_note *note = &collector.notes.at[entry->value];
 		uint32_t index = keymap_add(&connections, KEY(note->connection));
 		if (index == ret->len)
-			armnn_runtime_init(vec_push(ret, (struct armnn_runtime){ 0 }), note->pid);
+			armnn_runtime_init(vec_push(ret, (struct armnn_runtime){}), note->pid);
 		armnn_runtime_add(&ret->at[index], note);
 	}
 	vec_for_each(runtime, ret)
 		armnn_runtime_finish(runtime);
-	return NULL;
+	return nullptr;
 }
 
 void armnn_runtimes_release(struct armnn_runtimes *runtimes)
@@ -73,13 +73,13 @@ void armnn_runtimes_release(struct armnn_runtimes *runtimes)
 
 const char *armnn_layer_name(const struct armnn_runtime *runtime, uint32_t layer)
 {
-	return (layer == ARMNN_NONE ? NULL : runtime->timeline.layers.at[layer].name)
+	return (layer == ARMNN_NONE ? nullptr : runtime->timeline.layers.at[layer].name)
 		       ?: "(unknown layer)";
 }
 
 const char *armnn_layer_backend(const struct armnn_runtime *runtime, uint32_t layer)
 {
-	return layer == ARMNN_NONE ? NULL : runtime->timeline.layers.at[layer].backend;
+	return layer == ARMNN_NONE ? nullptr : runtime->timeline.layers.at[layer].backend;
 }
 
 static void add_captures(const struct armnn_runtime *runtime, armnn_mark_vec *marks)
@@ -102,7 +102,7 @@ static void add_captures(const struct armnn_runtime *runtime, armnn_mark_vec *ma
 void armnn_list_marks(const struct profile *profile, const struct armnn_runtimes *runtimes,
 		      armnn_mark_vec *ret)
 {
-	AUTO_VEC armnn_mark_vec marks = { 0 };
+	AUTO_VEC armnn_mark_vec marks = {};
 	vec_for_each(runtime, runtimes) {
 		if (!runtime->joinable)
 			continue;
@@ -118,7 +118,7 @@ void armnn_list_marks(const struct profile *profile, const struct armnn_runtimes
 	}
 
 	const struct filter *filter = &profile->feed->filter;
-	AUTO_VEC VEC(struct ranked) order = { 0 };
+	AUTO_VEC VEC(struct ranked) order = {};
 	vec_for_each(mark, &marks)
 		if (filter_has_time(filter, mark->time) &&
 		    filter_has_thread(filter, mark->runtime->pid, mark->tid))

@@ -17,7 +17,7 @@ void armnn_runtimes_release(struct armnn_runtimes *runtimes);
 
 /* A layer's name; "(unknown layer)" for ARMNN_NONE. Not escaped. */
 const char *armnn_layer_name(const struct armnn_runtime *runtime, uint32_t layer);
-/* NULL if it is not known. */
+/* null if it is not known. */
 const char *armnn_layer_backend(const struct armnn_runtime *runtime, uint32_t layer);
 
 /* Something to show on a timeline. */

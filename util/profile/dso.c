@@ -17,7 +17,7 @@ static struct build_id listed_build_id(struct dsos *dsos, uint32_t path)
 	}
 	uint32_t id = keymap_find(&dsos->build_ids, KEY(path));
 	if (id == KEYMAP_ABSENT)
-		return (struct build_id){ 0 };
+		return (struct build_id){};
 	return features->build_ids.at[*keymap_value(&dsos->build_ids, id)].id;
 }
 
@@ -130,7 +130,7 @@ uint32_t dsos_add_kernel(struct dsos *dsos, const struct mmap_record *mmap)
 		const char *anchor = strchr(mmap->path, ']');
 		origin.kind = BINARY_KERNEL;
 		origin.path = kernel_path(dsos->features);
-		origin.anchor = anchor && anchor[1] && mmap->pgoff ? anchor + 1 : NULL;
+		origin.anchor = anchor && anchor[1] && mmap->pgoff ? anchor + 1 : nullptr;
 		origin.anchor_address = mmap->pgoff;
 		return dsos->kernel = add(dsos, origin,
 					  *origin.path == '/' ? "[kernel.vmlinux]" : KERNEL_NAME);
@@ -139,7 +139,7 @@ uint32_t dsos_add_kernel(struct dsos *dsos, const struct mmap_record *mmap)
 		return dsos->kernel; /* an entry trampoline */
 	origin.kind = BINARY_MODULE;
 	origin.anchor_address = mmap->start;
-	origin.kernel = dsos->kernel ? dsos->at[dsos->kernel].binary : NULL;
+	origin.kernel = dsos->kernel ? dsos->at[dsos->kernel].binary : nullptr;
 	AUTO_FREE char *module = module_name_of(mmap->path);
 	AUTO_FREE char *name = xasprintf("[%s]", module);
 	return add(dsos, origin, name);

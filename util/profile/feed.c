@@ -37,11 +37,11 @@ struct words feed_deferred_chain(const struct feed *feed, const struct sample *s
 {
 	struct words chain = sample->callchain;
 	if (chain.count < 2 || words_get(chain, chain.count - 2) != CONTEXT_USER_DEFERRED)
-		return (struct words){ 0 };
+		return (struct words){};
 	uint32_t id = keymap_find(&feed->deferred_chains,
 				  KEY(sample->tid, words_get(chain, chain.count - 1)));
 	if (id == KEYMAP_ABSENT)
-		return (struct words){ 0 };
+		return (struct words){};
 	const uint64_t *found = keymap_value(&feed->deferred_chains, id);
 	return (struct words){ (const uint8_t *)(uintptr_t)found[0], found[1] };
 }
@@ -50,11 +50,11 @@ static struct error *open_trace(struct feed *feed, const uint8_t *info)
 {
 	struct profile *profile = feed->profile;
 	if (profile->trace)
-		return NULL;
+		return nullptr;
 	TRY(trace_open(profile, info, &profile->trace));
 	if (profile->trace && feed->time_conv)
 		trace_note(profile->trace, feed->time_conv, 0);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *apply(struct feed *feed, const uint8_t *record, uint64_t moment)
@@ -92,7 +92,7 @@ static struct error *apply(struct feed *feed, const uint8_t *record, uint64_t mo
 	profile->losses.lost = MAX(feed->lost_records, feed->lost_samples);
 	if (profile->trace)
 		trace_note(profile->trace, record, moment);
-	return NULL;
+	return nullptr;
 }
 
 /*
@@ -107,7 +107,7 @@ static uint64_t not_before_settled(const struct feed *feed, uint64_t moment)
 static struct error *settle_until(struct feed *feed, uint64_t moment)
 {
 	if (moment <= feed->settled)
-		return NULL;
+		return nullptr;
 	struct ranked *queue = feed->side_band.at;
 	sort_ranked(queue, feed->side_band.len);
 	size_t due = PARTITION_POINT(feed->side_band.len, i, queue[i].key <= moment);
@@ -118,7 +118,7 @@ static struct error *settle_until(struct feed *feed, uint64_t moment)
 	if (due)
 		memmove(queue, queue + due, feed->side_band.len * sizeof(*queue));
 	feed->settled = moment;
-	return NULL;
+	return nullptr;
 }
 
 /* With no machine to build, nothing depends on the order, and no chunk need wait. */
@@ -133,7 +133,7 @@ static struct error *admit(struct feed *feed, struct parcel *parcel)
 	const struct chunk *chunk = parcel->chunk;
 	feed->begun |= chunk->samples || chunk->kind == CHUNK_TRACE;
 	if (chunk->kind == CHUNK_TRACE)
-		return NULL;
+		return nullptr;
 	parcel->floor = feed->settled;
 	if (recording_has(recording, event_reads_counters))
 		counters_growth(recording, chunk, &feed->last_values, &parcel->growth);
@@ -157,7 +157,7 @@ size_t feed_read(struct feed *feed, size_t bytes)
 	struct recording *recording = feed->profile->recording;
 	size_t read = 0;
 	while (read < bytes && (!read || recording_ready(recording))) {
-		struct chunk *chunk = NULL;
+		struct chunk *chunk = nullptr;
 		feed->read_error = recording_next(recording, &chunk);
 		feed->ended = !chunk;
 		if (!chunk)
@@ -190,7 +190,7 @@ static void wait_in_line(struct feed *feed, struct parcel parcel)
 static void line_up(struct feed *feed, parcel_vec *parcels)
 {
 	AUTO_VEC parcel_vec taken = *parcels;
-	*parcels = (parcel_vec){ 0 };
+	*parcels = (parcel_vec){};
 	feed->waiting_bytes = 0;
 	vec_for_each(parcel, &taken)
 		wait_in_line(feed, *parcel);
@@ -211,7 +211,7 @@ struct error *feed_settle(struct feed *feed)
 	feed->indexed = true;
 	/* Only now can the times of a trace be known. */
 	line_up(feed, &feed->waiting);
-	return NULL;
+	return nullptr;
 }
 
 bool feed_has_ready(const struct feed *feed)
@@ -263,14 +263,14 @@ struct error *feed_start(struct feed *feed)
 {
 	if (!feed->used) {
 		feed->used = true;
-		return NULL;
+		return nullptr;
 	}
 	if (!feed->indexed || feed->waiting_bytes)
 		return error_format("cannot read '%s' again after an interrupted pass",
 				    feed->profile->recording->path);
 	if (feed->keep) {
 		line_up(feed, &feed->kept);
-		return NULL;
+		return nullptr;
 	}
 	feed->ended = false;
 	feed->settled = 0;

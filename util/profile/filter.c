@@ -61,7 +61,7 @@ static struct error *parse_times(struct filter *filter, const char *list,
 	if (relative && !features->last_sample_time)
 		return error_format("the recording does not say when it starts and ends; give "
 				    "seconds, as 'perch script' prints them");
-	AUTO_TEXT struct text copy = { 0 };
+	AUTO_TEXT struct text copy = {};
 	for (const char *c = list; *c; c++)
 		if (*c != ' ' || !(c[1] == ',' || (copy.len && *vec_last(&copy) == ',')))
 			text_putc(&copy, *c);
@@ -76,7 +76,7 @@ static struct error *parse_times(struct filter *filter, const char *list,
 					   list);
 		vec_push(&filter->times, range);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool has_cpu(const struct event *event)
@@ -101,7 +101,7 @@ struct error *filter_init(struct filter *filter, const struct profile_options *o
 	if (filter->times.len && !recording_has(recording, has_time))
 		return error_format(
 			"--time: the samples have no time; record without --per-thread");
-	return NULL;
+	return nullptr;
 }
 
 void filter_release(struct filter *filter)

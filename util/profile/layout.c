@@ -49,7 +49,7 @@ static layout_id rebuilt(const struct edit *edit, layout_id id, struct layout_no
 static struct halves split(const struct edit *edit, layout_id root, uint64_t address)
 {
 	if (!root)
-		return (struct halves){ 0 };
+		return (struct halves){};
 	struct layout_node node = edit->layouts->nodes.at[root];
 	if (mapping_of(edit->layouts, root)->start < address) {
 		struct halves halves = split(edit, node.above, address);
@@ -93,7 +93,7 @@ layout_id layout_with(struct layouts *layouts, layout_id layout, const struct ma
 		vec_resize(&layouts->nodes, LAYOUT_EMPTY + 1);
 
 	/* What is left of the mappings that the new one's ends fall in. */
-	struct mapping head = { .start = mapping->start }, tail = { 0 };
+	struct mapping head = { .start = mapping->start }, tail = {};
 	const struct mapping *cut = layout_find(layouts, layout, mapping->start);
 
 	if (cut) {
@@ -124,7 +124,7 @@ const struct mapping *layout_find(const struct layouts *layouts, layout_id layou
 		const struct layout_node *node = &layouts->nodes.at[layout];
 		layout = address < mapping->start ? node->below : node->above;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* False if there are more mappings than `most`. */
@@ -171,7 +171,7 @@ const struct mapping *layout_index_find(struct layout_index *index, const struct
 	}
 	const struct mapping *mapping =
 		&layouts->mappings.at[index->mappings.at[start - index->starts.at]];
-	return address >= mapping->start && address < mapping->end ? mapping : NULL;
+	return address >= mapping->start && address < mapping->end ? mapping : nullptr;
 }
 
 void layout_index_release(struct layout_index *index)

@@ -34,7 +34,7 @@ struct layouts {
 void layouts_release(struct layouts *layouts);
 /* The layout in which `mapping` covers whatever `layout` had in its range. */
 layout_id layout_with(struct layouts *layouts, layout_id layout, const struct mapping *mapping);
-/* NULL if nothing is mapped there. Valid until the next layout_with(). */
+/* null if nothing is mapped there. Valid until the next layout_with(). */
 const struct mapping *layout_find(const struct layouts *layouts, layout_id layout,
 				  uint64_t address);
 

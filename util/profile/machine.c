@@ -1,10 +1,12 @@
 #include "util/profile/machine.h"
 
+#include <stdckdint.h>
+
 #include "util/data/sample.h"
 #include "util/profile/history.h"
 
 /* A comm with this bit is no string: the rest is the tid of a thread with no name. */
-#define UNNAMED (UINT32_C(1) << 31)
+constexpr uint32_t UNNAMED = UINT32_C(1) << 31;
 
 static history *history_for(struct histories *histories, uint32_t number)
 {
@@ -16,13 +18,13 @@ static history *history_for(struct histories *histories, uint32_t number)
 static const history *history_find(const struct histories *histories, uint32_t number)
 {
 	uint32_t id = keymap_find(&histories->ids, KEY(number));
-	return id == KEYMAP_ABSENT ? NULL : &histories->by_id.at[id];
+	return id == KEYMAP_ABSENT ? nullptr : &histories->by_id.at[id];
 }
 
 static const struct version *latest(const struct histories *histories, uint32_t number)
 {
 	const history *versions = history_find(histories, number);
-	return versions && versions->len ? vec_last(versions) : NULL;
+	return versions && versions->len ? vec_last(versions) : nullptr;
 }
 
 static void history_add(history *versions, struct version version)
@@ -34,16 +36,16 @@ static void history_add(history *versions, struct version version)
 	vec_push(versions, version);
 }
 
-/* The version in force at a moment, or NULL. Narrows the task's span to where that holds. */
+/* The version in force at a moment, or null. Narrows the task's span to where that holds. */
 static const struct version *history_at(const history *versions, uint64_t moment, struct task *task)
 {
 	if (!versions)
-		return NULL;
+		return nullptr;
 	size_t begun = PARTITION_POINT(versions->len, i, versions->at[i].since <= moment);
 	if (begun < versions->len)
 		task->until = MIN(task->until, versions->at[begun].since);
 	if (!begun)
-		return NULL;
+		return nullptr;
 	task->from = MAX(task->from, versions->at[begun - 1].since);
 	return &versions->at[begun - 1];
 }
@@ -103,7 +105,7 @@ static void apply_fork(struct machine_state *state, const struct task_record *fo
 	if (fork->pid == fork->ppid || fork->pid != fork->tid)
 		return;
 	/* A recorder that describes a running process gives all of its mappings itself. */
-	const struct version *process = made_up ? NULL : latest(&state->processes, fork->ppid);
+	const struct version *process = made_up ? nullptr : latest(&state->processes, fork->ppid);
 	start_space(state, fork->pid, process ? process->layout : LAYOUT_EMPTY, moment);
 }
 
@@ -151,7 +153,7 @@ static void apply_mmap(struct machine *machine, const struct mmap_record *mmap, 
 	if (kind == BINARY_KERNEL && !mmap->start)
 		mapping.start = mmap->pgoff & ~(uint64_t)0xfff;
 	/* A recorder that may not see the kernel's addresses writes zeros. */
-	if (__builtin_add_overflow(mmap->start, mmap->length, &mapping.end) ||
+	if (ckd_add(&mapping.end, mmap->start, mmap->length) ||
 	    (kind == BINARY_KERNEL && !mapping.end))
 		mapping.end = UINT64_MAX;
 	struct machine_state *state = machine->state;
@@ -166,7 +168,7 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 	const struct mapping *old =
 		kernel->len
 			? layout_find(&machine->layouts, vec_last(kernel)->layout, ksymbol->start)
-			: NULL;
+			: nullptr;
 	if (ksymbol->removed || (old && old->dso == machine->dsos.kernel))
 		return;
 	struct mapping mapping = { .start = ksymbol->start,
@@ -267,7 +269,7 @@ const char *machine_comm(const struct machine *machine, uint32_t comm, struct co
 uint32_t machine_comm_in_hindsight(const struct machine *machine, uint32_t comm)
 {
 	const history *versions =
-		comm & UNNAMED ? history_find(&machine->state->threads, comm & ~UNNAMED) : NULL;
+		comm & UNNAMED ? history_find(&machine->state->threads, comm & ~UNNAMED) : nullptr;
 	for (size_t i = 0; versions && i < versions->len; i++) {
 		const struct version *version = &versions->at[i];
 		/* A name that came with a birth is another thread's, which used the tid again. */

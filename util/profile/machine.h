@@ -17,7 +17,7 @@ struct task {
 	uint64_t from, until;		 /* all of this holds for moments in [from, until) */
 };
 
-#define THREAD_UNKNOWN UINT32_MAX
+constexpr uint32_t THREAD_UNKNOWN = UINT32_MAX;
 
 /* What a task had mapped for code or data of a PERF_RECORD_MISC mode. */
 static inline layout_id task_layout(const struct task *task, unsigned int mode)

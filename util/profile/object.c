@@ -44,7 +44,7 @@ static bool find_global(const struct profile *profile, const struct mapping *map
 	const struct dso *dso = machine_dso(profile->machine, mapping->dso);
 	Elf *elf = dso->kind == BINARY_ELF && dso->binary && !(mapping->flags & MAP_SHARED)
 			   ? binary_elf(dso->binary)
-			   : NULL;
+			   : nullptr;
 	uint64_t first = mapping->start - mapping->bias, end = mapping->end - mapping->bias;
 	GElf_Phdr segment;
 	bool placed = false;
@@ -77,7 +77,7 @@ static struct data_object kernel_object(const struct profile *profile, layout_id
 	const struct mapping *mapping = layout_find(&machine->layouts, layout, address);
 	struct data_object object = { OBJECT_KERNEL, mapping ? mapping->dso : DSO_UNKNOWN,
 				      address };
-	struct binary *binary = mapping ? machine_dso(machine, mapping->dso)->binary : NULL;
+	struct binary *binary = mapping ? machine_dso(machine, mapping->dso)->binary : nullptr;
 	uint64_t linked;
 	if (binary && binary_address(binary, address - mapping->bias, &linked) &&
 	    (object.variable = binary_variable(binary, linked))) {
@@ -144,5 +144,5 @@ const char *data_object_name(const struct profile *profile, const struct data_ob
 		return binary_symbol_name(dso->binary, object->variable);
 	bool named = object->kind == OBJECT_FILE ||
 		     (object->kind == OBJECT_SHARED && !starts_with(dso->path, "/dev/zero"));
-	return named ? dso->path : NULL;
+	return named ? dso->path : nullptr;
 }

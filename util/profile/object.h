@@ -44,5 +44,5 @@ struct data_object data_object_at(const struct profile *profile, const struct ta
 
 /* "heap", "global", "mapped file" and so on. */
 const char *object_kind_name(enum object_kind kind);
-/* The variable's or the file's name, not escaped; NULL if it has none. */
+/* The variable's or the file's name, not escaped; null if it has none. */
 const char *data_object_name(const struct profile *profile, const struct data_object *object);

@@ -16,7 +16,7 @@ enum {
 #define FIELD(field) OPTION(struct profile_options, field)
 
 const struct option_spec profile_options_without_input[] = {
-	{ "force", 'f', FIELD(force), NULL, "read a file that another user owns" },
+	{ "force", 'f', FIELD(force), nullptr, "read a file that another user owns" },
 	{ "time", 0, FIELD(time), "RANGES", "only these times: START,STOP in seconds, or 10%-20%" },
 	{ "cpu", 'C', FIELD(cpus), "LIST", "only these CPUs" },
 	{ "pid", 0, FIELD(pids), "LIST", "only these processes" },
@@ -26,7 +26,7 @@ const struct option_spec profile_options_without_input[] = {
 	{ "symfs", 0, FIELD(binaries.symfs), "DIR", "look for binaries under DIR" },
 	{ "buildid-dir", 0, FIELD(binaries.buildid_dir), "DIR",
 	  "the build-id cache (default ~/.debug)" },
-	{ "no-demangle", 0, FIELD(binaries.no_demangle), NULL,
+	{ "no-demangle", 0, FIELD(binaries.no_demangle), nullptr,
 	  "show names as the files have them" },
 	{ "itrace", 0, FIELD(itrace), "LETTERS", "make perf's separate events from an SPE trace",
 	  .implied = "" },
@@ -34,7 +34,7 @@ const struct option_spec profile_options_without_input[] = {
 	  "only such SPE records: load,l1d-miss,total_lat>=100" },
 	{ "cacheline-size", 0, FIELD(cacheline_size), "BYTES",
 	  "the line size (default: the recording's)" },
-	{ 0 },
+	{},
 };
 
 static struct error *set_input(void *settings, const char *value)
@@ -43,14 +43,14 @@ static struct error *set_input(void *settings, const char *value)
 	if (options->input)
 		return error_usage("only 'perch report' adds up several recordings; give one");
 	options->input = value;
-	return NULL;
+	return nullptr;
 }
 
 const struct option_spec profile_options[] = {
 	{ "input", 'i', OPTION_CALL(set_input), "FILE",
 	  "the recording (default perf.data; - for a pipe)" },
 	{ .kind = OPTION_KIND_GROUP, .group = profile_options_without_input },
-	{ 0 },
+	{},
 };
 
 static bool is_cacheline_size(uint64_t size)
@@ -72,13 +72,13 @@ static struct error *check_path(const char *option, const char *path, bool wants
 {
 	struct stat status;
 	if (!path)
-		return NULL;
+		return nullptr;
 	if (stat(path, &status))
 		return error_errno(errno, "%s: cannot use '%s'", option, path);
 	if (S_ISDIR(status.st_mode) != wants_directory)
 		return error_errno(wants_directory ? ENOTDIR : EISDIR, "%s: cannot use '%s'",
 				   option, path);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *profile_create(const struct profile_options *options,
@@ -90,7 +90,7 @@ static struct error *profile_create(const struct profile_options *options,
 	TRY(check_path("--symfs", options->binaries.symfs, true));
 	TRY(check_path("--vmlinux", options->binaries.vmlinux, false));
 	TRY(check_path("--kallsyms", options->binaries.kallsyms, false));
-	TRY(binary_supply_open(recording->repeatable ? recording->path : NULL,
+	TRY(binary_supply_open(recording->repeatable ? recording->path : nullptr,
 			       &profile->options.binaries.supply));
 	profile->machine = machine_create(&profile->options.binaries, &recording->features);
 	if (options->cacheline_size && !is_cacheline_size(options->cacheline_size))
@@ -104,7 +104,7 @@ static struct error *profile_create(const struct profile_options *options,
 	if (options->where)
 		TRY(error_wrap(profile_needs_operations(profile), "--where"));
 	*ret = STEAL(profile);
-	return NULL;
+	return nullptr;
 }
 
 const char *profile_input(const struct profile_options *options)

@@ -7,7 +7,7 @@
 
 /* What every command that reads a recording takes. */
 struct profile_options {
-	const char *input; /* NULL: standard input if that is a pipe, else perf.data */
+	const char *input; /* null: standard input if that is a pipe, else perf.data */
 	bool force;
 	struct binary_options binaries;
 	const char *time, *cpus, *pids, *tids; /* which samples count */
@@ -32,7 +32,7 @@ struct profile {
 	struct profile_options options;
 	struct recording *recording;
 	struct machine *machine;
-	struct trace *trace;	 /* trace.h; NULL if the recording has no hardware trace */
+	struct trace *trace;	 /* trace.h; null if the recording has no hardware trace */
 	uint32_t cacheline_size; /* the option's, the recording's, this machine's, or 64 */
 	struct profile_losses losses;
 	uint64_t samples; /* that the last scan saw, before any filter */

@@ -8,7 +8,7 @@
 #include "util/profile/history.h"
 
 /* Long enough for nearly all of a task's samples to fade. */
-#define LINGER (60 * NANOSECONDS_PER_SECOND)
+constexpr uint64_t LINGER = 60 * NANOSECONDS_PER_SECOND;
 
 struct pruned_dso {
 	uint64_t wanted_at; /* when it was last mapped, or unloaded */
@@ -57,7 +57,7 @@ static void renumber_threads(struct machine_state *state)
 {
 	AUTO(keymap_release) struct keymap numbers = KEYMAP(1, 0);
 	AUTO_VEC u32_vec old_comms = state->last_comms;
-	state->last_comms = (u32_vec){ 0 };
+	state->last_comms = (u32_vec){};
 	vec_for_each(versions, &state->threads.by_id) {
 		vec_for_each(version, versions) {
 			uint32_t comm = old_comms.at[version->thread];
@@ -70,7 +70,7 @@ static void renumber_threads(struct machine_state *state)
 
 static void drop_unused_layouts(struct machine *machine)
 {
-	AUTO_VEC layout_id_pointer_vec used = { 0 };
+	AUTO_VEC layout_id_pointer_vec used = {};
 	vec_for_each(version, &machine->state->kernel)
 		vec_push(&used, &version->layout);
 	vec_for_each(versions, &machine->state->processes.by_id)

@@ -38,7 +38,7 @@ static void scan_item(void *context, size_t item, unsigned int worker)
 static void *load_symbols(void *binary)
 {
 	binary_load_symbols(binary);
-	return NULL;
+	return nullptr;
 }
 
 /* The kernel's symbols can take as long to read as the whole recording. */
@@ -47,7 +47,7 @@ static void load_kernel_meanwhile(struct scan *scan)
 	const struct dsos *dsos = &scan->profile->machine->dsos;
 	for (unsigned int i = 0; i < scan->workers && !scan->loading; i++)
 		if (scan->scanners[i].saw_kernel && scan->workers > 1)
-			scan->loading = !pthread_create(&scan->loader, NULL, load_symbols,
+			scan->loading = !pthread_create(&scan->loader, nullptr, load_symbols,
 							dsos->at[dsos->kernel].binary);
 }
 
@@ -66,7 +66,7 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 {
 	struct feed *feed = scan->profile->feed;
 	/* A visitor that takes batches prints as it goes. */
-	AUTO(progress_end) struct progress progress = { 0 };
+	AUTO(progress_end) struct progress progress = {};
 	if (!visitor->batch_done)
 		progress_begin(&progress, "reading samples");
 	TRY(feed_start(feed));
@@ -98,7 +98,7 @@ static struct error *scan_batches(struct scan *scan, const struct visitor *visit
 		if (visitor->batch_done && horizon != UINT64_MAX)
 			TRY(visitor->batch_done(visitor->context, horizon));
 	}
-	return visitor->batch_done ? visitor->batch_done(visitor->context, UINT64_MAX) : NULL;
+	return visitor->batch_done ? visitor->batch_done(visitor->context, UINT64_MAX) : nullptr;
 }
 
 static void warn_of_gaps(const struct profile *profile, bool passed)
@@ -124,7 +124,7 @@ struct error *profile_scan(struct profile *profile, const struct visitor *visito
 
 	struct error *error = scan_batches(&scan, visitor);
 	if (scan.loading)
-		pthread_join(scan.loader, NULL);
+		pthread_join(scan.loader, nullptr);
 	profile->losses.malformed = 0;
 	bool passed = !scan.scanners->filter;
 	for (unsigned int i = 0; i < scan.workers; i++) {

@@ -25,7 +25,7 @@ enum {
 
 static inline void place_pack(struct place place, uint64_t *words)
 {
-	_Static_assert(sizeof(place) == PLACE_WORDS * sizeof(*words), "a place has no padding");
+	static_assert(sizeof(place) == PLACE_WORDS * sizeof(*words), "a place has no padding");
 	memcpy(words, &place, sizeof(place));
 }
 
@@ -49,7 +49,7 @@ struct scanner {
 	struct scanner_state *state;
 };
 
-/* What the sample's task had mapped at an address, or NULL. Valid during the visit. */
+/* What the sample's task had mapped at an address, or null. Valid during the visit. */
 const struct mapping *scanner_mapping(struct scanner *scanner, uint64_t address, unsigned int mode);
 struct place scanner_place(struct scanner *scanner, uint64_t address, unsigned int mode);
 

@@ -16,7 +16,7 @@ void scanner_init(struct scanner_state *state, struct profile *profile, unsigned
 	const struct filter *filter = &profile->feed->filter;
 	state->scanner = (struct scanner){ .profile = profile, .worker = worker, .state = state };
 	state->visitor = visitor;
-	state->filter = filter_is_empty(filter) || visitor->wants_internal ? NULL : filter;
+	state->filter = filter_is_empty(filter) || visitor->wants_internal ? nullptr : filter;
 }
 
 void scanner_release(struct scanner_state *state)
@@ -68,8 +68,8 @@ unsigned int scanner_mode_of(struct scanner *scanner, uint64_t address)
 }
 
 /* A jitdump's times can be compared only with samples on the monotonic clock. */
-static __attribute__((noinline)) uint64_t
-jit_offset(const struct scanner *scanner, const struct mapping *mapping, uint64_t address)
+[[gnu::noinline]] static uint64_t jit_offset(const struct scanner *scanner,
+					     const struct mapping *mapping, uint64_t address)
 {
 	const struct recording *recording = scanner->profile->recording;
 	const struct perf_event_attr *attr = &recording->events.at[0]->attr;
@@ -173,10 +173,10 @@ static void scan_records(struct scanner *scanner, const struct parcel *parcel)
 	const struct profile *profile = scanner->profile;
 	const struct recording *recording = profile->recording;
 	const struct chunk *chunk = parcel->chunk;
-	const struct event *only = recording->events.len == 1 ? recording->events.at[0] : NULL;
+	const struct event *only = recording->events.len == 1 ? recording->events.at[0] : nullptr;
 	bool timed = recording->timed, deferred = profile->feed->deferred_chains.len;
 	const uint64_t *growth = parcel->growth.at;
-	struct sample sample = { 0 };
+	struct sample sample = {};
 
 	const uint8_t *end = chunk->bytes + chunk->size;
 	for (const uint8_t *record = chunk->bytes; record < end; record += record_size(record)) {
@@ -211,7 +211,7 @@ void scanner_run(struct scanner_state *state, const struct parcel *parcel)
 	if (state->unloadings != unloadings)
 		access_reader_destroy(STEAL(state->scanner.accesses));
 	state->unloadings = unloadings;
-	state->scanner.deferred = (struct words){ 0 };
+	state->scanner.deferred = (struct words){};
 	if (chunk->kind == CHUNK_RECORDS && (chunk->samples || state->visitor->record))
 		scan_records(&state->scanner, parcel);
 	else if (chunk->kind == CHUNK_TRACE && trace && !state->visitor->wants_internal)

@@ -24,7 +24,7 @@ struct cached_mapping {
 struct scanner_state {
 	struct scanner scanner;
 	const struct visitor *visitor;
-	const struct filter *filter; /* NULL if it lets everything through */
+	const struct filter *filter; /* null if it lets everything through */
 	uint64_t samples, malformed;
 	uint32_t unloadings; /* the machine's, when the access reader was last emptied */
 	bool saw_kernel;

@@ -171,7 +171,7 @@ static void add_saved_stack(struct stack_reader *reader, const struct scanner *s
 		return;
 	reader->frames.len = first_user_frame(reader);
 	add_chain(reader, (struct words){ (const uint8_t *)chain->at, chain->len },
-		  (struct words){ 0 });
+		  (struct words){});
 	reader->cut = cut;
 }
 

@@ -10,10 +10,9 @@ struct trace {
 
 static const char *trace_type_name(uint32_t type)
 {
-	static const char *const names[] = {
-		NULL,	   "Intel PT",	    "Intel BTS",     "CoreSight",
-		"Arm SPE", "s390 sampling", "HiSilicon PTT", "VPA DTL"
-	};
+	static const char *const names[] = { nullptr,	      "Intel PT", "Intel BTS",
+					     "CoreSight",     "Arm SPE",  "s390 sampling",
+					     "HiSilicon PTT", "VPA DTL" };
 	return type && type < ARRAY_LEN(names) ? names[type] : "hardware";
 }
 
@@ -22,7 +21,7 @@ struct error *trace_open(struct profile *profile, const uint8_t *info, struct tr
 	struct cursor body = record_body(info);
 	uint32_t type = cursor_u32(&body);
 	cursor_u32(&body);
-	struct trace trace = { 0 };
+	struct trace trace = {};
 	if (type == AUXTRACE_ARM_SPE)
 		TRY(spe_source_open(profile, body, &trace.spe));
 	else if (profile->options.itrace)
@@ -32,7 +31,7 @@ struct error *trace_open(struct profile *profile, const uint8_t *info, struct tr
 		notice("the %s trace in '%s' is not decoded: only its ordinary samples count",
 		       trace_type_name(type), profile->recording->path);
 	*ret = xmemdup(&trace, sizeof(trace));
-	return NULL;
+	return nullptr;
 }
 
 void trace_close(struct trace *trace)
@@ -72,7 +71,7 @@ bool trace_has_operations(const struct trace *trace)
 struct error *profile_needs_operations(const struct profile *profile)
 {
 	if (trace_has_operations(profile->trace))
-		return NULL;
+		return nullptr;
 	return error_format("'%s' does not describe single operations; record with -e arm_spe//, "
 			    "on an Arm CPU that has SPE",
 			    profile->recording->path);

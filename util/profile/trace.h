@@ -19,7 +19,7 @@ uint64_t trace_earliest(const struct trace *trace, const struct chunk *chunk);
 /* Whether the samples of an event come from the trace. */
 bool trace_has_event(const struct trace *trace, const struct event *event);
 
-/* Whether samples can have a `struct operation`. `trace` may be NULL. */
+/* Whether samples can have a `struct operation`. `trace` may be null. */
 bool trace_has_operations(const struct trace *trace);
 /* Refuses a recording that has none, with what to record instead. */
 struct error *profile_needs_operations(const struct profile *profile);

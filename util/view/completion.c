@@ -8,7 +8,7 @@ typedef void option_writer(const struct option_spec *spec, const char *spelling,
 static void for_each_spelling(const struct option_spec *table, option_writer *write,
 			      struct text *script)
 {
-	AUTO_VEC option_entry_vec entries = { 0 };
+	AUTO_VEC option_entry_vec entries = {};
 	options_listed(table, &entries);
 	vec_for_each(entry, &entries) {
 		const struct option_spec *spec = entry->spec;

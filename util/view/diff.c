@@ -77,7 +77,7 @@ static void add_totals(struct text *text, const struct diff_table *table)
 	text_puts(text, "# ~ marks a change that is within sampling noise.\n#\n");
 }
 
-/* Numbers first, then the keys. `row` is NULL for the headers. */
+/* Numbers first, then the keys. `row` is null for the headers. */
 static void add_line(struct text *text, const struct diff *diff, const struct diff_table *table,
 		     const struct diff_row *row, const struct hist_style *style,
 		     const int *key_widths)
@@ -122,17 +122,17 @@ static void add_table(struct text *text, const struct diff *diff, const struct d
 		      const struct hist_style *style)
 {
 	const struct hist *hist = diff->hist;
-	AUTO_VEC u32_vec shown = { 0 };
+	AUTO_VEC u32_vec shown = {};
 	vec_for_each(row, &table->rows)
 		if (is_shown(row, style))
 			vec_push(&shown, row->row - hist->rows.at);
 	int key_widths[HIST_MOST_COLUMNS];
 	for (uint32_t key = 0; key < hist->keys; key++)
-		key_widths[key] =
-			hist_field_width(hist, NULL, &shown, (struct hist_field){ FIELD_KEY, key });
+		key_widths[key] = hist_field_width(hist, nullptr, &shown,
+						   (struct hist_field){ FIELD_KEY, key });
 	if (!style->quiet) {
 		add_totals(text, table);
-		add_line(text, diff, table, NULL, style, key_widths);
+		add_line(text, diff, table, nullptr, style, key_widths);
 	}
 	vec_for_each(row, &table->rows)
 		if (is_shown(row, style))
@@ -142,7 +142,7 @@ static void add_table(struct text *text, const struct diff *diff, const struct d
 
 void diff_print(const struct diff *diff, const struct hist_style *style, FILE *out)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	vec_for_each(table, &diff->tables)
 		add_table(&text, diff, table, style);
 	if (!style->quiet)

@@ -69,7 +69,7 @@ void inventory_add_sources(const struct mem_survey *survey, struct text *text)
 
 static json_t *optional(const char *name)
 {
-	return name ? json_name(name) : NULL;
+	return name ? json_name(name) : nullptr;
 }
 
 void inventory_print_json(const struct inventory *inventory, const struct mem_survey *survey,

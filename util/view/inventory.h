@@ -11,6 +11,6 @@ void inventory_add_text(const struct inventory *inventory, bool details, struct 
 void inventory_add_names(const struct inventory *inventory, struct text *text);
 /* Each source of memory samples, and which of them `mem record` would use. */
 void inventory_add_sources(const struct mem_survey *survey, struct text *text);
-/* `survey` may be NULL. */
+/* `survey` may be null. */
 void inventory_print_json(const struct inventory *inventory, const struct mem_survey *survey,
 			  FILE *out);

@@ -9,7 +9,7 @@ json_t *json_name(const char *name)
 {
 	if (!name)
 		return json_null();
-	AUTO_TEXT struct text printable = { 0 };
+	AUTO_TEXT struct text printable = {};
 	text_add_name(&printable, name);
 	return json_string(text_string(&printable));
 }

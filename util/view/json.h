@@ -5,7 +5,7 @@
 
 #include "util/base/text.h"
 
-/* A name from a profiled program, made printable; null for NULL. */
+/* A name from a profiled program, made printable; null for null. */
 json_t *json_name(const char *name);
 /* An array with a string for each line. */
 json_t *json_lines(const struct text *lines);
@@ -14,7 +14,7 @@ json_t *json_address(uint64_t address);
 /* The text as a string. Empties it. */
 json_t *json_take_text(struct text *text);
 
-/* Sets a member, and takes over the value. NULL is null. */
+/* Sets a member, and takes over the value. null is null. */
 static inline void json_put(json_t *object, const char *key, json_t *value)
 {
 	json_object_set_new(object, key, value ?: json_null());

@@ -123,13 +123,13 @@ static json_t *section_json(const struct hist *hist)
 void mem_summary_print_json(const struct mem_summary *summary, FILE *out)
 {
 	struct hist *const *sections = summary->sections;
-	json_print(json_pack("{sssIsosososososo}", "weight", summary->hardware ? "latency" : "time",
-			     "samples", (json_int_t)summary->samples, "levels",
-			     section_json(summary->hardware ? sections[MEM_LEVELS] : NULL), "kinds",
-			     section_json(summary->hardware ? NULL : sections[MEM_LEVELS]),
-			     "functions", section_json(sections[MEM_FUNCTIONS]), "objects",
-			     section_json(sections[MEM_OBJECTS]), "fields",
-			     section_json(sections[MEM_FIELDS]), "notes",
-			     json_lines(&summary->gaps)),
-		   out);
+	json_print(
+		json_pack("{sssIsosososososo}", "weight", summary->hardware ? "latency" : "time",
+			  "samples", (json_int_t)summary->samples, "levels",
+			  section_json(summary->hardware ? sections[MEM_LEVELS] : nullptr), "kinds",
+			  section_json(summary->hardware ? nullptr : sections[MEM_LEVELS]),
+			  "functions", section_json(sections[MEM_FUNCTIONS]), "objects",
+			  section_json(sections[MEM_OBJECTS]), "fields",
+			  section_json(sections[MEM_FIELDS]), "notes", json_lines(&summary->gaps)),
+		out);
 }

@@ -220,13 +220,13 @@ static void *write_due(void *argument)
 	write_out(ordered);
 	if (fflush(ordered->options.stream) && !ordered->failure)
 		ordered->failure = errno;
-	return NULL;
+	return nullptr;
 }
 
 static void wait_for_writer(struct ordered *ordered)
 {
 	if (ordered->writing)
-		pthread_join(ordered->writer, NULL);
+		pthread_join(ordered->writer, nullptr);
 	ordered->writing = false;
 }
 
@@ -254,11 +254,12 @@ struct error *ordered_flush(struct ordered *ordered, uint64_t horizon)
 	ordered->horizon = horizon;
 
 	if (!ordered->failure && horizon != UINT64_MAX && ordered->lanes.len > 1)
-		ordered->writing = !pthread_create(&ordered->writer, NULL, write_due, ordered);
+		ordered->writing = !pthread_create(&ordered->writer, nullptr, write_due, ordered);
 	if (ordered->writing)
-		return NULL;
+		return nullptr;
 	write_due(ordered);
-	return ordered->failure ? error_errno(ordered->failure, "cannot write the output") : NULL;
+	return ordered->failure ? error_errno(ordered->failure, "cannot write the output")
+				: nullptr;
 }
 
 void ordered_destroy(struct ordered *ordered)

@@ -46,7 +46,7 @@ struct error *stats_print(struct profile *profile, FILE *out)
 	AUTO_FREE struct event_counts *counts = xcalloc(workers, sizeof(*counts));
 	struct error *error = profile_scan(profile, &(struct visitor){ counts, count_sample });
 
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	add_records(&text, &profile->recording->totals);
 	vec_for_each(event, &profile->recording->events) {
 		uint64_t samples = 0;

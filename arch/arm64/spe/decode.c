@@ -179,7 +179,7 @@ static size_t find_next_record(const struct spe_decoder *decoder, bool passed_pc
 		bool at_new_pc = passed_pc && decoder->trace[start] == SPE_HEADER_ADDRESS;
 		if (!at_new_pc && !follows_a_closing_packet(decoder->trace, start))
 			continue;
-		struct spe_record record = { 0 };
+		struct spe_record record = {};
 		size_t at = start;
 		if (read_record(decoder, &at, &record) == RECORD_CLOSED &&
 		    spe_has(&record, SPE_PC) && spe_has(&record, SPE_OPERATION))

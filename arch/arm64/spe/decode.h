@@ -49,7 +49,7 @@ bool spe_decoder_next(struct spe_decoder *decoder, struct spe_record *record);
 /* Whether bytes of unknown origin are an SPE trace. Other data does not pass by chance. */
 bool spe_is_raw_buffer(const uint8_t *bytes, size_t size);
 
-#define SPE_TOP_BYTE (UINT64_C(0xff) << 56)
+constexpr uint64_t SPE_TOP_BYTE = UINT64_C(0xff) << 56;
 
 /* The 64-bit address of a PC or a branch target. A kernel may run at EL1 or EL2. */
 static inline uint64_t spe_code_address(uint64_t payload)

@@ -140,7 +140,7 @@ void spe_dump(struct text *text, const uint8_t *bytes, size_t size)
 
 void spe_dump_info(struct text *text, struct cursor words)
 {
-	AUTO(spe_info_release) struct spe_info info = { 0 };
+	AUTO(spe_info_release) struct spe_info info = {};
 	AUTO(error_drop) struct error *error = spe_info_decode(words, &info);
 	if (error) {
 		text_printf(text, "  %s\n", error->message);

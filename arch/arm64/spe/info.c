@@ -25,10 +25,10 @@ static void decode_cpu(struct cursor *words, struct spe_cpu *cpu)
 
 struct error *spe_info_decode(struct cursor words, struct spe_info *ret)
 {
-	*ret = (struct spe_info){ 0 };
+	*ret = (struct spe_info){};
 	if (words.left == VERSION_1_WORDS * sizeof(uint64_t)) {
 		ret->pmu_type = cursor_u64(&words);
-		return NULL;
+		return nullptr;
 	}
 	uint64_t version = cursor_u64(&words), head_words = cursor_u64(&words);
 	ret->pmu_type = cursor_u64(&words);
@@ -39,8 +39,8 @@ struct error *spe_info_decode(struct cursor words, struct spe_info *ret)
 				    version);
 	cursor_take(&words, head_words - HEAD_WORDS, sizeof(uint64_t));
 	while (!words.overrun && ret->cpus.len < cpus)
-		decode_cpu(&words, vec_push(&ret->cpus, (struct spe_cpu){ 0 }));
-	return words.overrun ? error_format("SPE metadata is malformed: record again") : NULL;
+		decode_cpu(&words, vec_push(&ret->cpus, (struct spe_cpu){}));
+	return words.overrun ? error_format("SPE metadata is malformed: record again") : nullptr;
 }
 
 bool spe_cpus_differ(const struct spe_info *info)

@@ -9,8 +9,8 @@ enum {
 	AUXTRACE_ARM_SPE = 4, /* the type of the record */
 };
 
-#define SPE_CPU_MAGIC UINT64_C(0x1010101010101010)
-#define SPE_NO_PMU UINT64_MAX
+constexpr uint64_t SPE_CPU_MAGIC = 0x1010101010101010;
+constexpr uint64_t SPE_NO_PMU = UINT64_MAX;
 
 struct spe_cpu {
 	uint64_t number, midr;

@@ -8,7 +8,7 @@
 #define MISS(name, number) (LEVEL(name, number) | S(LVL, MISS))
 #define PEER S(SNOOPX, PEER)
 #define REMOTE S(REMOTE, REMOTE)
-#define SNOOP_FIELD (UINT64_C(0x1f) << PERF_MEM_SNOOP_SHIFT)
+constexpr uint64_t SNOOP_FIELD = UINT64_C(0x1f) << PERF_MEM_SNOOP_SHIFT;
 
 #define FROM_L1 (HIT(L1, L1) | S(SNOOP, NONE))
 #define FROM_L2 (HIT(L2, L2) | S(SNOOP, NONE))
@@ -46,14 +46,11 @@ static const uint64_t hisilicon_sources[] = {
 	[18] = FROM_L1,
 };
 
-#define SOURCES(table)                                                                             \
-	{                                                                                          \
-		table, ARRAY_LEN(table)                                                            \
-	}
+#define SOURCES(table) { table, ARRAY_LEN(table) }
 
 struct spe_model spe_model_of(uint64_t midr, uint64_t event_filter)
 {
-	struct spe_model model = { 0 };
+	struct spe_model model = {};
 	/* The implementer above the part number, in any revision. */
 	switch ((midr >> 24 & 0xff) << 12 | (midr >> 4 & 0xfff)) {
 	case 0x41d0c: /* Neoverse N1 */

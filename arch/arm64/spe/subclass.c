@@ -83,7 +83,7 @@ static const struct subclass *find_subclass(unsigned int class, uint8_t payload)
 	for (size_t i = 0; i < ARRAY_LEN(subclasses); i++)
 		if (subclasses[i].class == class && applies(&subclasses[i].match, payload))
 			return &subclasses[i];
-	return NULL;
+	return nullptr;
 }
 
 /* In bits, by the formula alone: the last code of each field really means "longer". */

@@ -67,10 +67,7 @@ static inline void run_jobs(char **argv, struct job *jobs, int count)
 }
 
 /* Each function takes a pointer of any type. */
-#define JOB(function, data, cpu)                                                                   \
-	{                                                                                          \
-		(job_fn *)(function), (void *)(data), cpu                                          \
-	}
+#define JOB(function, data, cpu) { (job_fn *)(function), (void *)(data), cpu }
 
 #define RUN_PAIR(argv, first, first_data, second, second_data)                                     \
 	do {                                                                                       \

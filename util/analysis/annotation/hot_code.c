@@ -66,7 +66,7 @@ static void rank_functions(struct hot_code *hot)
 	vec_sort(&hot->functions, compare_functions);
 }
 
-/* `columns` gives each of the recording's events its index in hot->events; NULL if there is one. */
+/* `columns` gives each of the recording's events its index in hot->events; null if there is one. */
 static void add_counts(struct hot_code *hot, const struct keymap *counts, const uint32_t *columns)
 {
 	load_symbols(hot, counts);
@@ -118,7 +118,7 @@ struct error *hot_code_scan(struct profile *profile, struct hot_code **ret)
 		vec_push(&hot->events, (struct hot_event){ events->at[i]->name });
 	}
 	add_counts(hot, &counts, columns);
-	return NULL;
+	return nullptr;
 }
 
 struct hot_code *hot_code_from_counts(const struct profile *profile, const struct keymap *counts,
@@ -126,7 +126,7 @@ struct hot_code *hot_code_from_counts(const struct profile *profile, const struc
 {
 	struct hot_code *hot = hot_code_create(profile);
 	vec_push(&hot->events, (struct hot_event){ event_name });
-	add_counts(hot, counts, NULL);
+	add_counts(hot, counts, nullptr);
 	return hot;
 }
 
@@ -149,7 +149,7 @@ const struct hot_function *hot_code_find(const struct hot_code *hot, struct plac
 		    function->size == around.size)
 			return function;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const char *name_of(const struct hot_code *hot, const struct hot_function *function)
@@ -203,7 +203,8 @@ static bool answers_to(const struct hot_code *hot, const struct hot_function *fu
 	if (function->size)
 		return parse_u64(name, &offset) && offset - function->start < function->size;
 	vec_for_each(spot, &function->spots) {
-		const struct symbol *symbol = binary ? binary_symbol(binary, spot->offset) : NULL;
+		const struct symbol *symbol =
+			binary ? binary_symbol(binary, spot->offset) : nullptr;
 		if (symbol && (!strcmp(symbol->name, name) ||
 			       !strcmp(binary_symbol_name(binary, symbol), name)))
 			return true;
@@ -263,10 +264,10 @@ struct error *hot_code_select(const struct hot_code *hot, const struct hot_filte
 				    "binaries that were sampled",
 				    filter->dsos);
 	if (!filter->symbol)
-		return NULL;
+		return nullptr;
 	selection.symbol = trimmed(filter->symbol, &selection.arena);
 	select_named(&selection, true, ret);
 	if (!ret->len)
 		select_named(&selection, false, ret);
-	return ret->len ? NULL : explain_no_match(&selection);
+	return ret->len ? nullptr : explain_no_match(&selection);
 }

@@ -19,7 +19,7 @@ struct builder {
 	uint64_t *offsets;
 	const struct source_frame **sources;
 	struct code_cost **costs;
-	struct typed_access *accesses; /* NULL without types */
+	struct typed_access *accesses; /* null without types */
 	uint32_t *lines;
 
 	struct quoter quoter;
@@ -112,11 +112,11 @@ static uint64_t named_address(const struct insn *insn)
 static const char *name_address(struct builder *builder, uint64_t address, bool is_code)
 {
 	uint64_t at = address;
-	const struct symbol *symbol = is_code ? NULL : binary_variable(builder->binary, address);
+	const struct symbol *symbol = is_code ? nullptr : binary_variable(builder->binary, address);
 	if (!symbol && binary_offset(builder->binary, address, &at))
 		symbol = binary_symbol(builder->binary, at);
 	if (!symbol || at - symbol->start >= MAX(symbol->size, 1))
-		return NULL;
+		return nullptr;
 	text_add_name(&builder->scratch, binary_symbol_name(builder->binary, symbol));
 	if (at != symbol->start) {
 		text_puts(&builder->scratch, "+0x");
@@ -132,7 +132,7 @@ static void add_insn_line(struct builder *builder, uint32_t index)
 	const struct insn_ops *ops = code->arch->insn;
 	struct annotation_line line = {
 		.kind = ANNOTATION_INSN,
-		.source = has_line(builder->sources[index]) ? builder->sources[index] : NULL,
+		.source = has_line(builder->sources[index]) ? builder->sources[index] : nullptr,
 		.offset = builder->offsets[index],
 		.address = insn->address,
 		.bytes = code->bytes + (insn->address - code->address),
@@ -167,7 +167,7 @@ static void add_lines(struct builder *builder)
 {
 	const struct code *code = builder->code;
 	struct annotation *annotation = builder->annotation;
-	const struct source_frame *shown = NULL;
+	const struct source_frame *shown = nullptr;
 	uint32_t hottest = 0;
 	vec_reserve(&annotation->lines, 2 * (size_t)code->count);
 	for (uint32_t i = 0; i < code->count; i++) {
@@ -203,14 +203,14 @@ static int compare_by_share(const void *a, const void *b)
 
 static void sum_by_source(struct builder *builder)
 {
-	AUTO_VEC VEC(struct source_cost) parts = { 0 };
+	AUTO_VEC VEC(struct source_cost) parts = {};
 	for (uint32_t i = 0; i < builder->code->count; i++) {
 		if (builder->costs[i] && has_line(builder->sources[i]))
 			vec_push(&parts,
 				 (struct source_cost){ builder->sources[i], builder->costs[i] });
 	}
 	vec_sort(&parts, compare_by_position);
-	struct source_cost *sum = NULL;
+	struct source_cost *sum = nullptr;
 	vec_for_each(part, &parts) {
 		if (!sum || compare_by_position(sum, part))
 			sum = vec_push(&builder->annotation->by_source,
@@ -376,7 +376,7 @@ struct error *annotation_create(const struct hot_code *hot, const struct hot_fun
 	quoter_add_notes(&builder.quoter, &(*ret)->notes);
 	if (options->sum_by_source)
 		sum_by_source(&builder);
-	return NULL;
+	return nullptr;
 }
 
 void annotation_destroy(struct annotation *annotation)

@@ -56,10 +56,10 @@ static const char *read_contents(struct source_file *file, const char *path)
 	while (contents->len < size) {
 		ssize_t got = read(fd, contents->at + contents->len, size - contents->len);
 		if (got <= 0)
-			return got ? "cannot be read" : NULL;
+			return got ? "cannot be read" : nullptr;
 		contents->len += got;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void find_lines(struct source_file *file)

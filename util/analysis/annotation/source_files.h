@@ -15,7 +15,7 @@ enum {
 };
 
 struct source_file {
-	const char *trouble; /* why it was not read, or NULL */
+	const char *trouble; /* why it was not read, or null */
 	time_t modified;
 	struct text contents;
 	u32_vec ends; /* of each line, without its newline */

@@ -109,7 +109,7 @@ static int compare_ranges(const void *left, const void *right)
 /* The hot lines if each member is at its entry in `offsets`. */
 static uint64_t count_hot_lines(const struct plan *plan, const uint64_t *offsets)
 {
-	AUTO_VEC VEC(struct hot_range) placed = { 0 };
+	AUTO_VEC VEC(struct hot_range) placed = {};
 	vec_for_each(range, &plan->ranges)
 		vec_push(&placed, *range)->start += offsets[range->member];
 	vec_sort(&placed, compare_ranges);
@@ -208,7 +208,7 @@ static bool goes_before(const struct unit *a, const struct unit *b, uint64_t off
 
 static struct unit *next_unit(const struct plan *plan, uint64_t offset)
 {
-	struct unit *best = NULL;
+	struct unit *best = nullptr;
 	vec_for_each(unit, &plan->units) {
 		if (!unit->is_placed && (!best || goes_before(unit, best, offset)))
 			best = unit;
@@ -247,7 +247,7 @@ struct layout_advice *layout_advise(const struct heat_type *heat, uint32_t line_
 	/* rustc chooses the order itself. */
 	if (type->kind != TYPE_STRUCT || type->language == LANGUAGE_RUST ||
 	    type->size <= line_size || type->member_count > MOST_MEMBERS)
-		return NULL;
+		return nullptr;
 	AUTO(plan_release) struct plan plan = { type, line_size };
 	find_hot_ranges(&plan, heat);
 	make_units(&plan);
@@ -262,7 +262,7 @@ struct layout_advice *layout_advise(const struct heat_type *heat, uint32_t line_
 	if (advice->hot_lines_after < before)
 		return advice;
 	layout_advice_free(advice);
-	return NULL;
+	return nullptr;
 }
 
 void layout_advice_free(struct layout_advice *advice)

@@ -16,7 +16,7 @@ struct layout_advice {
 	uint64_t hot_lines_before, hot_lines_after;
 };
 
-/* NULL if no order that was tried saves a line. `heat` must have been laid out. */
+/* null if no order that was tried saves a line. `heat` must have been laid out. */
 struct layout_advice *layout_advise(const struct heat_type *heat, uint32_t line_size);
 void layout_advice_free(struct layout_advice *advice);
 

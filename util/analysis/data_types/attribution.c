@@ -48,7 +48,7 @@ static void take_access(const struct key_context *context, struct scanner *scann
 static struct error *open_accesses(struct key_context *context)
 {
 	binary_supply_expect_types(context->profile->options.binaries.supply);
-	return NULL;
+	return nullptr;
 }
 
 static const char *cure_for(enum type_gap gap, const struct dso *dso)

@@ -33,7 +33,7 @@ static struct route route_of(const struct data_type *type, struct heat_site *sit
 static void add_rows(struct heat_type *heat, const struct data_type *type, uint64_t start,
 		     uint32_t depth, const route_vec *routes)
 {
-	AUTO_VEC route_vec inside = { 0 };
+	AUTO_VEC route_vec inside = {};
 	for (size_t i = 0; i < type->member_count && heat->fields.len < MOST_ROWS; i++) {
 		const struct type_member *member = &type->members[i];
 		struct heat_field row = { member, start + member->offset, type_hole_after(type, i),
@@ -62,7 +62,7 @@ static void add_rows(struct heat_type *heat, const struct data_type *type, uint6
 void heat_type_lay_out(struct heat_type *type)
 {
 	AUTO_FREE struct route *routes = xcalloc(type->sites.len, sizeof(*routes));
-	AUTO_VEC route_vec all = { 0 };
+	AUTO_VEC route_vec all = {};
 	for (size_t i = 0; i < type->sites.len; i++) {
 
 		routes[i] = route_of(type->type, &type->sites.at[i]);

@@ -41,7 +41,7 @@ static struct heat_type *type_entry(struct builder *builder, uint32_t event_inde
 	struct heat_event *event = &builder->map->events.at[event_index];
 	uint64_t *number = keymap_at(&builder->types, KEY(event_index, type->id));
 	if (!*number) {
-		vec_push(&event->types, (struct heat_type){ 0 });
+		vec_push(&event->types, (struct heat_type){});
 		*number = event->types.len;
 	}
 	return &event->types.at[*number - 1];
@@ -148,7 +148,7 @@ struct error *heat_map_create(struct profile *profile, const struct heat_options
 	*ret = xcalloc(1, sizeof(**ret));
 	(*ret)->profile = profile;
 	fill_map(*ret, options, &counts);
-	return NULL;
+	return nullptr;
 }
 
 void heat_map_destroy(struct heat_map *map)

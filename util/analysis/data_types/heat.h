@@ -21,7 +21,7 @@ struct heat_site {
 
 typedef VEC(struct heat_site) heat_site_vec;
 
-#define HEAT_NO_FIELD UINT32_MAX
+constexpr uint32_t HEAT_NO_FIELD = UINT32_MAX;
 
 /*
  * A row of a type's layout. The members of a member follow it, one level deeper, if it is anonymous
@@ -44,7 +44,7 @@ struct heat_type {
 	struct heat heat;
 	VEC(struct heat_field) fields;
 	heat_site_vec sites;	      /* hottest first */
-	struct layout_advice *advice; /* advice.h; NULL if there is none */
+	struct layout_advice *advice; /* advice.h; null if there is none */
 };
 
 struct heat_event {

@@ -49,7 +49,7 @@ static void print_type(const struct key_context *context, const uint64_t *value,
 /* In a union, accesses of different sizes at one offset can be to different fields. */
 static uint64_t field_of(const struct profile *profile, const struct typed_access *access)
 {
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	type_add_field_name(&name, access->type, access->offset, access->size);
 	uint64_t hash = hash_mix(0, access->offset);
 	vec_for_each(byte, &name)
@@ -108,5 +108,5 @@ const struct sort_key type_keys[] = {
 	  .facet = &facet_access,
 	  .group = group_lines,
 	  .print = print_line },
-	{ 0 },
+	{},
 };

@@ -2,7 +2,7 @@
 
 /* A walk's value is a path above the number of frames that it has left. Its key is scratch. */
 #define WALK(path, left) ((struct ranked){ .value = (uint64_t)(path) << 32 | (left) })
-#define ENDED UINT32_MAX
+constexpr uint32_t ENDED = UINT32_MAX;
 
 static const struct hist_path *path_of(const struct calltree *tree, const struct ranked *walk)
 {
@@ -32,7 +32,7 @@ struct tree_finder {
 	struct found_tree {
 		uint32_t context; /* plus 1 */
 		uint32_t row;
-	} * of_site;
+	} *of_site;
 };
 
 static struct calltree *find_tree(const struct tree_finder *finder, uint32_t context, uint32_t site)
@@ -41,7 +41,7 @@ static struct calltree *find_tree(const struct tree_finder *finder, uint32_t con
 	if (found->context != context + 1)
 		*found = (struct found_tree){ context + 1,
 					      hist_find_row(finder->hist, context, site) };
-	return found->row == HIST_NO_ROW ? NULL : finder->of_row[found->row];
+	return found->row == HIST_NO_ROW ? nullptr : finder->of_row[found->row];
 }
 
 void calltrees_init(struct calltree *trees, const struct hist *hist, const uint32_t *rows,

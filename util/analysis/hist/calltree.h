@@ -13,12 +13,12 @@ enum call_order {
 };
 
 struct call_node {
-	const struct hist_cell *call; /* NULL at the root */
+	const struct hist_cell *call; /* null at the root */
 	uint64_t period, samples;     /* with those of its children */
 	struct call_node *children;   /* the largest first */
 	uint32_t child_count;
 	uint32_t walk_count;
-	struct ranked *walks; /* NULL once it is split */
+	struct ranked *walks; /* null once it is split */
 };
 
 struct calltree {

@@ -7,13 +7,13 @@ enum {
 void value_groups_find(struct value_groups *groups, const struct sort_key *key,
 		       const struct key_context *context, const struct keymap *values)
 {
-	AUTO_FREE uint64_t *numbers = xreallocarray(NULL, values->len, sizeof(*numbers));
+	AUTO_FREE uint64_t *numbers = xreallocarray(nullptr, values->len, sizeof(*numbers));
 	for (uint32_t id = 0; id < values->len; id++)
 		numbers[id] = id;
 	if (key->group)
 		key->group(context, values, numbers);
 
-	*groups = (struct value_groups){ xreallocarray(NULL, values->len, sizeof(uint32_t)) };
+	*groups = (struct value_groups){ xreallocarray(nullptr, values->len, sizeof(uint32_t)) };
 	AUTO(keymap_release) struct keymap seen = KEYMAP(1, 0);
 	keymap_add_many(&seen, numbers, 1, values->len, groups->of_value);
 	for (uint32_t id = 0; id < values->len; id++)
@@ -33,7 +33,7 @@ static bool is_rejected(const struct hist_column *column, const char *text)
 		return false;
 	text = hist_cell_name(column, text);
 	vec_for_each(name, &column->filter->names)
-		if (column->filter->partial ? strstr(text, *name) != NULL : !strcmp(text, *name))
+		if (column->filter->partial ? strstr(text, *name) != nullptr : !strcmp(text, *name))
 			return false;
 	return true;
 }
@@ -81,7 +81,7 @@ static void name_range(void *context, size_t first, size_t end, unsigned int wor
 {
 	const struct naming *naming = context;
 	const struct hist_column *column = naming->column;
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	for (size_t group = first; group < end; group++) {
 		const uint64_t *value = keymap_key(naming->values, naming->first_value[group]);
 		text.len = 0;
@@ -102,10 +102,10 @@ uint32_t *hist_add_cells(struct hist *hist, struct hist_column *column,
 		count, column->key->facet->prints_in_parallel ? CELLS_PER_STEP : count + 1,
 		name_range, &(struct naming){ hist, column, context, values, first_value });
 
-	AUTO_FREE uint32_t *of_group = xreallocarray(NULL, count, sizeof(*of_group));
+	AUTO_FREE uint32_t *of_group = xreallocarray(nullptr, count, sizeof(*of_group));
 	for (size_t group = 0, first = column->cells.len; group < count; group++)
 		of_group[group] = keep_cell(hist, column, first + group);
-	uint32_t *cells = xreallocarray(NULL, values->len, sizeof(*cells));
+	uint32_t *cells = xreallocarray(nullptr, values->len, sizeof(*cells));
 	for (uint32_t id = 0; id < values->len; id++)
 		cells[id] = of_group[groups->of_value[id]];
 	return cells;

@@ -57,19 +57,19 @@ static struct error *add_column(struct hist *hist, const struct profile *profile
 	vec_for_each(column, &hist->columns) {
 		*ret = column;
 		if (column->key == key && (!claimed || !strcmp(column->name, name)))
-			return NULL;
+			return nullptr;
 	}
 	if (hist->columns.len + 1 == HIST_MOST_COLUMNS)
 		return error_usage("too many sort keys; leave some out");
 	*ret = vec_push(&hist->columns,
 			(struct hist_column){ key, name, claimed ? name : key->header });
-	return NULL;
+	return nullptr;
 }
 
 struct error *hist_choose_columns(struct hist *hist, const struct profile *profile)
 {
 	if (hist->columns.len)
-		return NULL;
+		return nullptr;
 	struct hist_column *column;
 	vec_for_each(name, &hist->options.keys)
 		TRY(add_column(hist, profile, *name, &column));
@@ -85,7 +85,7 @@ struct error *hist_choose_columns(struct hist *hist, const struct profile *profi
 		vec_push(&hist->columns,
 			 (struct hist_column){ hist->options.calls_by_line ? &key_call_line
 									   : &key_call });
-	return NULL;
+	return nullptr;
 }
 
 struct error *hist_prepare(struct hist *hist, struct profile *profile, struct tally *tally)
@@ -99,7 +99,7 @@ struct error *hist_prepare(struct hist *hist, struct profile *profile, struct ta
 				 .measure_count = hist->options.measures.len };
 	vec_for_each(column, &hist->columns)
 		TRY(tally_add_facet(tally, column->key->facet, hist_column_argument(column)));
-	return hist->options.named_only ? tally_add_facet(tally, &facet_place, NULL) : NULL;
+	return hist->options.named_only ? tally_add_facet(tally, &facet_place, nullptr) : nullptr;
 }
 
 static bool needs_symbols(const struct hist *hist)
@@ -133,7 +133,7 @@ static void visit_all(void *context, struct scanner *scanner, const struct sampl
 
 struct error *hists_add_profile(struct hist *const *hists, size_t count, struct profile *profile)
 {
-	AUTO(tallies_release) struct tallies tallies = { 0 };
+	AUTO(tallies_release) struct tallies tallies = {};
 	vec_resize(&tallies, count);
 	bool symbols = false;
 	for (size_t i = 0; i < count; i++) {
@@ -155,7 +155,7 @@ struct error *hists_add_profile(struct hist *const *hists, size_t count, struct 
 		tally_seal(tally);
 	for (size_t i = 0; i < count; i++)
 		TRY(hist_add_tally(hists[i], &tallies.at[i]));
-	return NULL;
+	return nullptr;
 }
 
 struct error *hist_add_profile(struct hist *hist, struct profile *profile)
@@ -250,8 +250,8 @@ static void rank_cells(void *context, size_t index, unsigned int worker)
 {
 	struct hist_column *column = &((struct hist *)context)->columns.at[index];
 	size_t count = column->cells.len;
-	AUTO_FREE const char **texts = xreallocarray(NULL, count, sizeof(*texts));
-	AUTO_FREE uint32_t *ranks = xreallocarray(NULL, count, sizeof(*ranks));
+	AUTO_FREE const char **texts = xreallocarray(nullptr, count, sizeof(*texts));
+	AUTO_FREE uint32_t *ranks = xreallocarray(nullptr, count, sizeof(*ranks));
 	for (size_t i = 0; i < count; i++)
 		texts[i] = column->cells.at[i].text;
 	rank_strings(texts, count, ranks);
@@ -310,8 +310,8 @@ static void sort_by(const struct sorting *sorting, struct hist_order order)
 static void sort_table(const struct hist *hist, struct hist_table *table)
 {
 	size_t count = table->rows.len;
-	AUTO_FREE struct ranked *order = xreallocarray(NULL, count, sizeof(*order));
-	AUTO_FREE uint64_t *keys = xreallocarray(NULL, count, sizeof(*keys));
+	AUTO_FREE struct ranked *order = xreallocarray(nullptr, count, sizeof(*order));
+	AUTO_FREE uint64_t *keys = xreallocarray(nullptr, count, sizeof(*keys));
 	const struct sorting sorting = { hist, table, order, keys };
 	for (size_t i = 0; i < count; i++)
 		order[i].value = i;

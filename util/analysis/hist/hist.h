@@ -42,7 +42,7 @@ struct hist_options {
 	VEC(struct hist_filter) filters;
 	VEC(struct hist_order) order; /* comes before the usual order, which is by cost */
 	VEC(const struct measure *) measures;
-	uint64_t (*weigh)(const struct sample *sample); /* NULL for the period */
+	uint64_t (*weigh)(const struct sample *sample); /* null for the period */
 	enum hist_grouping grouping;
 	bool by_branch;	 /* each branch of a branch stack is a sample */
 	bool named_only; /* samples and frames with no symbol do not count */
@@ -70,7 +70,7 @@ struct hist_column {
 	const struct sort_key *key;
 	const char *name; /* as it was asked for */
 	const char *header;
-	const struct hist_filter *filter; /* or NULL */
+	const struct hist_filter *filter; /* or null */
 	VEC(struct hist_cell) cells;
 	struct strtab cell_names; /* for options.by_name: ids are those of `cells` */
 };
@@ -123,7 +123,7 @@ struct cell_store {
 	WORKER_PADDING;
 };
 
-#define HIST_NO_ROW UINT32_MAX
+constexpr uint32_t HIST_NO_ROW = UINT32_MAX;
 
 enum {
 	HIST_MOST_COLUMNS = 40,
@@ -217,7 +217,7 @@ struct error *hist_choose_columns(struct hist *hist, const struct profile *profi
 
 static inline const char *hist_column_argument(const struct hist_column *column)
 {
-	return column->key->claims ? column->name : NULL;
+	return column->key->claims ? column->name : nullptr;
 }
 
 /* The row of a site in a context, which is added if it is new; HIST_NO_ROW if it is filtered. */

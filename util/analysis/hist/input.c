@@ -14,14 +14,14 @@ struct input {
 	struct hist *hist;
 	const struct tally *tally;
 	VEC(struct facet_input) facets;
-	struct facet_input *places; /* NULL if no column has facet_place */
+	struct facet_input *places; /* null if no column has facet_place */
 	struct facet_input *facet_of_column[HIST_MOST_COLUMNS];
 	uint32_t *cell_of_value[HIST_MOST_COLUMNS];
 	u32_vec place_of_frame; /* over all workers */
 	/* The calls inlined at a place are the places from here to the next place's entry. */
 	u32_vec first_inlined;
 	u32_vec site_of_place;
-	bool *unnamed; /* by place; NULL unless such places are hidden */
+	bool *unnamed; /* by place; null unless such places are hidden */
 	struct event_slot *slots;
 	u32_vec last_path; /* by stack, plus 1 */
 };
@@ -146,7 +146,7 @@ static struct keymap values_of_column(const struct input *input, size_t column)
 static void name_values(struct input *input)
 {
 	struct hist *hist = input->hist;
-	struct value_groups groups[HIST_MOST_COLUMNS] = { 0 };
+	struct value_groups groups[HIST_MOST_COLUMNS] = {};
 	for (size_t i = hist->columns.len; i--;) {
 		struct hist_column *column = &hist->columns.at[i];
 		const struct facet_input *facet = input->facet_of_column[i];
@@ -192,7 +192,7 @@ static uint32_t add_site(struct hist *hist, const uint32_t *cells)
 static void find_sites(struct input *input)
 {
 	struct hist *hist = input->hist;
-	uint32_t cells[HIST_MOST_COLUMNS] = { 0 };
+	uint32_t cells[HIST_MOST_COLUMNS] = {};
 	if (!input->places) {
 		vec_push(&input->site_of_place, add_site(hist, cells));
 		return;
@@ -233,7 +233,7 @@ static void name_stacks(void *context, size_t index, unsigned int unused)
 	struct tally_worker *worker = &input->tally->workers.at[index];
 	uint32_t count = id_lists_count(&worker->stacks);
 
-	AUTO_VEC u32_vec sites = { 0 };
+	AUTO_VEC u32_vec sites = {};
 	for (uint32_t id = 0; id < count; id++) {
 		struct id_list frames = id_lists_get(&worker->stacks, id);
 		sites.len = 0;
@@ -276,7 +276,7 @@ static void add_path(struct input *input, struct hist_path path)
 {
 	struct hist *hist = input->hist;
 	uint32_t *last = &input->last_path.at[path.stack];
-	struct hist_path *known = *last ? &hist->paths.at[*last - 1] : NULL;
+	struct hist_path *known = *last ? &hist->paths.at[*last - 1] : nullptr;
 	if (known && known->context == path.context && known->event == path.event &&
 	    known->site == path.site) {
 		known->samples += path.samples;
@@ -399,5 +399,5 @@ struct error *hist_add_tally(struct hist *hist, struct tally *tally)
 	}
 	add_entries(&input);
 	hist->inputs++;
-	return NULL;
+	return nullptr;
 }

@@ -9,7 +9,7 @@ static const struct tally_facet *find_facet(const struct tally *tally, const str
 	vec_for_each(used, &tally->facets)
 		if (tally_facet_is(used, facet, argument))
 			return used;
-	return NULL;
+	return nullptr;
 }
 
 static const struct tally_facet *facet_of(const struct tally *tally,
@@ -20,12 +20,12 @@ static const struct tally_facet *facet_of(const struct tally *tally,
 
 static struct error *start_afresh(struct live_tally *live, struct hist *hist)
 {
-	AUTO(tally_release) struct tally tally = { 0 };
+	AUTO(tally_release) struct tally tally = {};
 	TRY(hist_prepare(hist, live->profile, &tally));
 	for (size_t i = 0; i < ARRAY_LEN(usual_keys); i++) {
 		const struct sort_key *key;
 		TRY(sort_key_find(live->profile, usual_keys[i], &key));
-		TRY(tally_add_facet(&tally, key->facet, NULL));
+		TRY(tally_add_facet(&tally, key->facet, nullptr));
 	}
 	vec_for_each(used, &tally.facets)
 		if (used->context.argument)
@@ -34,7 +34,7 @@ static struct error *start_afresh(struct live_tally *live, struct hist *hist)
 	live->tally = tally;
 	tally = old;
 	live->counter = tally_visitor(&live->tally);
-	return NULL;
+	return nullptr;
 }
 
 struct error *live_tally_hist(struct live_tally *live, const struct hist_options *options,
@@ -44,13 +44,13 @@ struct error *live_tally_hist(struct live_tally *live, const struct hist_options
 	TRY(hist_choose_columns(hist, live->profile));
 	bool enough = live->tally.facets.len;
 	vec_for_each(column, &hist->columns)
-		enough &= facet_of(&live->tally, column) != NULL;
+		enough &= facet_of(&live->tally, column) != nullptr;
 	if (!enough)
 		TRY(start_afresh(live, hist));
 
 	/* The facets that it does not use would cost time, and add to its footer. */
 	struct tally part = live->tally;
-	part.facets = (typeof(part.facets)){ 0 };
+	part.facets = (typeof(part.facets)){};
 	vec_for_each(column, &hist->columns)
 		if (!facet_of(&part, column))
 			vec_push(&part.facets, *facet_of(&live->tally, column));
@@ -59,14 +59,14 @@ struct error *live_tally_hist(struct live_tally *live, const struct hist_options
 	TRY(error);
 	hist_finish(hist);
 	*ret = STEAL(hist);
-	return NULL;
+	return nullptr;
 }
 
 struct keymap live_tally_counts(struct live_tally *live, const struct facet *facet, uint32_t event)
 {
 	tally_settle(&live->tally);
 	struct keymap sums = KEYMAP(facet->words, TALLY_MEASURES);
-	uint32_t at = find_facet(&live->tally, facet, NULL)->at;
+	uint32_t at = find_facet(&live->tally, facet, nullptr)->at;
 	vec_for_each(worker, &live->tally.workers) {
 		for (uint32_t id = 0; id < worker->counts.len; id++) {
 			const uint64_t *key = keymap_key(&worker->counts, id);
@@ -105,7 +105,7 @@ static void scale(const struct tally *tally, uint64_t *counts, uint64_t samples)
 static uint32_t copy_stack(struct tally_worker *to, const struct tally_worker *from, uint32_t id)
 {
 	struct id_list stack = id_lists_get(&from->stacks, id);
-	AUTO_VEC u32_vec copy = { 0 };
+	AUTO_VEC u32_vec copy = {};
 	vec_append(&copy, stack.at, stack.len);
 	for (uint32_t i = 0; i + 1 < stack.len; i++)
 		copy.at[i] = keymap_add(&to->frames, keymap_key(&from->frames, stack.at[i]));
@@ -118,7 +118,7 @@ void live_tally_decay(struct live_tally *live, double kept)
 	struct tally *tally = &live->tally;
 	tally_settle(tally);
 	AUTO(tally_release) struct tally old = { .workers = tally->workers };
-	tally->workers = (typeof(tally->workers)){ 0 };
+	tally->workers = (typeof(tally->workers)){};
 	live->counter = tally_visitor(tally);
 	struct tally_worker *to = tally->workers.at;
 	vec_for_each(from, &old.workers) {
@@ -153,11 +153,11 @@ struct error *live_tally_unpin(struct live_tally *live)
 {
 	live_tally_decay(live, 0);
 	AUTO(tally_release) struct tally old = { .facets = live->tally.facets };
-	live->tally.facets = (typeof(old.facets)){ 0 };
+	live->tally.facets = (typeof(old.facets)){};
 	live->tally.words = 0;
 	vec_for_each(used, &old.facets)
 		TRY(tally_add_facet(&live->tally, used->facet, used->context.argument));
-	return NULL;
+	return nullptr;
 }
 
 void live_tally_release(struct live_tally *live)

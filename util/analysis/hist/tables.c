@@ -11,7 +11,7 @@ static uint32_t leader_of(const struct hist *hist, const struct event *event)
 
 static const char *printable(struct hist *hist, const char *name)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_add_name(&text, name);
 	return arena_strdup(&hist->arena, text_string(&text));
 }
@@ -21,7 +21,7 @@ static const char *title_of(struct hist *hist, const struct hist_table *table,
 {
 	if (table->events.len == 1)
 		return table->events.at->name;
-	AUTO_TEXT struct text title = { 0 };
+	AUTO_TEXT struct text title = {};
 	bool recorded = hist->options.grouping == GROUP_AS_RECORDED;
 	if (recorded) {
 		text_add_name(&title, leader->group_name ?: "anon group");
@@ -78,7 +78,7 @@ struct event_slot *hist_add_tables(struct hist *hist, const struct recording *re
 
 static void describe_cuts(const struct tally *tally, struct text *lines)
 {
-	uint64_t cuts[STACK_CUTS] = { 0 }, stacks = 0;
+	uint64_t cuts[STACK_CUTS] = {}, stacks = 0;
 	enum stack_cut worst = STACK_WHOLE + 1;
 	for (enum stack_cut cut = STACK_WHOLE; cut < STACK_CUTS; cut++) {
 		vec_for_each(worker, &tally->workers)

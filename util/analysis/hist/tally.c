@@ -1,6 +1,6 @@
 #include "util/analysis/hist/tally.h"
 
-#define PENDING_FRAME (1U << 31)
+constexpr uint32_t PENDING_FRAME = 1U << 31;
 
 enum {
 
@@ -11,14 +11,16 @@ struct error *tally_add_facet(struct tally *tally, const struct facet *facet, co
 {
 	vec_for_each(used, &tally->facets)
 		if (tally_facet_is(used, facet, argument))
-			return NULL;
-	struct tally_facet added = { facet, { tally->profile, NULL, argument }, 1 + tally->words };
+			return nullptr;
+	struct tally_facet added = { facet,
+				     { tally->profile, nullptr, argument },
+				     1 + tally->words };
 
 	if (facet->open)
 		TRY(facet->open(&added.context));
 	vec_push(&tally->facets, added);
 	tally->words += facet->words;
-	return NULL;
+	return nullptr;
 }
 
 static uint32_t frame_item(struct tally_worker *worker, struct scanner *scanner, struct frame frame)

@@ -50,7 +50,7 @@ struct tally {
 	struct profile *profile;
 	uint32_t max_stack; /* 0 for no stacks */
 	bool by_branch;	    /* each branch in a sample counts, with period 1 */
-	uint64_t (*weigh)(const struct sample *sample); /* NULL for the period */
+	uint64_t (*weigh)(const struct sample *sample); /* null for the period */
 	const struct measure *const *measures;
 	uint32_t measure_count;
 

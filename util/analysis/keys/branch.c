@@ -13,14 +13,14 @@ bool recording_has_branches(const struct recording *recording)
 struct error *sort_key_needs_branches(struct key_context *context)
 {
 	if (recording_has_branches(context->profile->recording))
-		return NULL;
+		return nullptr;
 	return error_format("'%s' has no branch stacks; record with -b",
 			    context->profile->recording->path);
 }
 
 struct branch sort_key_branch(const struct sample *sample)
 {
-	return branch_count(sample) ? branch_at(sample, 0) : (struct branch){ 0 };
+	return branch_count(sample) ? branch_at(sample, 0) : (struct branch){};
 }
 
 static void take_prediction(const struct key_context *context, struct scanner *scanner,
@@ -58,7 +58,8 @@ static void print_cycles(const struct key_context *context, const uint64_t *valu
 }
 
 const struct sort_key branch_keys[] = {
-	{ "mispredict", NULL, "Branch Mispredicted", &facet_prediction, NULL, print_prediction },
-	{ "cycles", NULL, "Basic Block Cycles", &facet_cycles, NULL, print_cycles },
-	{ 0 },
+	{ "mispredict", nullptr, "Branch Mispredicted", &facet_prediction, nullptr,
+	  print_prediction },
+	{ "cycles", nullptr, "Basic Block Cycles", &facet_cycles, nullptr, print_cycles },
+	{},
 };

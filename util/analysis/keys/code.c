@@ -24,7 +24,7 @@ static void take_place(const struct key_context *context, struct scanner *scanne
 static struct error *open_places(struct key_context *context)
 {
 	context->state = xcalloc(1, sizeof(struct place_state));
-	return NULL;
+	return nullptr;
 }
 
 static void close_places(struct key_context *context)
@@ -289,28 +289,27 @@ static void print_call_line(const struct key_context *context, const uint64_t *v
 }
 
 const struct sort_key code_keys[] = {
-	{ "dso", NULL, "Shared Object", &facet_place, group_dsos, print_dso },
+	{ "dso", nullptr, "Shared Object", &facet_place, group_dsos, print_dso },
 	{ "symbol", "sym", "Symbol", &facet_place, group_functions, print_symbol,
 	  .name_at = MODE_TAG_LENGTH },
-	{ "symoff", NULL, "Symbol Offset", &facet_place, group_instructions, print_symbol_offset,
+	{ "symoff", nullptr, "Symbol Offset", &facet_place, group_instructions, print_symbol_offset,
 	  .name_at = MODE_TAG_LENGTH },
-	{ "symbol_size", NULL, "Symbol size", &facet_place, group_symbol_sizes, print_symbol_size,
-	  .right_aligned = true },
-	{ "dso_from", NULL, "Source Shared Object", &facet_source, group_dsos, print_dso },
-	{ "dso_to", NULL, "Target Shared Object", &facet_target, group_dsos, print_dso },
+	{ "symbol_size", nullptr, "Symbol size", &facet_place, group_symbol_sizes,
+	  print_symbol_size, .right_aligned = true },
+	{ "dso_from", nullptr, "Source Shared Object", &facet_source, group_dsos, print_dso },
+	{ "dso_to", nullptr, "Target Shared Object", &facet_target, group_dsos, print_dso },
 	{ "symbol_from", "sym_from", "Source Symbol", &facet_source, group_functions, print_symbol,
 	  .name_at = MODE_TAG_LENGTH },
 	{ "symbol_to", "sym_to", "Target Symbol", &facet_target, group_functions, print_symbol,
 	  .name_at = MODE_TAG_LENGTH },
-	{ "addr_from", NULL, "Source Address", &facet_source, group_instructions,
+	{ "addr_from", nullptr, "Source Address", &facet_source, group_instructions,
 	  print_symbol_offset, .name_at = MODE_TAG_LENGTH },
-	{ "addr_to", NULL, "Target Address", &facet_target, group_instructions, print_symbol_offset,
-	  .name_at = MODE_TAG_LENGTH },
-	{ 0 },
+	{ "addr_to", nullptr, "Target Address", &facet_target, group_instructions,
+	  print_symbol_offset, .name_at = MODE_TAG_LENGTH },
+	{},
 };
 
-const struct sort_key key_call = {
-	"call", NULL, "Call", &facet_place, group_functions, print_call
-};
-const struct sort_key key_call_line = { "call",	      NULL,	   "Call",
+const struct sort_key key_call = { "call",	 nullptr,	  "Call",
+				   &facet_place, group_functions, print_call };
+const struct sort_key key_call_line = { "call",	      nullptr,	   "Call",
 					&facet_place, group_lines, print_call_line };

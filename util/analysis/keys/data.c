@@ -19,11 +19,11 @@ struct data_address {
 
 /* A value of facet_object. */
 struct named_object {
-	const char *name; /* or NULL */
+	const char *name; /* or null */
 	uint64_t kind;	  /* enum object_kind, or NO_ADDRESS */
 };
 
-#define NO_ADDRESS UINT64_MAX
+constexpr uint64_t NO_ADDRESS = UINT64_MAX;
 
 struct data_worker {
 	struct cached_object {
@@ -40,7 +40,7 @@ static struct error *open_addresses(struct key_context *context)
 		return error_format("'%s' has no data addresses; record with 'perch mem record'",
 				    context->profile->recording->path);
 	context->state = xcalloc(workers_count(), sizeof(struct data_worker));
-	return NULL;
+	return nullptr;
 }
 
 static void close_addresses(struct key_context *context)
@@ -79,7 +79,7 @@ static void print_kind(const struct key_context *context, const uint64_t *value,
 static void group_kinds(const struct key_context *context, const struct keymap *values,
 			uint64_t *groups)
 {
-	AUTO(strtab_release) struct strtab names = { 0 };
+	AUTO(strtab_release) struct strtab names = {};
 	for (uint32_t id = 0; id < values->len; id++)
 		groups[id] = strtab_add(&names, (const char *)(uintptr_t)*keymap_key(values, id));
 }
@@ -193,7 +193,7 @@ static void take_object(const struct key_context *context, struct scanner *scann
 			const struct sample *sample, uint64_t *value)
 {
 	uint64_t address = access_address(scanner, sample);
-	struct named_object object = { NULL, NO_ADDRESS };
+	struct named_object object = { nullptr, NO_ADDRESS };
 	struct cached_object *cached =
 		&worker_of(context, scanner)->objects[address / 8 % CACHED_OBJECTS];
 	if (address && cached->address == address && cached->layout == scanner->task->layout)
@@ -237,12 +237,12 @@ static const struct facet facet_object = { WORDS_OF(struct named_object), take_o
 					   open_addresses, close_addresses };
 
 const struct sort_key data_keys[] = {
-	{ "op", NULL, "Memory operation", &facet_kind, group_kinds, print_kind },
-	{ "object", NULL, "Object", &facet_object, NULL, print_object },
+	{ "op", nullptr, "Memory operation", &facet_kind, group_kinds, print_kind },
+	{ "object", nullptr, "Object", &facet_object, nullptr, print_object },
 	{ "symbol_daddr", "sym_daddr", "Data Symbol", &facet_address, group_addresses,
 	  print_address, .name_at = MODE_TAG_LENGTH },
-	{ "dso_daddr", NULL, "Data Object", &facet_mapped, NULL, print_mapped },
-	{ "dcacheline", NULL, "Data Cacheline", &facet_line, group_addresses, print_address,
+	{ "dso_daddr", nullptr, "Data Object", &facet_mapped, nullptr, print_mapped },
+	{ "dcacheline", nullptr, "Data Cacheline", &facet_line, group_addresses, print_address,
 	  .name_at = MODE_TAG_LENGTH },
-	{ 0 },
+	{},
 };

@@ -3,7 +3,7 @@
 #include "util/base/sort.h"
 #include "util/profile/armnn.h"
 
-#define OUTSIDE UINT64_MAX
+constexpr uint64_t OUTSIDE = UINT64_MAX;
 
 struct execution {
 	uint64_t start, end;
@@ -18,7 +18,7 @@ struct layers {
 
 static void index_executions(struct layers *layers)
 {
-	AUTO_VEC VEC(struct ranked) order = { 0 };
+	AUTO_VEC VEC(struct ranked) order = {};
 	for (uint64_t i = 0; i < layers->runtimes.len; i++) {
 		const armnn_span_vec *spans = &layers->runtimes.at[i].timeline.executions;
 		for (size_t at = 0; layers->runtimes.at[i].joinable && at < spans->len; at++)
@@ -103,6 +103,6 @@ static void print_layer(const struct key_context *context, const uint64_t *value
 }
 
 const struct sort_key layer_keys[] = {
-	{ "layer", NULL, "Layer", &facet_layer, NULL, print_layer },
-	{ 0 },
+	{ "layer", nullptr, "Layer", &facet_layer, nullptr, print_layer },
+	{},
 };

@@ -34,9 +34,9 @@ static const struct facet facet_source = { 1, take_source, .describe_gaps = desc
 static void group_by_text(void (*add)(struct text *text, uint64_t value),
 			  const struct keymap *values, uint64_t *groups)
 {
-	AUTO(strtab_release) struct strtab texts = { 0 };
+	AUTO(strtab_release) struct strtab texts = {};
 	for (uint32_t id = 0; id < values->len; id++) {
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		add(&text, *keymap_key(values, id));
 		groups[id] = strtab_add(&texts, text_string(&text));
 	}
@@ -70,7 +70,7 @@ DEFINE_PART(blocked, DATA_SRC_BLOCKED)
 /* Neoverse says of a load from another chip only that it is remote, which perf shows as N/A. */
 static void add_server(struct text *text, uint64_t value)
 {
-	AUTO_TEXT struct text level = { 0 };
+	AUTO_TEXT struct text level = {};
 	add_level(&level, value);
 	bool only_remote = data_src_decode(value).remote && !strcmp(text_string(&level), "N/A");
 	text_puts(text, only_remote ? "Remote" : text_string(&level));
@@ -123,25 +123,26 @@ static void print_page_size(const struct key_context *context, const uint64_t *v
 }
 
 const struct sort_key memory_keys[] = {
-	{ "mem", NULL, "Memory access", &facet_source, group_level, print_level },
-	{ "mem_level", NULL, "Memory access", &facet_source, group_server, print_server },
-	{ "snoop", NULL, "Snoop", &facet_source, group_snoop, print_snoop },
-	{ "tlb", NULL, "TLB access", &facet_source, group_tlb, print_tlb },
-	{ "locked", NULL, "Locked", &facet_source, group_lock, print_lock },
-	{ "blocked", NULL, "Blocked", &facet_source, group_blocked, print_blocked },
-	{ "local_weight", NULL, "Local Weight", &facet_weight, NULL, print_number },
-	{ "weight", NULL, "Weight", &facet_weight, NULL, print_number, .min_width = 12,
+	{ "mem", nullptr, "Memory access", &facet_source, group_level, print_level },
+	{ "mem_level", nullptr, "Memory access", &facet_source, group_server, print_server },
+	{ "snoop", nullptr, "Snoop", &facet_source, group_snoop, print_snoop },
+	{ "tlb", nullptr, "TLB access", &facet_source, group_tlb, print_tlb },
+	{ "locked", nullptr, "Locked", &facet_source, group_lock, print_lock },
+	{ "blocked", nullptr, "Blocked", &facet_source, group_blocked, print_blocked },
+	{ "local_weight", nullptr, "Local Weight", &facet_weight, nullptr, print_number },
+	{ "weight", nullptr, "Weight", &facet_weight, nullptr, print_number, .min_width = 12,
 	  .summed = true },
-	{ "local_ins_lat", NULL, "Local INSTR Latency", &facet_insn_latency, NULL, print_number },
-	{ "ins_lat", NULL, "INSTR Latency", &facet_insn_latency, NULL, print_number,
+	{ "local_ins_lat", nullptr, "Local INSTR Latency", &facet_insn_latency, nullptr,
+	  print_number },
+	{ "ins_lat", nullptr, "INSTR Latency", &facet_insn_latency, nullptr, print_number,
 	  .summed = true },
 	{ "local_retire_lat", "local_p_stage_cyc", "Local Retire Latency", &facet_retire_latency,
-	  NULL, print_number },
-	{ "retire_lat", "p_stage_cyc", "Retire Latency", &facet_retire_latency, NULL, print_number,
-	  .summed = true },
-	{ "phys_daddr", NULL, "Data Physical Address", &facet_physical, NULL, print_physical,
+	  nullptr, print_number },
+	{ "retire_lat", "p_stage_cyc", "Retire Latency", &facet_retire_latency, nullptr,
+	  print_number, .summed = true },
+	{ "phys_daddr", nullptr, "Data Physical Address", &facet_physical, nullptr, print_physical,
 	  .name_at = MODE_TAG_LENGTH },
-	{ "data_page_size", NULL, "Data Page Size", &facet_data_page, NULL, print_page_size },
-	{ "code_page_size", NULL, "Code Page Size", &facet_code_page, NULL, print_page_size },
-	{ 0 },
+	{ "data_page_size", nullptr, "Data Page Size", &facet_data_page, nullptr, print_page_size },
+	{ "code_page_size", nullptr, "Code Page Size", &facet_code_page, nullptr, print_page_size },
+	{},
 };

@@ -3,7 +3,7 @@
 #include "util/analysis/sort_key.h"
 #include "util/profile/trace.h"
 
-#define UNKNOWN UINT64_MAX
+constexpr uint64_t UNKNOWN = UINT64_MAX;
 
 static struct error *needs_operations(struct key_context *context)
 {
@@ -89,21 +89,21 @@ static void print_event(const struct key_context *context, const uint64_t *value
 }
 
 const struct sort_key operation_keys[] = {
-	{ "veclen", NULL, "Vector Length", &facet_length, NULL, print_length },
-	{ "simd", NULL, "Simd", &facet_simd, NULL, print_simd },
-	{ "operation", NULL, "Operation", &facet_class, NULL, print_class },
-	{ "op_events", NULL, "Events", &facet_events, NULL, print_events },
-	{ "total_lat", NULL, "Total Latency", &facet_total, NULL, print_cycles,
+	{ "veclen", nullptr, "Vector Length", &facet_length, nullptr, print_length },
+	{ "simd", nullptr, "Simd", &facet_simd, nullptr, print_simd },
+	{ "operation", nullptr, "Operation", &facet_class, nullptr, print_class },
+	{ "op_events", nullptr, "Events", &facet_events, nullptr, print_events },
+	{ "total_lat", nullptr, "Total Latency", &facet_total, nullptr, print_cycles,
 	  .right_aligned = true },
-	{ "issue_lat", NULL, "Issue Latency", &facet_issue, NULL, print_cycles,
+	{ "issue_lat", nullptr, "Issue Latency", &facet_issue, nullptr, print_cycles,
 	  .right_aligned = true },
-	{ "xlat_lat", NULL, "Translation Latency", &facet_translation, NULL, print_cycles,
+	{ "xlat_lat", nullptr, "Translation Latency", &facet_translation, nullptr, print_cycles,
 	  .right_aligned = true },
-	{ "l1d-miss", "l1d_miss", "L1D Miss", &facet_l1d, NULL, print_event },
-	{ "l2d-miss", "l2d_miss", "L2D Miss", &facet_l2d, NULL, print_event },
-	{ "llc-miss", "llc_miss", "LLC Miss", &facet_llc, NULL, print_event },
-	{ "tlb-miss", "tlb_miss", "TLB Walk", &facet_walk, NULL, print_event },
-	{ "branch-miss", "branch_miss", "Mispredicted", &facet_mispredict, NULL, print_event },
-	{ "remote-access", "remote_access", "Remote", &facet_remote, NULL, print_event },
-	{ 0 },
+	{ "l1d-miss", "l1d_miss", "L1D Miss", &facet_l1d, nullptr, print_event },
+	{ "l2d-miss", "l2d_miss", "L2D Miss", &facet_l2d, nullptr, print_event },
+	{ "llc-miss", "llc_miss", "LLC Miss", &facet_llc, nullptr, print_event },
+	{ "tlb-miss", "tlb_miss", "TLB Walk", &facet_walk, nullptr, print_event },
+	{ "branch-miss", "branch_miss", "Mispredicted", &facet_mispredict, nullptr, print_event },
+	{ "remote-access", "remote_access", "Remote", &facet_remote, nullptr, print_event },
+	{},
 };

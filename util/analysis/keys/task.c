@@ -78,11 +78,11 @@ static void print_time(const struct key_context *context, const uint64_t *value,
 
 /* As in perf, "pid" is the thread and "tgid" the process. */
 const struct sort_key task_keys[] = {
-	{ "comm", NULL, "Command", &facet_comm, group_comms, print_comm },
-	{ "pid", NULL, "    Pid:Command", &facet_tid, NULL, print_thread },
-	{ "tid", NULL, "    Tid:Command", &facet_tid, NULL, print_thread },
-	{ "tgid", NULL, "   Tgid:Command", &facet_pid, NULL, print_thread },
-	{ "cpu", NULL, "CPU", &facet_cpu, NULL, print_cpu },
-	{ "time", NULL, "Time", &facet_time, NULL, print_time, .min_width = 12 },
-	{ 0 },
+	{ "comm", nullptr, "Command", &facet_comm, group_comms, print_comm },
+	{ "pid", nullptr, "    Pid:Command", &facet_tid, nullptr, print_thread },
+	{ "tid", nullptr, "    Tid:Command", &facet_tid, nullptr, print_thread },
+	{ "tgid", nullptr, "   Tgid:Command", &facet_pid, nullptr, print_thread },
+	{ "cpu", nullptr, "CPU", &facet_cpu, nullptr, print_cpu },
+	{ "time", nullptr, "Time", &facet_time, nullptr, print_time, .min_width = 12 },
+	{},
 };

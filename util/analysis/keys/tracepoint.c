@@ -47,7 +47,7 @@ static uint32_t field_named(const struct tracepoints *tracepoints, const struct 
 static bool claims_field(const struct profile *profile, const char *name)
 {
 	AUTO(tracepoints_drop)
-	struct tracepoints *tracepoints = tracepoints_create(profile->recording, NULL);
+	struct tracepoints *tracepoints = tracepoints_create(profile->recording, nullptr);
 	vec_for_each(event, &profile->recording->events)
 		if (field_named(tracepoints, *event, name) != TRACEPOINT_NO_FIELD)
 			return true;
@@ -57,7 +57,7 @@ static bool claims_field(const struct profile *profile, const char *name)
 static struct error *open_trace(struct key_context *context)
 {
 	const struct recording *recording = context->profile->recording;
-	struct tracepoints *first = tracepoints_create(recording, NULL);
+	struct tracepoints *first = tracepoints_create(recording, nullptr);
 	if (!first)
 		return error_format("cannot sort by 'trace': '%s' has no tracepoints; record one, "
 				    "as with -e sched:sched_switch",
@@ -73,7 +73,7 @@ static struct error *open_trace(struct key_context *context)
 			 field_named(first, recording->events.at[i], context->argument));
 	vec_for_each(field, &state->fields)
 		state->by_field |= *field != TRACEPOINT_NO_FIELD;
-	return NULL;
+	return nullptr;
 }
 
 static void close_trace(struct key_context *context)
@@ -178,5 +178,5 @@ const struct sort_key tracepoint_keys[] = {
 	  .facet = &facet_trace,
 	  .print = print_trace,
 	  .claims = claims_field },
-	{ 0 },
+	{},
 };

@@ -1,7 +1,6 @@
 /* What hardware says of a set of memory samples, counted as `perf c2c` counts it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Loads that another CPU's cache served. */

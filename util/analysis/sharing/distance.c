@@ -6,7 +6,7 @@
 /* How many of `cpus` are in a list such as "0-3,8". `size` gets the length of the list. */
 static size_t count_in(const char *list, const u32_vec *cpus, size_t *size)
 {
-	AUTO_VEC u32_vec listed = { 0 };
+	AUTO_VEC u32_vec listed = {};
 	AUTO(error_drop) struct error *error = parse_ranges(list ?: "", &listed);
 	size_t count = 0;
 	vec_for_each(cpu, cpus)
@@ -23,7 +23,7 @@ static bool holds_all(const char *list, const u32_vec *cpus)
 
 static const char *nearest_domain(const struct features *features, const u32_vec *cpus)
 {
-	const char *name = NULL;
+	const char *name = nullptr;
 	size_t least = SIZE_MAX, size;
 	vec_for_each(entry, &features->domains.cpus) {
 		if (entry->cpu != cpus->at[0])

@@ -5,10 +5,10 @@
 #include "util/base/progress.h"
 
 /* Below this, a line or an instruction is not worth reading debug information for. */
-#define LEAST_NAMED_PERCENT 0.1
-#define LEAST_UNRESOLVED_PERCENT 1.0
+constexpr double LEAST_NAMED_PERCENT = 0.1;
+constexpr double LEAST_UNRESOLVED_PERCENT = 1.0;
 /* The least part of the cost that the lesser kind of sharing has in a verdict of "both". */
-#define LEAST_SHARE_FOR_BOTH 0.25
+constexpr double LEAST_SHARE_FOR_BOTH = 0.25;
 
 struct named_line {
 	const struct contended_line *line;
@@ -277,7 +277,7 @@ static void judge_group(struct conclusion *conclusion, const struct named_line *
 {
 	struct contention *contention = conclusion->contention;
 	struct sharing_basis *basis = &contention->result->basis;
-	struct meetings meetings = { 0 };
+	struct meetings meetings = {};
 	uint64_t sum = 0, exposure = 0;
 	for (const struct named_line *line = lines; line < lines + count; line++) {
 		meetings_add(&meetings, &line->line->meetings);
@@ -356,7 +356,7 @@ static int compare_unresolved(const void *left, const void *right)
 void contention_conclude(struct contention *contention)
 {
 	struct conclusion conclusion = { contention, namer_create(contention) };
-	AUTO(progress_end) struct progress progress = { 0 };
+	AUTO(progress_end) struct progress progress = {};
 	progress_begin(&progress, "naming the contended lines");
 	choose_lines(&conclusion);
 	for (uint32_t id = 0; id < contention->unresolved.len; id++)

@@ -7,7 +7,7 @@ enum {
 };
 
 /* Of a truly shared line's cost, the part in read-only data that is worth a mention. */
-#define LEAST_BYSTANDER_SHARE 0.1
+constexpr double LEAST_BYSTANDER_SHARE = 0.1;
 
 struct fixer {
 	struct sharing *sharing;
@@ -34,7 +34,7 @@ const char *fix_kind_name(enum fix_kind kind)
 /* Printable, and in the result's arena. */
 PRINTF_LIKE(2) static const char *phrase(const struct fixer *fixer, const char *format, ...)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&text, format, args);
@@ -54,7 +54,7 @@ static void add_edit(struct fixer *fixer, const char *name, const char *declarat
 /* "`a`", "`a` and `b`", "`a`, `b` and `c`". */
 static const char *edited_names(const struct fixer *fixer)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	size_t count = fixer->fix->edits.len;
 	for (size_t i = 0; i < count; i++)
 		text_printf(&text, "%s`%s`",
@@ -197,7 +197,7 @@ static void align_globals(struct fixer *fixer)
 {
 	vec_for_each(access, &fixer->finding->accesses)
 		if (access->in_worst_line && access->data.object_name)
-			add_edit(fixer, access->data.object_name, NULL);
+			add_edit(fixer, access->data.object_name, nullptr);
 	fixer->fix->kind = FIX_ALIGN_GLOBALS;
 	if (fixer->language == LANGUAGE_RUST) {
 		fixer->fix->advice = phrase(fixer, "wrap %s in Padded", edited_names(fixer));
@@ -214,7 +214,7 @@ static bool in_one_object(const struct sharing_access *a, const struct sharing_a
 	       a->line_offset - a->data.offset == b->line_offset - b->data.offset;
 }
 
-/* Where the way to `later`'s field leaves the way to `earlier`'s. NULL if it never does. */
+/* Where the way to `later`'s field leaves the way to `earlier`'s. null if it never does. */
 static const struct field_step *parting(const struct sharing_access *earlier,
 					const struct sharing_access *later, struct field *way)
 {
@@ -230,14 +230,14 @@ static const struct field_step *parting(const struct sharing_access *earlier,
 			step++;
 		return step;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Sums up which threads use the bytes of the worst line's accesses from `*at` on, and steps on. */
 static uint64_t next_users(const struct sharing_finding *finding, size_t *at)
 {
 	const struct sharing_access *first = &finding->accesses.at[*at], *access = first;
-	AUTO_VEC u32_vec tids = { 0 };
+	AUTO_VEC u32_vec tids = {};
 	for (; *at < finding->accesses.len && access->in_worst_line &&
 	       unit_start(&access->data, access->line_offset) ==
 		       unit_start(&first->data, first->line_offset);
@@ -249,17 +249,17 @@ static uint64_t next_users(const struct sharing_finding *finding, size_t *at)
 	return users;
 }
 
-/* NULL for an element, and for a member that the user did not name. */
+/* null for an element, and for a member that the user did not name. */
 static const char *own_name(const struct field_step *step)
 {
-	return step->member && !type_is_library(step->parent) ? step->member->name : NULL;
+	return step->member && !type_is_library(step->parent) ? step->member->name : nullptr;
 }
 
 /* A new line starts at each field whose users are not those of the field before it. */
 static bool separate_fields(struct fixer *fixer)
 {
 	const struct sharing_finding *finding = fixer->finding;
-	const struct sharing_access *earlier = NULL;
+	const struct sharing_access *earlier = nullptr;
 	uint64_t earlier_users = 0;
 	for (size_t at = 0; at < finding->accesses.len && finding->accesses.at[at].in_worst_line;) {
 		const struct sharing_access *later = &finding->accesses.at[at];
@@ -268,10 +268,10 @@ static bool separate_fields(struct fixer *fixer)
 		const struct field_step *step =
 			earlier && users != earlier_users && in_one_object(earlier, later)
 				? parting(earlier, later, &way)
-				: NULL;
+				: nullptr;
 		if (step && !step->member && !fixer->fix->edits.len) {
 			pad_elements(fixer, step->type,
-				     step > way.steps ? own_name(step - 1) : NULL);
+				     step > way.steps ? own_name(step - 1) : nullptr);
 			return true;
 		}
 		if (step && step->member && step->member->name && is_editable(step->parent))
@@ -295,7 +295,7 @@ static bool separate_fields(struct fixer *fixer)
 static const struct sharing_access *rival_of(const struct sharing_finding *finding,
 					     const struct sharing_access *victim)
 {
-	const struct sharing_access *rival = NULL;
+	const struct sharing_access *rival = nullptr;
 	vec_for_each(access, &finding->accesses)
 		if (access->in_worst_line && access->tid != victim->tid &&
 		    unit_start(&access->data, access->line_offset) !=
@@ -337,13 +337,13 @@ static bool separate_by_types(struct fixer *fixer, const struct sharing_access *
 	bool neighbours = a->in_array || b->in_array || apart == a->type->size;
 	if (!neighbours)
 		return align_objects(fixer, a, b);
-	pad_elements(fixer, a->type, globals ? a->object_name : NULL);
+	pad_elements(fixer, a->type, globals ? a->object_name : nullptr);
 	return true;
 }
 
 static void separate(struct fixer *fixer)
 {
-	const struct sharing_access *victim = NULL, *rival = NULL;
+	const struct sharing_access *victim = nullptr, *rival = nullptr;
 	vec_for_each(access, &fixer->finding->accesses) {
 		if (!access->in_worst_line || (victim && access->cost <= victim->cost))
 			continue;
@@ -358,16 +358,16 @@ static void separate(struct fixer *fixer)
 		phrase(fixer, "keep what different threads use %u bytes apart", fixer->span);
 }
 
-/* A field's name, else a variable's, else NULL. */
+/* A field's name, else a variable's, else null. */
 static const char *name_of(const struct sharing_data *data)
 {
-	return data->field ?: data->object == OBJECT_GLOBAL ? data->object_name : NULL;
+	return data->field ?: data->object == OBJECT_GLOBAL ? data->object_name : nullptr;
 }
 
 /* Data that nobody writes can still pay for the true sharing beside it. */
 static void note_bystanders(struct fixer *fixer)
 {
-	const struct sharing_access *worst = NULL;
+	const struct sharing_access *worst = nullptr;
 	double cost = 0;
 	vec_for_each(access, &fixer->finding->accesses) {
 		if (access->writes || access->overlaps || !name_of(&access->data))

@@ -230,7 +230,7 @@ static void finish_collecting(struct hardware_scan *scan)
 {
 	struct contention *contention = scan->contention;
 	struct hardware_worker *total = scan->workers;
-	AUTO_VEC u32_vec ids = { 0 };
+	AUTO_VEC u32_vec ids = {};
 	for (struct hardware_worker *part = total; part < total + scan->worker_count; part++) {
 		add_kinds(&contention->result->shared_counts, &part->kinds);
 		ids.len = 0;
@@ -286,8 +286,8 @@ struct error *contention_from_hardware(struct contention *contention)
 	TRY(profile_scan(contention->profile, &(struct visitor){ &scan, survey }));
 	finish_survey(&scan);
 	if (!scan.lines->len)
-		return NULL;
+		return nullptr;
 	TRY(profile_scan(contention->profile, &(struct visitor){ &scan, collect }));
 	finish_collecting(&scan);
-	return NULL;
+	return nullptr;
 }

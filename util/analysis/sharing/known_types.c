@@ -41,11 +41,11 @@ bool type_is_opaque(const struct data_type *type)
 		"spinlock",
 		"spinlock_t",
 		"AtomicCell<*",
-		NULL,
+		nullptr,
 	};
 	static const char *const likely[] = {
 		"atomic*", "__atomic_*",    "Atomic*",	 "Cell<*",    "UnsafeCell<*", "pthread_*",
-		"mutex*",  "shared_mutex*", "__mutex_*", "spinlock*", "refcount_*",   NULL,
+		"mutex*",  "shared_mutex*", "__mutex_*", "spinlock*", "refcount_*",   nullptr,
 	};
 	const char *name = type_bare_name(type->name);
 	bool wraps_one = type->member_count == 1 && type->size <= WIDEST_ATOMIC &&

@@ -7,7 +7,7 @@
 #include "util/base/sort.h"
 
 /* The share of an instruction's addresses that must agree, for one to hold at all times. */
-#define STEADY_SHARE 0.9
+constexpr double STEADY_SHARE = 0.9;
 #define LEAST_TO_CLEAR 5
 
 /* The touches of one instruction by one thread: keys are times, and values spots. */

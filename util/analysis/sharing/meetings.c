@@ -1,7 +1,6 @@
 #include "util/analysis/sharing/meetings.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -12,8 +11,8 @@ enum {
 };
 
 /* The meetings that are seen, as a share of those by chance, under each explanation. */
-#define SHARE_AT_ONCE 0.8
-#define SHARE_IN_TURNS 0.15
+constexpr double SHARE_AT_ONCE = 0.8;
+constexpr double SHARE_IN_TURNS = 0.15;
 /* A log-likelihood ratio. Each pair of samples is counted from both sides, so it is doubled. */
 #define DECISIVE 16
 

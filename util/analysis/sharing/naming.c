@@ -46,7 +46,7 @@ void namer_resolve(struct namer *namer)
 static const char *name_of(struct namer *namer, const char *name)
 {
 	if (!name)
-		return NULL;
+		return nullptr;
 	uint32_t id = strtab_add(&namer->names, name);
 	if (id == namer->copies.len)
 		vec_push(&namer->copies, printable(namer->contention->result, name));
@@ -62,10 +62,10 @@ static struct spelling spelling_of(struct sharing *sharing, const struct data_ty
 				   uint64_t offset, uint64_t size)
 {
 	if (type_is_opaque(type))
-		return (struct spelling){ NULL, 0, type->size };
-	AUTO_TEXT struct text name = { 0 };
+		return (struct spelling){ nullptr, 0, type->size };
+	AUTO_TEXT struct text name = {};
 	if (!type_has_members(type) || !type_add_field_name(&name, type, offset, size))
-		return (struct spelling){ 0 };
+		return (struct spelling){};
 	struct field field;
 	type_find_field(type, offset, size, &field);
 	const char *whole = text_string(&name);
@@ -283,7 +283,7 @@ struct sharing_code namer_code(struct namer *namer, struct place place)
 	const struct symbol *symbol = binary_symbol(dso->binary, place.offset);
 	code.function = name_of(namer, frame && frame->function ? frame->function
 				       : symbol ? binary_symbol_name(dso->binary, symbol)
-						: NULL);
+						: nullptr);
 	if (frame) {
 		code.file = name_of(namer, frame->file);
 		code.line = frame->line;

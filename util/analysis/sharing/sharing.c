@@ -3,8 +3,8 @@
 #include "util/profile/trace.h"
 
 /* A timer's cost is an upper bound, and needs a margin. A transfer is a fact. */
-#define LEAST_INFERRED_PERCENT 2.0
-#define LEAST_PROVEN_PERCENT 0.1
+constexpr double LEAST_INFERRED_PERCENT = 2.0;
+constexpr double LEAST_PROVEN_PERCENT = 0.1;
 #define SELDOM_PERCENT 10
 
 #define HOW_TO_RECORD "record with 'perch c2c record -- COMMAND'"
@@ -30,8 +30,8 @@ const char *verdict_name(enum verdict verdict)
 const char *printable(struct sharing *sharing, const char *name)
 {
 	if (!name)
-		return NULL;
-	AUTO_TEXT struct text text = { 0 };
+		return nullptr;
+	AUTO_TEXT struct text text = {};
 	text_add_name(&text, name);
 	return arena_strdup(&sharing->arena, text_string(&text));
 }
@@ -42,7 +42,7 @@ static const struct event *first_event_with(const struct profile *profile,
 	vec_for_each(event, &profile->recording->events)
 		if (!(*event)->internal && event_address_source(profile, *event) == source)
 			return *event;
-	return NULL;
+	return nullptr;
 }
 
 static const struct event *best_event(const struct profile *profile)
@@ -100,7 +100,7 @@ static struct error *choose_events(struct contention *contention)
 	vec_for_each(event, &profile->recording->events)
 		if (*vec_push(&contention->events, goes_with(profile, *event, first)))
 			vec_push(&result->events, printable(result, (*event)->name));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_basis(const struct contention *contention)
@@ -118,7 +118,7 @@ static struct error *check_basis(const struct contention *contention)
 				    "record loads too",
 				    path);
 	if (basis->addressed)
-		return NULL;
+		return nullptr;
 	if (basis->samples < FEW_SAMPLES)
 		return error_format("'%s' has too few samples to show sharing; record a longer run",
 				    path);
@@ -160,7 +160,7 @@ struct error *sharing_find(struct profile *profile, const struct sharing_options
 	if (!options->counts_only)
 		contention_conclude(&contention);
 	*ret = STEAL(contention.result);
-	return NULL;
+	return nullptr;
 }
 
 enum sharing_doubt sharing_doubt(const struct sharing *sharing)

@@ -1,5 +1,5 @@
 /*
- * Contended cache lines, as a result that every view draws. Strings are printable, and NULL where
+ * Contended cache lines, as a result that every view draws. Strings are printable, and null where
  * they are unknown. Costs are percentages: of the sampled time for a timer, and of the sampled
  * load latency for hardware. The result must not outlive its profile.
  */
@@ -101,7 +101,7 @@ const char *fix_kind_name(enum fix_kind kind);
 /* A declaration to put in place of the one that a member or a variable has. */
 struct fix_edit {
 	const char *name;
-	const char *declaration; /* NULL for a variable, whose qualifiers are not known */
+	const char *declaration; /* null for a variable, whose qualifiers are not known */
 };
 
 struct sharing_fix {
@@ -116,7 +116,7 @@ struct sharing_distance {
 	u32_vec cpus;
 	bool one_core;
 	bool caches_known;
-	const struct cpu_cache *cache; /* NULL if they share none */
+	const struct cpu_cache *cache; /* null if they share none */
 	const char *domain;	       /* the scheduler's */
 	u32_vec nodes;		       /* every NUMA node that they are in */
 };
@@ -187,7 +187,7 @@ struct error *sharing_find(struct profile *profile, const struct sharing_options
 void sharing_free(struct sharing *sharing);
 DEFINE_DROP(sharing, sharing_free)
 
-#define LEAST_UNJUDGED_PERCENT 1.0 /* that is worth a word */
+constexpr double LEAST_UNJUDGED_PERCENT = 1.0; /* that is worth a word */
 
 enum sharing_doubt {
 	DOUBT_NONE,

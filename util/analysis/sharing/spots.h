@@ -89,7 +89,7 @@ static inline struct memory_id contention_line(const struct contention *contenti
 /* Makes `lines` from the sorted spots. */
 void contention_list_lines(struct contention *contention);
 
-/* A copy of a name from the program that is safe to print. NULL stays NULL. */
+/* A copy of a name from the program that is safe to print. null stays null. */
 const char *printable(struct sharing *sharing, const char *name);
 
 void finding_release(struct sharing_finding *finding);

@@ -98,7 +98,7 @@ static bool ran_on(const struct thread *thread, size_t index)
 
 static double percent_concurrent(const struct scales *scales)
 {
-	AUTO_VEC VEC(struct ranked) changes = { 0 };
+	AUTO_VEC VEC(struct ranked) changes = {};
 	vec_for_each(thread, &scales->threads) {
 		for (size_t i = 0; i < thread->count; i++) {
 			bool before = i && ran_on(thread, i - 1), after = ran_on(thread, i);
@@ -163,7 +163,7 @@ static struct activity activity_around(const struct line_scales *scales,
 	       until = MIN(tick + NEARBY + 1, visitor->thread->count);
 	const struct visit *first =
 		visits + PARTITION_POINT(visitor->visit_count, i, visits[i].tick < from);
-	struct activity activity = { 0 };
+	struct activity activity = {};
 	const struct visit *end = first;
 	for (; end->tick < until; end++) {
 		activity.touches_then |=

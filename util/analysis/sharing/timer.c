@@ -96,7 +96,7 @@ static void survey(void *context, struct scanner *scanner, const struct sample *
 static void note_undecodable(struct contention *contention, const struct keymap *periods)
 {
 	uint64_t sum = 0, most = 0;
-	const char *worst = NULL;
+	const char *worst = nullptr;
 	for (uint32_t id = 0; id < periods->len; id++) {
 		uint64_t period = *keymap_value(periods, id);
 		const char *name =
@@ -147,7 +147,7 @@ static void keep_touch(const struct timer_scan *scan, struct scanner *scanner,
 		place_pack(access.place, key);
 		if (keymap_find(&scan->workers->lost, key) == KEYMAP_ABSENT)
 			return;
-		line = (struct memory_id){ 0 };
+		line = (struct memory_id){};
 		access.address = 0;
 	}
 	struct timer_worker *worker = &scan->workers[scanner->worker];
@@ -185,7 +185,7 @@ static void renumber(struct timeline *timeline, const u32_vec *ids)
 
 static void gather_timeline(struct timer_scan *scan, struct timeline *total)
 {
-	AUTO_VEC u32_vec ids = { 0 };
+	AUTO_VEC u32_vec ids = {};
 	for (unsigned int i = 0; i < scan->worker_count; i++) {
 		struct timeline *part = &scan->workers[i].timeline;
 		spots_merge(&scan->contention->spots, &scan->workers[i].spots, &ids);
@@ -229,12 +229,12 @@ struct error *contention_from_timer(struct contention *contention)
 	TRY(profile_scan(contention->profile, &(struct visitor){ &scan, survey }));
 	finish_survey(&scan);
 	if (contention->result->basis.threads < 2)
-		return NULL;
+		return nullptr;
 	TRY(profile_scan(contention->profile, &(struct visitor){ &scan, collect }));
-	AUTO(timeline_release) struct timeline timeline = { 0 };
+	AUTO(timeline_release) struct timeline timeline = {};
 	gather_timeline(&scan, &timeline);
 	contention_list_lines(contention);
 	timeline_lend_addresses(&timeline, contention);
 	timeline_weigh(&timeline, contention);
-	return NULL;
+	return nullptr;
 }

@@ -137,7 +137,7 @@ static const struct abbreviation *find_abbreviation(struct entry_reader *reader,
 		if (id != KEYMAP_ABSENT)
 			return &reader->abbreviations.at[*keymap_value(odd, id)];
 	} while (read_abbreviation(reader));
-	return NULL;
+	return nullptr;
 }
 
 void entry_reader_start(struct entry_reader *reader, struct cursor entries, struct cursor table,

@@ -61,7 +61,7 @@ static inline bool entry_has(const struct entry *entry, enum attribute attribute
 
 static inline struct form_value entry_value(const struct entry *entry, enum attribute attribute)
 {
-	return entry_has(entry, attribute) ? entry->values[attribute] : (struct form_value){ 0 };
+	return entry_has(entry, attribute) ? entry->values[attribute] : (struct form_value){};
 }
 
 static inline uint64_t entry_number(const struct entry *entry, enum attribute attribute,

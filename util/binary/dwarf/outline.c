@@ -1,6 +1,6 @@
 #include "util/binary/dwarf/outline.h"
 
-#define NO_FUNCTION UINT32_MAX
+constexpr uint32_t NO_FUNCTION = UINT32_MAX;
 
 enum {
 	DEEPEST_ENTRY = 1024,
@@ -118,7 +118,7 @@ static bool skip_children(const struct walk *walk, struct cursor *entries)
 #define vec_trim(vec)                                                                              \
 	((vec)->len < (vec)->cap ? (vec)->at = xreallocarray((vec)->at, (vec)->cap = (vec)->len,   \
 							     sizeof(*(vec)->at))                   \
-				 : NULL)
+				 : nullptr)
 
 void outline_read(struct outline *outline, const struct unit *unit, struct cursor bytes,
 		  struct entry_reader *reader)
@@ -160,7 +160,7 @@ void outline_release(struct outline *outline)
 struct entry_names outline_names(const struct outline *outline, uint64_t entry)
 {
 	const struct naming *namings = outline->namings.at;
-	struct form_value values[NAMING_ORIGIN + 1] = { 0 };
+	struct form_value values[NAMING_ORIGIN + 1] = {};
 	for (size_t at = PARTITION_POINT(outline->namings.len, i, namings[i].entry < entry);
 	     at < outline->namings.len && namings[at].entry == entry; at++)
 		values[namings[at].role] =

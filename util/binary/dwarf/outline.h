@@ -6,7 +6,7 @@
 
 #include "util/binary/dwarf/unit.h"
 
-#define NO_CALL UINT32_MAX
+constexpr uint32_t NO_CALL = UINT32_MAX;
 
 struct outlined_function {
 	struct extent code;

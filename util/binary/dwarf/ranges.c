@@ -17,7 +17,7 @@ void range_index_finish(struct range_index *index)
 		order[i] = (struct ranked){ added[i].start, i };
 	sort_ranked(order, count);
 
-	*index = (struct range_index){ 0 };
+	*index = (struct range_index){};
 	vec_reserve(&index->ranges, count);
 	uint64_t covered = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -32,7 +32,7 @@ const struct range *range_index_find(const struct range_index *index, uint64_t a
 {
 	const struct range *ranges = index->ranges.at;
 	size_t at = PARTITION_POINT(index->ranges.len, i, ranges[i].end <= address);
-	return at < index->ranges.len && ranges[at].start <= address ? &ranges[at] : NULL;
+	return at < index->ranges.len && ranges[at].start <= address ? &ranges[at] : nullptr;
 }
 
 void range_index_release(struct range_index *index)
@@ -47,15 +47,15 @@ void range_index_finish_nested(struct range_index *index)
 	if (!count)
 		return;
 	AUTO_FREE struct range *added = STEAL(index->ranges.at);
-	AUTO_FREE struct ranked *cuts = xreallocarray(NULL, 2 * count, sizeof(*cuts));
+	AUTO_FREE struct ranked *cuts = xreallocarray(nullptr, 2 * count, sizeof(*cuts));
 	for (size_t i = 0; i < count; i++) {
 		cuts[2 * i] = (struct ranked){ added[i].start, 2 * i };
 		cuts[2 * i + 1] = (struct ranked){ added[i].end, 2 * i + 1 };
 	}
 	sort_ranked(cuts, 2 * count);
 
-	*index = (struct range_index){ 0 };
-	AUTO_FREE size_t *piece_at = xreallocarray(NULL, 2 * count, sizeof(*piece_at));
+	*index = (struct range_index){};
+	AUTO_FREE size_t *piece_at = xreallocarray(nullptr, 2 * count, sizeof(*piece_at));
 	for (size_t i = 0; i < 2 * count; i++) {
 		if (i && cuts[i].key != cuts[i - 1].key)
 			vec_push(&index->ranges,

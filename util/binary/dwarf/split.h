@@ -9,7 +9,7 @@ struct split_unit {
 	struct listed_unit *unit;
 };
 
-/* NULL if the unit is no skeleton, or if its .dwo file is missing or from another build. */
+/* null if the unit is no skeleton, or if its .dwo file is missing or from another build. */
 struct split_unit *split_unit_open(const struct unit *skeleton);
 void split_unit_close(struct split_unit *split);
 DEFINE_DROP(split_unit, split_unit_close)

@@ -19,7 +19,7 @@ struct debug_sections debug_sections_find(const struct elf_file *file, const cha
 
 struct cursor debug_section_read(const struct debug_sections *sections, enum debug_section which)
 {
-	return sections ? elf_file_read(sections->file, sections->of[which]) : (struct cursor){ 0 };
+	return sections ? elf_file_read(sections->file, sections->of[which]) : (struct cursor){};
 }
 
 static struct cursor read_from(const struct unit *unit, enum debug_section which, uint64_t offset)
@@ -54,7 +54,7 @@ static const char *string_at(const struct debug_sections *sections, enum debug_s
 {
 	struct cursor c = section_from(debug_section_read(sections, which), offset);
 	const char *string = cursor_string(&c);
-	return c.overrun ? NULL : string;
+	return c.overrun ? nullptr : string;
 }
 
 const char *unit_string(const struct unit *unit, struct form_value value)
@@ -73,7 +73,7 @@ const char *unit_string(const struct unit *unit, struct form_value value)
 				 look_up(unit, DEBUG_STR_OFFSETS, unit->strings_base, value.number,
 					 unit->format.offset_size));
 	default:
-		return NULL;
+		return nullptr;
 	}
 }
 
@@ -97,7 +97,7 @@ struct extent unit_extent(const struct unit *unit, const struct entry *entry)
 	if (list.class == FORM_NUMBER)
 		return (struct extent){ list.number, .is_list = true };
 	if (list.class != FORM_LIST_INDEX)
-		return (struct extent){ 0 };
+		return (struct extent){};
 	uint64_t offset = look_up(unit, DEBUG_RNGLISTS, unit->lists_base, list.number,
 				  unit->format.offset_size);
 	return (struct extent){ unit->lists_base + offset, .is_list = offset != UINT64_MAX };
@@ -179,7 +179,7 @@ void unit_add_ranges(const struct unit *unit, struct extent extent, uint64_t val
 uint32_t unit_size(struct cursor bytes)
 {
 	size_t before = bytes.left;
-	uint64_t length = read_length(&bytes, &(struct dwarf_format){ 0 });
+	uint64_t length = read_length(&bytes, &(struct dwarf_format){});
 	size_t taken = before - bytes.left;
 	return bytes.overrun || !length || length > UINT32_MAX - taken ? 0 : taken + length;
 }

@@ -21,13 +21,13 @@ enum debug_section {
 /* The sections of one file. Each is decompressed on first use. */
 struct debug_sections {
 	const struct elf_file *file;
-	struct elf_section *of[DEBUG_SECTIONS]; /* NULL for those that it lacks */
-	const struct debug_sections *shared;	/* of the file that dwz shares, or NULL */
+	struct elf_section *of[DEBUG_SECTIONS]; /* null for those that it lacks */
+	const struct debug_sections *shared;	/* of the file that dwz shares, or null */
 };
 
 /* `suffix` is "" or ".dwo". */
 struct debug_sections debug_sections_find(const struct elf_file *file, const char *suffix);
-/* Empty if `sections` is NULL. */
+/* Empty if `sections` is null. */
 struct cursor debug_section_read(const struct debug_sections *sections, enum debug_section which);
 
 /* Where an entry's code is. All zeros is nowhere. */
@@ -37,7 +37,7 @@ struct extent {
 	uint64_t is_list : 1;
 };
 
-#define NO_LINE_TABLE UINT64_MAX
+constexpr uint64_t NO_LINE_TABLE = UINT64_MAX;
 
 struct unit {
 	const struct debug_sections *sections;
@@ -69,7 +69,7 @@ uint32_t unit_size(struct cursor bytes);
 
 /* The same value, but one that outlasts the unit's bytes. */
 struct form_value form_value_keep(struct form_value value, struct arena *arena);
-/* NULL if the value is not a string, or if its section is missing. */
+/* null if the value is not a string, or if its section is missing. */
 const char *unit_string(const struct unit *unit, struct form_value value);
 
 struct extent unit_extent(const struct unit *unit, const struct entry *entry);

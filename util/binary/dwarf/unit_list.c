@@ -7,7 +7,7 @@ enum {
 };
 
 struct unit_scan {
-	struct unpacker *unpacker; /* NULL if the section is in memory */
+	struct unpacker *unpacker; /* null if the section is in memory */
 	VEC(uint8_t) window;
 	struct cursor unread; /* of the section, or of the window */
 	uint64_t offset;      /* of that, in the section */
@@ -98,8 +98,8 @@ struct listed_unit *unit_list_find(struct unit_list *list, uint64_t offset)
 		list_next(list);
 	struct listed_unit *const *units = list->units.at;
 	size_t after = PARTITION_POINT(list->units.len, i, units[i]->unit.offset <= offset);
-	struct listed_unit *listed = after ? units[after - 1] : NULL;
-	return listed && offset - listed->unit.offset < listed->unit.size ? listed : NULL;
+	struct listed_unit *listed = after ? units[after - 1] : nullptr;
+	return listed && offset - listed->unit.offset < listed->unit.size ? listed : nullptr;
 }
 
 void unit_list_read_all(struct unit_list *list)
@@ -113,7 +113,7 @@ const struct outline *listed_unit_outline(struct listed_unit *listed)
 		const struct unit *unit = &listed->unit;
 		struct cursor rest =
 			section_from(debug_section_read(unit->sections, DEBUG_INFO), unit->offset);
-		AUTO(entry_reader_release) struct entry_reader reader = { 0 };
+		AUTO(entry_reader_release) struct entry_reader reader = {};
 		outline_read(&listed->outline, unit, cursor_split(&rest, unit->size), &reader);
 		once_end(&listed->outlined);
 	}

@@ -22,7 +22,7 @@ struct unit_list {
 	pthread_mutex_t lock; /* for what follows, until the list is whole */
 	VEC(struct listed_unit *) units;
 	struct arena arena;
-	struct unit_scan *scan; /* NULL before it starts, and once the list is whole */
+	struct unit_scan *scan; /* null before it starts, and once the list is whole */
 	bool is_whole;
 	bool is_damaged; /* decompression failed, so nothing that it gave can be trusted */
 };
@@ -30,6 +30,6 @@ struct unit_list {
 void unit_list_release(struct unit_list *list);
 
 void unit_list_read_all(struct unit_list *list);
-/* The unit that has an offset of .debug_info, or NULL. */
+/* The unit that has an offset of .debug_info, or null. */
 struct listed_unit *unit_list_find(struct unit_list *list, uint64_t offset);
 const struct outline *listed_unit_outline(struct listed_unit *listed);

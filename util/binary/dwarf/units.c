@@ -13,7 +13,7 @@ static struct dwarf_units *find_sections(struct binary *binary)
 {
 	const struct elf_file *file = binary_debug_file(binary);
 	if (!file || !file->has_dwarf || file->swap)
-		return NULL;
+		return nullptr;
 	struct dwarf_units *units = xcalloc(1, sizeof(*units));
 	units->shared.sections = debug_sections_find(binary_alt_file(binary), "");
 	units->own.sections = debug_sections_find(file, "");
@@ -103,14 +103,14 @@ struct dwarf_units *binary_prepare_units(struct binary *binary, bool with_lines)
 uint64_t binary_unit_at(struct binary *binary, uint64_t address)
 {
 	const struct dwarf_units *units = binary_units(binary);
-	const struct range *range = units ? range_index_find(&units->by_code, address) : NULL;
+	const struct range *range = units ? range_index_find(&units->by_code, address) : nullptr;
 	if (!range)
 		return NO_UNIT;
 	const struct unit *unit = &units->own.units.at[range->value]->unit;
 	return unit->offset + unit->header_size;
 }
 
-/* The unit that a reference leads into, or NULL. `*entry` is from its start. */
+/* The unit that a reference leads into, or null. `*entry` is from its start. */
 static struct listed_unit *follow(struct dwarf_units *units, struct listed_unit *from,
 				  struct form_value reference, uint64_t *entry)
 {
@@ -118,7 +118,7 @@ static struct listed_unit *follow(struct dwarf_units *units, struct listed_unit 
 	if (reference.class == FORM_UNIT_ENTRY)
 		return from;
 	if (reference.class != FORM_ENTRY && reference.class != FORM_SHARED_ENTRY)
-		return NULL;
+		return nullptr;
 	struct listed_unit *to = unit_list_find(
 		reference.class == FORM_ENTRY ? from->list : &units->shared, reference.number);
 	*entry -= to ? to->unit.offset : 0;
@@ -127,7 +127,7 @@ static struct listed_unit *follow(struct dwarf_units *units, struct listed_unit 
 
 const char *dwarf_units_name(struct dwarf_units *units, struct listed_unit *listed, uint64_t entry)
 {
-	const struct unit *named_in = NULL;
+	const struct unit *named_in = nullptr;
 	struct form_value name;
 	for (int i = 0; listed && i <= MOST_ORIGINS; i++) {
 		struct entry_names names = outline_names(listed_unit_outline(listed), entry);
@@ -140,5 +140,5 @@ const char *dwarf_units_name(struct dwarf_units *units, struct listed_unit *list
 		}
 		listed = follow(units, listed, names.origin, &entry);
 	}
-	return named_in ? unit_string(named_in, name) : NULL;
+	return named_in ? unit_string(named_in, name) : nullptr;
 }

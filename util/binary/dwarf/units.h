@@ -11,10 +11,10 @@ struct dwarf_units {
 	bool has_skeletons;
 };
 
-/* NULL if the binary has no DWARF. */
+/* null if the binary has no DWARF. */
 struct dwarf_units *binary_units(struct binary *binary);
 /* The same, while other threads decompress what names, and perhaps lines, will need. */
 struct dwarf_units *binary_prepare_units(struct binary *binary, bool with_lines);
 
-/* The name of a function or an inlined call: mangled, if it has such a name. Or NULL. */
+/* The name of a function or an inlined call: mangled, if it has such a name. Or null. */
 const char *dwarf_units_name(struct dwarf_units *units, struct listed_unit *listed, uint64_t entry);

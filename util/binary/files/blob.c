@@ -37,7 +37,7 @@ bool blob_map(int fd, struct blob *ret)
 	struct stat status;
 	if (fstat(fd, &status))
 		return false;
-	void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (bytes == MAP_FAILED)
 		return false;
 	*ret = (struct blob){ bytes, status.st_size, BLOB_MAPPED };
@@ -53,7 +53,7 @@ bool blob_open(const char *path, struct blob *ret)
 		return false;
 	if (strcmp(path, "/proc/kallsyms") != 0)
 		return blob_map(fd, ret);
-	AUTO_TEXT struct text contents = { 0 };
+	AUTO_TEXT struct text contents = {};
 	AUTO(error_drop) struct error *error = file_read(path, &contents);
 	if (error)
 		return false;
@@ -93,5 +93,5 @@ void blob_release(struct blob *blob)
 		munmap((void *)blob->bytes, blob->size);
 	else if (blob->kind == BLOB_HEAP)
 		free((void *)blob->bytes);
-	*blob = (struct blob){ 0 };
+	*blob = (struct blob){};
 }

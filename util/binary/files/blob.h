@@ -1,7 +1,6 @@
 /* The bytes of a whole file: mapped, on the heap, or part of something that outlasts them. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -42,6 +41,6 @@ static inline struct blob blob_borrow(const void *bytes, size_t size)
 static inline struct blob blob_steal(struct blob *blob)
 {
 	struct blob stolen = *blob;
-	*blob = (struct blob){ 0 };
+	*blob = (struct blob){};
 	return stolen;
 }

@@ -59,16 +59,16 @@ static char *fetch(void *library, struct request *request)
 {
 	debuginfod_client *client = CALL(library, debuginfod_begin)();
 	if (!client)
-		return NULL;
+		return nullptr;
 	CALL(library, debuginfod_set_user_data)(client, request);
 	CALL(library, debuginfod_set_progressfn)(client, on_progress);
 	typeof(debuginfod_find_debuginfo) *find =
 		request->what == DOWNLOAD_EXECUTABLE ? CALL(library, debuginfod_find_executable)
 						     : CALL(library, debuginfod_find_debuginfo);
-	char *path = NULL;
+	char *path = nullptr;
 	AUTO_CLOSE int fd = find(client, request->id.bytes, request->id.size, &path);
 	CALL(library, debuginfod_end)(client);
-	return fd < 0 ? NULL : path;
+	return fd < 0 ? nullptr : path;
 }
 
 static void *run_request(void *argument)
@@ -78,7 +78,7 @@ static void *run_request(void *argument)
 	request->path = fetch(library, request);
 	dlclose(library);
 	release(request);
-	return NULL;
+	return nullptr;
 }
 
 static void show_progress(const struct request *request, const char *name)
@@ -96,7 +96,7 @@ static bool ends_in_a_second(pthread_t thread)
 	struct timespec deadline;
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec++;
-	return !pthread_timedjoin_np(thread, NULL, &deadline);
+	return !pthread_timedjoin_np(thread, nullptr, &deadline);
 }
 
 /* Gives the file's path, unless no server has it, or none begins to answer in `patience` seconds.
@@ -106,7 +106,7 @@ static char *await(pthread_t thread, struct request *request, const char *name, 
 	for (long waited = 1; !ends_in_a_second(thread); waited++) {
 		if (!request->answering && patience > 0 && waited >= patience) {
 			pthread_detach(thread);
-			return NULL;
+			return nullptr;
 		}
 		if (waited % SECONDS_BETWEEN_NOTICES == 1)
 			show_progress(request, name);
@@ -119,11 +119,11 @@ static char *ask(enum download what, const struct build_id *id, const char *name
 	struct request *request = xmalloc(sizeof(*request));
 	*request = (struct request){ .what = what, .id = *id };
 	pthread_t thread;
-	int code = pthread_create(&thread, NULL, run_request, request);
+	int code = pthread_create(&thread, nullptr, run_request, request);
 	if (code) {
 		notice("cannot ask debuginfod about '%s': %s", name, strerror(code));
 		free(request);
-		return NULL;
+		return nullptr;
 	}
 	char *path = await(thread, request, name, patience);
 	release(request);
@@ -141,15 +141,15 @@ char *debuginfod_download(struct binary_supply *supply, enum download what,
 {
 	const char *urls = getenv("DEBUGINFOD_URLS") ?: "";
 	if (!urls[strspn(urls, " ")] || !id->size || (supply && supply->servers_failed))
-		return NULL;
+		return nullptr;
 	void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NODELETE);
 	if (!library) {
 		if (give_up(supply))
 			notice("DEBUGINFOD_URLS is set, but " LIBRARY " is missing: install it");
-		return NULL;
+		return nullptr;
 	}
 	const char *timeout = getenv("DEBUGINFOD_TIMEOUT");
-	long patience = timeout ? strtol(timeout, NULL, 10) : USUAL_PATIENCE;
+	long patience = timeout ? strtol(timeout, nullptr, 10) : USUAL_PATIENCE;
 	double start = seconds_now();
 	char *path = ask(what, id, name, patience);
 	dlclose(library);

@@ -8,6 +8,6 @@ enum download {
 	DOWNLOAD_DEBUG_FILE,
 };
 
-/* The path of the client library's copy, to be freed, or NULL. `name` is for messages. */
+/* The path of the client library's copy, to be freed, or null. `name` is for messages. */
 char *debuginfod_download(struct binary_supply *supply, enum download what,
 			  const struct build_id *id, const char *name);

@@ -42,7 +42,7 @@ static void read_sections(struct elf_file *file)
 		uint32_t type = section->header.sh_type;
 		/* Asked for now, since libelf may be read on many threads but not made to load. */
 		if (type == SHT_SYMTAB || type == SHT_DYNSYM || type == SHT_RELA)
-			section->entries = elf_getdata(scn, NULL);
+			section->entries = elf_getdata(scn, nullptr);
 		if (type == SHT_NOTE)
 			look_for_build_id(file, section->header.sh_offset, section->header.sh_size);
 	}
@@ -60,7 +60,7 @@ static void read_segments(struct elf_file *file)
 }
 
 /* libelf keeps this in a global, so it is set before there are threads. */
-__attribute__((constructor)) static void choose_elf_version(void)
+[[gnu::constructor]] static void choose_elf_version(void)
 {
 	elf_version(EV_CURRENT);
 }
@@ -71,8 +71,8 @@ struct elf_file *elf_file_create(struct blob blob, const char *path)
 	file->blob = blob;
 	file->elf = elf_memory((char *)blob.bytes, blob.size);
 	if (elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
-		return NULL;
-	file->path = path ? xstrdup(path) : NULL;
+		return nullptr;
+	file->path = path ? xstrdup(path) : nullptr;
 	file->swap = (file->header.e_ident[EI_DATA] == ELFDATA2LSB) !=
 		     (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 	read_sections(file);
@@ -105,7 +105,7 @@ static bool has_gnu_compressed_name(const struct elf_section *section)
 struct elf_section *elf_file_section(const struct elf_file *file, const char *name)
 {
 	if (!file)
-		return NULL;
+		return nullptr;
 	vec_for_each(section, &file->sections) {
 		if (section->header.sh_type == SHT_NOBITS || !section->header.sh_size)
 			continue;
@@ -113,17 +113,17 @@ struct elf_section *elf_file_section(const struct elf_file *file, const char *na
 		    (has_gnu_compressed_name(section) && !strcmp(section->name + 2, name + 1)))
 			return section;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct elf_section *elf_file_table(const struct elf_file *file, uint32_t type)
 {
 	if (!file)
-		return NULL;
+		return nullptr;
 	vec_for_each(section, &file->sections)
 		if (section->header.sh_type == type && section->entries)
 			return section;
-	return NULL;
+	return nullptr;
 }
 
 bool elf_section_is_compressed(const struct elf_section *section)
@@ -179,14 +179,14 @@ struct unpacker *elf_file_stream(const struct elf_file *file, struct elf_section
 	bool needs_linking = file->header.e_type == ET_REL && elf_file_table(file, SHT_RELA);
 	if (!elf_section_is_compressed(section) || section->unpacked.done || needs_linking ||
 	    !read_packing(file, section, &packed))
-		return NULL;
+		return nullptr;
 	return unpacker_create(packed);
 }
 
 struct cursor elf_file_read(const struct elf_file *file, struct elf_section *section)
 {
 	if (!section || section->header.sh_type == SHT_NOBITS)
-		return (struct cursor){ 0 };
+		return (struct cursor){};
 	if (once_begin(&section->unpacked)) {
 		unpack_section(file, section);
 		if (file->header.e_type == ET_REL && section->header.sh_type == SHT_PROGBITS)
@@ -205,7 +205,7 @@ struct elf_symbols elf_file_symbols(const struct elf_file *file, const struct el
 {
 	if (!table || table->header.sh_link >= file->sections.len ||
 	    file->sections.at[table->header.sh_link].header.sh_type != SHT_STRTAB)
-		return (struct elf_symbols){ 0 };
+		return (struct elf_symbols){};
 	struct cursor names = elf_file_read(file, &file->sections.at[table->header.sh_link]);
 	while (names.left && names.at[names.left - 1])
 		names.left--;
@@ -215,7 +215,7 @@ struct elf_symbols elf_file_symbols(const struct elf_file *file, const struct el
 const char *elf_symbols_get(const struct elf_symbols *symbols, size_t index, GElf_Sym *ret)
 {
 	if (index > INT_MAX || !gelf_getsym(symbols->entries, index, ret))
-		return NULL;
+		return nullptr;
 	return ret->st_name < symbols->names.left ? (const char *)symbols->names.at + ret->st_name
 						  : "";
 }
@@ -236,7 +236,7 @@ static const GElf_Phdr *segment_at(const struct elf_file *file, uint64_t address
 	vec_for_each(segment, &file->segments)
 		if (address - segment->p_vaddr < segment->p_filesz)
 			return segment;
-	return NULL;
+	return nullptr;
 }
 
 bool elf_file_offset(const struct elf_file *file, uint64_t address, uint64_t *ret)
@@ -251,7 +251,7 @@ struct cursor elf_file_bytes(const struct elf_file *file, uint64_t address)
 {
 	const GElf_Phdr *segment = segment_at(file, address);
 	if (!segment)
-		return (struct cursor){ 0 };
+		return (struct cursor){};
 	uint64_t skipped = address - segment->p_vaddr;
 	return file_range(file, segment->p_offset + skipped, segment->p_filesz - skipped);
 }

@@ -16,7 +16,7 @@ struct elf_section {
 
 struct elf_file {
 	struct blob blob;
-	char *path; /* NULL if it was not read from a file of its own */
+	char *path; /* null if it was not read from a file of its own */
 	Elf *elf;
 	GElf_Ehdr header;
 	bool swap, has_dwarf;
@@ -26,21 +26,21 @@ struct elf_file {
 	struct arena names;
 };
 
-/* Takes over the blob. NULL if it is not ELF. */
+/* Takes over the blob. null if it is not ELF. */
 struct elf_file *elf_file_create(struct blob blob, const char *path);
 void elf_file_destroy(struct elf_file *file);
 DEFINE_DROP(elf_file, elf_file_destroy)
 
-/* A section with bytes in the file, or NULL. .debug_X also finds .zdebug_X. `file` may be NULL. */
+/* A section with bytes in the file, or null. .debug_X also finds .zdebug_X. `file` may be null. */
 struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
-/* The first table of a type, such as SHT_SYMTAB, or NULL. `file` may be NULL. */
+/* The first table of a type, such as SHT_SYMTAB, or null. `file` may be null. */
 struct elf_section *elf_file_table(const struct elf_file *file, uint32_t type);
 
 bool elf_section_is_compressed(const struct elf_section *section);
-/* Decompressed on first use. Empty for a NULL or damaged section. */
+/* Decompressed on first use. Empty for a null or damaged section. */
 struct cursor elf_file_read(const struct elf_file *file, struct elf_section *section);
 struct cursor elf_file_read_named(const struct elf_file *file, const char *name);
-/* Reads a section once through. NULL where elf_file_read() would take no memory, or must be used.
+/* Reads a section once through. null where elf_file_read() would take no memory, or must be used.
  */
 struct unpacker *elf_file_stream(const struct elf_file *file, struct elf_section *section);
 
@@ -50,9 +50,9 @@ struct elf_symbols {
 	struct cursor names; /* ends with a NUL */
 };
 
-/* Empty if `table` is NULL or damaged. */
+/* Empty if `table` is null or damaged. */
 struct elf_symbols elf_file_symbols(const struct elf_file *file, const struct elf_section *table);
-/* The name of the symbol at an index, which may be ""; NULL past the end. */
+/* The name of the symbol at an index, which may be ""; null past the end. */
 const char *elf_symbols_get(const struct elf_symbols *symbols, size_t index, GElf_Sym *ret);
 
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ret);

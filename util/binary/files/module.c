@@ -3,7 +3,7 @@
 #include "arch/linking.h"
 #include "util/base/parse.h"
 
-#define ELSEWHERE (1ULL << 40)
+constexpr uint64_t ELSEWHERE = 1ULL << 40;
 
 void module_lay_out(struct elf_file *file)
 {

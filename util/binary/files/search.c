@@ -81,7 +81,7 @@ PRINTF_LIKE(2) static void offer(struct search *search, const char *format, ...)
 {
 	if (search->found)
 		return;
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&text, format, args);
@@ -107,7 +107,7 @@ static void offer_bundled(struct search *search)
 {
 	struct blob blob;
 	if (!search->found && binary_bundled_file(search->binary, search->key, &blob))
-		judge(search, blob, NULL);
+		judge(search, blob, nullptr);
 }
 
 static void offer_cached(struct search *search, const char *name)
@@ -212,7 +212,7 @@ static void search_vdso(struct search *search)
 	const void *running = running_vdso(&size);
 	if (!search->found && running &&
 	    (search->id.size || binary_recorded_on_this_release(search->binary)))
-		judge(search, (struct blob){ xmemdup(running, size), size, BLOB_HEAP }, NULL);
+		judge(search, (struct blob){ xmemdup(running, size), size, BLOB_HEAP }, nullptr);
 	offer_cached(search, "vdso");
 	if (!search->found)
 		binary_set_trouble(search->binary,
@@ -374,7 +374,7 @@ struct elf_file *binary_debug_file(struct binary *binary)
 
 static void offer_beside(struct search *search, const char *neighbour, const char *name)
 {
-	AUTO_FREE char *real = neighbour ? realpath(neighbour, NULL) : NULL;
+	AUTO_FREE char *real = neighbour ? realpath(neighbour, nullptr) : nullptr;
 	if (real)
 		offer(search, "%.*s/%s", directory_length(real), real, name);
 }
@@ -385,7 +385,7 @@ static struct elf_file *find_alt(struct binary *binary)
 	struct cursor link = elf_file_read_named(debug, ".gnu_debugaltlink");
 	const char *name = cursor_string(&link);
 	if (!link.left)
-		return NULL;
+		return nullptr;
 	struct search search = { binary, .id.size = MIN(link.left, sizeof(search.id.bytes)) };
 	memcpy(search.id.bytes, link.at, search.id.size);
 	search.key = file_key(&search.id, name, "debug");

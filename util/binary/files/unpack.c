@@ -162,7 +162,7 @@ bool unpacker_is_damaged(const struct unpacker *unpacker)
 bool unpack_whole(struct packed packed, struct blob *ret)
 {
 	AUTO(unpacker_drop) struct unpacker *unpacker = unpacker_create(packed);
-	AUTO_VEC VEC(uint8_t) bytes = { 0 };
+	AUTO_VEC VEC(uint8_t) bytes = {};
 	size_t likely =
 		MIN(packed.whole_size ?: packed.size * USUAL_EXPANSION, unpacker->allowance);
 	/* Room for one byte more lets the end be seen. */

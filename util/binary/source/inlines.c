@@ -20,7 +20,7 @@ void inlines_release(struct inlines *inlines)
 static struct range_index index_body(const struct inlines *inlines, uint32_t index)
 {
 	const struct outlined_function *function = &inlines->outline->functions.at[index];
-	struct range_index body = { 0 };
+	struct range_index body = {};
 	for (uint32_t i = function->first_call; i < function->end_call; i++) {
 		const struct inlined_call *call = &inlines->outline->calls.at[i];
 		if (call->function == index)

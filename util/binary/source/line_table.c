@@ -195,10 +195,10 @@ const struct line_row *line_table_find(const struct line_table *table, uint64_t 
 {
 	const struct range *sequence = range_index_find(&table->sequences, address);
 	if (!sequence)
-		return NULL;
+		return nullptr;
 	const struct line_row *rows = &table->rows.at[(uint32_t)sequence->value];
 	size_t after = PARTITION_POINT(sequence->value >> 32, i, rows[i].address <= address);
-	return after ? &rows[after - 1] : NULL;
+	return after ? &rows[after - 1] : nullptr;
 }
 
 /* As the shell's cd would: an absolute name starts again. */
@@ -213,11 +213,11 @@ static void join(struct text *path, const char *name)
 
 const char *line_table_path(struct line_table *table, uint64_t file)
 {
-	struct line_file *entry = file < table->files.len ? &table->files.at[file] : NULL;
+	struct line_file *entry = file < table->files.len ? &table->files.at[file] : nullptr;
 	if (!entry || !*entry->name)
-		return NULL;
+		return nullptr;
 	if (!entry->path) {
-		AUTO_TEXT struct text path = { 0 };
+		AUTO_TEXT struct text path = {};
 		if (entry->directory < table->directories.len) {
 			join(&path, table->directories.at[0]);
 			if (entry->directory)

@@ -31,5 +31,5 @@ void line_table_read(struct line_table *table, const struct unit *unit);
 void line_table_release(struct line_table *table);
 
 const struct line_row *line_table_find(const struct line_table *table, uint64_t address);
-/* The whole path of a file, by its number in a row or in DW_AT_call_file; NULL if there is none. */
+/* The whole path of a file, by its number in a row or in DW_AT_call_file; null if there is none. */
 const char *line_table_path(struct line_table *table, uint64_t file);

@@ -14,7 +14,7 @@ struct source_unit {
 	pthread_mutex_t lock;
 	struct listed_unit *listed;
 	struct split_unit *split;
-	struct listed_unit *described; /* has the functions. NULL until they are needed */
+	struct listed_unit *described; /* has the functions. null until they are needed */
 	struct inlines inlines;
 	bool has_read_lines;
 	struct line_table lines;
@@ -124,7 +124,7 @@ static const struct source_frame *make_frame(struct reading *reading, uint32_t c
 {
 	struct source_unit *unit = reading->unit;
 	struct source_frame *frame = arena_new(&unit->arena, struct source_frame);
-	frame->file = reading->with_lines ? line_table_path(&unit->lines, file) : NULL;
+	frame->file = reading->with_lines ? line_table_path(&unit->lines, file) : nullptr;
 	frame->line = frame->file ? line : 0;
 	if (call != NO_CALL) {
 		const char *name = dwarf_units_name(reading->sources->dwarf, unit->described,
@@ -147,14 +147,14 @@ static const struct source_frame *caller_frame(struct reading *reading, uint32_t
 
 static const struct source_frame *frame_at(struct reading *reading, uint64_t address)
 {
-	const struct source_frame *frame = NULL;
+	const struct source_frame *frame = nullptr;
 	if (recall(reading, FRAME_AT_ADDRESS, address, &frame))
 		return frame;
 	read_unit(reading);
 	struct source_unit *unit = reading->unit;
 	uint32_t call = inlines_find(&unit->inlines, address);
 	const struct line_row *row =
-		reading->with_lines ? line_table_find(&unit->lines, address) : NULL;
+		reading->with_lines ? line_table_find(&unit->lines, address) : nullptr;
 	if (row)
 		frame = make_frame(reading, call, row->file, row->line);
 	else if (call != NO_CALL)
@@ -162,12 +162,12 @@ static const struct source_frame *frame_at(struct reading *reading, uint64_t add
 	return remember(reading, FRAME_AT_ADDRESS, address, frame);
 }
 
-/* Its value is the index of the unit. NULL if no unit has the offset. */
+/* Its value is the index of the unit. null if no unit has the offset. */
 static const struct range *find_unit(const struct reading *reading, uint64_t offset,
 				     uint64_t *address)
 {
 	if (!binary_address(reading->binary, offset, address))
-		return NULL;
+		return nullptr;
 	return range_index_find(&reading->sources->dwarf->by_code, *address);
 }
 
@@ -176,7 +176,7 @@ static const struct source_frame *answer_one(struct reading reading, uint64_t of
 	uint64_t address;
 	const struct range *range = find_unit(&reading, offset, &address);
 	if (!range)
-		return NULL;
+		return nullptr;
 	reading.unit = unit_at_index(reading.sources, range->value);
 	HOLD(&reading.unit->lock);
 	return frame_at(&reading, address);
@@ -221,7 +221,7 @@ void binary_sources(struct binary *binary, const uint64_t *offsets, size_t count
 		    const struct source_frame **ret)
 {
 	for (size_t i = 0; i < count; i++)
-		ret[i] = NULL;
+		ret[i] = nullptr;
 	if (!count || !binary_prepare_units(binary, !inlines_only))
 		return;
 	struct batch batch = { { binary, sources_part(binary), !inlines_only }, offsets, ret };

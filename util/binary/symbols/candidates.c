@@ -2,7 +2,7 @@
 
 #include "util/base/sort.h"
 
-#define LARGEST_SIZE ((UINT64_C(1) << 56) - 1)
+constexpr uint64_t LARGEST_SIZE = (UINT64_C(1) << 56) - 1;
 
 enum {
 	RADIX_BITS = 8,
@@ -20,7 +20,7 @@ struct candidate {
 	uint64_t table : 1;
 };
 
-_Static_assert(sizeof(struct candidate) == sizeof(struct symbol), "one becomes the other");
+static_assert(sizeof(struct candidate) == sizeof(struct symbol), "one becomes the other");
 
 void candidates_begin_table(struct candidates *candidates, const struct elf_file *file,
 			    const struct elf_symbols *symbols)
@@ -77,7 +77,7 @@ static void sort_in_place(struct candidate *items, size_t count)
 		return;
 	int bits = MIN(RADIX_BITS, 63 - __builtin_clzll(count));
 	int shift = MAX(64 - __builtin_clzll(differences) - bits, 0);
-	uint32_t buckets = 1 << bits, next[1 << RADIX_BITS], ends[1 << RADIX_BITS] = { 0 };
+	uint32_t buckets = 1 << bits, next[1 << RADIX_BITS], ends[1 << RADIX_BITS] = {};
 	for (size_t i = 0; i < count; i++)
 		ends[items[i].start >> shift & (buckets - 1)]++;
 	for (uint32_t i = 0, first = 0; i < buckets; first = ends[i++]) {
@@ -112,7 +112,7 @@ static void park_names(const struct candidates *candidates)
 static uint64_t *score_aliases(const struct candidates *candidates)
 {
 	const struct candidate *all = candidates->all.at;
-	AUTO_VEC VEC(struct ranked) names = { 0 };
+	AUTO_VEC VEC(struct ranked) names = {};
 	for (size_t i = 0; i < candidates->all.len; i++) {
 		if ((i && all[i - 1].start == all[i].start) ||
 		    (i + 1 < candidates->all.len && all[i + 1].start == all[i].start))
@@ -120,7 +120,7 @@ static uint64_t *score_aliases(const struct candidates *candidates)
 							  names.len });
 	}
 	sort_ranked(names.at, names.len);
-	uint64_t *scores = xreallocarray(NULL, names.len, sizeof(*scores));
+	uint64_t *scores = xreallocarray(nullptr, names.len, sizeof(*scores));
 	vec_for_each(item, &names) {
 		if (item > names.at && item->key / MOST_MAPPED != item[-1].key / MOST_MAPPED)
 			park_names(candidates);

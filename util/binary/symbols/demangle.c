@@ -70,7 +70,7 @@ static const char *recall(struct demangled_names *names, const char *name)
 {
 	HOLD(&names->lock);
 	uint32_t id = keymap_find(&names->known, KEY((uintptr_t)name));
-	return id == KEYMAP_ABSENT ? NULL : names->names.at[id];
+	return id == KEYMAP_ABSENT ? nullptr : names->names.at[id];
 }
 
 static const char *remember(struct demangled_names *names, const char *name, const char *readable)
@@ -82,11 +82,11 @@ static const char *remember(struct demangled_names *names, const char *name, con
 	return names->names.at[id];
 }
 
-/* The file from which the name should be copied, or NULL. */
+/* The file from which the name should be copied, or null. */
 static const struct blob *file_of(const struct binary *binary, const char *name)
 {
 	const struct blob *file = binary->many_names;
-	return file && (uintptr_t)name - (uintptr_t)file->bytes < file->size ? file : NULL;
+	return file && (uintptr_t)name - (uintptr_t)file->bytes < file->size ? file : nullptr;
 }
 
 static void copy_name(const struct blob *file, const char *name, struct text *text)
@@ -126,12 +126,12 @@ const char *binary_demangle(struct binary *binary, const char *name)
 	if (known)
 		return known;
 
-	AUTO_TEXT struct text copy = { 0 };
+	AUTO_TEXT struct text copy = {};
 	if (file)
 		copy_name(file, name, &copy);
 	const char *raw = file ? text_string(&copy) : name;
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	if (wants_demangling(binary, raw) && demangle(raw, &text))
 		return remember(names, name, text_string(&text));
-	return remember(names, name, file ? raw : NULL);
+	return remember(names, name, file ? raw : nullptr);
 }

@@ -84,8 +84,8 @@ static struct elf_file *open_mini_debug_info(const struct elf_file *main)
 	if (!unpack_whole((struct packed){ blob_borrow(packed.at, packed.left), 0, packed.left,
 					   PACKED_XZ },
 			  &blob))
-		return NULL;
-	return elf_file_create(blob, NULL);
+		return nullptr;
+	return elf_file_create(blob, nullptr);
 }
 
 /* False if the file has been stripped of all but the symbols that it exports. */

@@ -18,7 +18,7 @@ enum {
 };
 
 #define ADDRESS_BITS 48
-#define ADDRESS_MASK ((1ULL << ADDRESS_BITS) - 1)
+constexpr uint64_t ADDRESS_MASK = (1ULL << ADDRESS_BITS) - 1;
 #define VERSIONS 0xffff
 
 struct load {
@@ -66,7 +66,7 @@ static void read_dump_record(struct jit *jit, uint32_t type, struct cursor c, ui
 	/* The pid, the tid, the address in the file, and for a move the old address. */
 	cursor_take(&c, type == JITDUMP_CODE_MOVE ? 24 : 16, 1);
 	uint64_t start = cursor_u64(&c), size = cursor_u64(&c), index = cursor_u64(&c);
-	const char *name = NULL;
+	const char *name = nullptr;
 	if (type == JITDUMP_CODE_LOAD)
 		name = cursor_string(&c);
 	uint64_t *known = keymap_at(loads, KEY(index));
@@ -109,7 +109,7 @@ static bool map_runtime_file(const char *path, struct blob *ret)
 	if (fd < 0 || fstat(fd, &status) ||
 	    (geteuid() && status.st_uid && status.st_uid != geteuid()))
 		return false;
-	*ret = (struct blob){ 0 };
+	*ret = (struct blob){};
 	return !status.st_size || blob_map(fd, ret);
 }
 
@@ -117,11 +117,11 @@ static bool map_runtime_file(const char *path, struct blob *ret)
 static unsigned long own_pid(uint32_t pid)
 {
 	AUTO_FREE char *status = file_read_string("/proc/%u/status", pid);
-	char *line = status ? strstr(status, "\nNSpid:") : NULL;
+	char *line = status ? strstr(status, "\nNSpid:") : nullptr;
 	if (!line)
 		return 0;
 	*strchrnul(line + 1, '\n') = '\0';
-	return strtoul(strrchr(line, '\t') ?: "", NULL, 10);
+	return strtoul(strrchr(line, '\t') ?: "", nullptr, 10);
 }
 
 /* `own_path` is the name by which the process knows the file. */
@@ -140,13 +140,13 @@ static bool find_file(const struct binary *binary, const char *path, const char 
 static struct cursor open_file(struct binary *binary, struct jit *jit, const char *path,
 			       const char *own_path)
 {
-	AUTO_FREE char *key = file_key(NULL, path, "jit");
+	AUTO_FREE char *key = file_key(nullptr, path, "jit");
 	struct blob blob;
 	/* The same pid on another machine is another process. */
 	if (!binary_bundled_file(binary, key, &blob) &&
 	    ((binary_recorded_elsewhere(binary) && !binary->options->symfs) ||
 	     !find_file(binary, path, own_path, &blob)))
-		return (struct cursor){ 0 };
+		return (struct cursor){};
 	vec_push(&jit->files, blob);
 	if (blob.size)
 		binary_note_file(binary, key, blob);
@@ -297,7 +297,7 @@ static const struct symbol *find(struct binary *binary, uint64_t offset, uint64_
 	const struct jit *jit = jit_part(binary);
 	struct query query = { offset, time };
 	search(jit, 0, jit->table->symbols.len, &query);
-	return query.best ? &jit->table->symbols.at[query.best - jit->nodes] : NULL;
+	return query.best ? &jit->table->symbols.at[query.best - jit->nodes] : nullptr;
 }
 
 const struct symbol *jit_symbol(struct binary *binary, uint64_t offset)
@@ -307,6 +307,6 @@ const struct symbol *jit_symbol(struct binary *binary, uint64_t offset)
 
 uint64_t binary_jit_offset(struct binary *binary, uint64_t address, uint64_t time)
 {
-	const struct symbol *symbol = binary->jitdumps.len ? find(binary, address, time) : NULL;
+	const struct symbol *symbol = binary->jitdumps.len ? find(binary, address, time) : nullptr;
 	return symbol ? address | (symbol->start & ~ADDRESS_MASK) : address;
 }

@@ -95,7 +95,7 @@ struct kallsyms *kallsyms_create(struct blob text, bool in_order)
 	*kallsyms = (struct kallsyms){ text, .kernel_size = text.size, .block_size = text.size };
 	kallsyms->line_end = listing_line_end(cursor_over(text.bytes, text.size));
 	if (!has_addresses(kallsyms))
-		return NULL;
+		return nullptr;
 	if (in_order) {
 		size_t end = PARTITION_POINT(text.size, position,
 					     line_from(kallsyms, position).address != UINT64_MAX);
@@ -192,7 +192,7 @@ const struct symbol *kallsyms_find(struct kallsyms *kallsyms, uint64_t address)
 	size_t after = PARTITION_POINT(kallsyms->blocks.len, i,
 				       first_address(kallsyms, i) <= address - kallsyms->shift);
 	if (!after)
-		return NULL;
+		return nullptr;
 	struct block *block = &kallsyms->blocks.at[after - 1];
 	if (once_begin(&block->parsed)) {
 		block->table = xcalloc(1, sizeof(*block->table));

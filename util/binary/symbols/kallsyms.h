@@ -6,7 +6,7 @@
 
 struct kallsyms;
 
-/* Takes over the blob. NULL if it has no addresses. Give `in_order` for what a kernel wrote. */
+/* Takes over the blob. null if it has no addresses. Give `in_order` for what a kernel wrote. */
 struct kallsyms *kallsyms_create(struct blob text, bool in_order);
 void kallsyms_destroy(struct kallsyms *kallsyms);
 DEFINE_DROP(kallsyms, kallsyms_destroy)

@@ -32,7 +32,7 @@ static struct kallsyms *adopt(struct binary *kernel, enum listing listing, struc
 	struct kallsyms *kallsyms = kallsyms_create(text, listing == LISTING_PRINTED);
 	if (!kallsyms || (has_anchor(kernel) &&
 			  !kallsyms_anchor(kallsyms, origin->anchor, origin->anchor_address)))
-		return NULL;
+		return nullptr;
 	AUTO_FREE char *key = listing_key(kernel, listing);
 	binary_note_file(kernel, key, text);
 	return STEAL(kallsyms);
@@ -44,7 +44,7 @@ static struct kallsyms *open_named(struct binary *kernel, const char *path)
 	if (!blob_open(path, &text)) {
 		notice("ignoring '%s': %s", path,
 		       errno == EINVAL ? "it is empty, or not a regular file" : strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	struct kallsyms *kallsyms = adopt(kernel, LISTING_NAMED, text);
 	if (!kallsyms)
@@ -57,7 +57,7 @@ static struct kallsyms *open_bundled(struct binary *kernel, enum listing listing
 {
 	AUTO_FREE char *key = listing_key(kernel, listing);
 	struct blob text;
-	return binary_bundled_file(kernel, key, &text) ? adopt(kernel, listing, text) : NULL;
+	return binary_bundled_file(kernel, key, &text) ? adopt(kernel, listing, text) : nullptr;
 }
 
 /* The cache is tried first: the kernel takes 50 ms to print its symbols. */
@@ -65,7 +65,7 @@ static struct kallsyms *open_this_machines(struct binary *kernel)
 {
 	struct build_id id = kernel_build_id(kernel);
 	AUTO_FREE char *cached = cache_path(kernel->options->buildid_dir, &id, "kallsyms");
-	struct kallsyms *kallsyms = NULL;
+	struct kallsyms *kallsyms = nullptr;
 	struct blob text;
 	/* It may be from another boot, which only an anchor can correct. */
 	if (cached && has_anchor(kernel) && blob_open(cached, &text))
@@ -78,7 +78,8 @@ static struct kallsyms *open_this_machines(struct binary *kernel)
 static struct kallsyms *find_kallsyms(struct binary *kernel)
 {
 	const struct binary_options *options = kernel->options;
-	struct kallsyms *named = options->kallsyms ? open_named(kernel, options->kallsyms) : NULL;
+	struct kallsyms *named =
+		options->kallsyms ? open_named(kernel, options->kallsyms) : nullptr;
 	if (named || (options->vmlinux && binary_main_file(kernel)))
 		return named;
 	return open_bundled(kernel, LISTING_NAMED) ?: open_bundled(kernel, LISTING_PRINTED) ?: open_this_machines(kernel);
@@ -117,7 +118,7 @@ static struct kallsyms *open_live(struct binary *kernel)
 	struct blob text;
 	if (!binary_bundled_file(kernel, key, &text) &&
 	    !(kernel_is_running(kernel) && blob_open("/proc/kallsyms", &text)))
-		return NULL;
+		return nullptr;
 	struct kallsyms *kallsyms = kallsyms_create(text, true);
 	if (kallsyms)
 		binary_note_file(kernel, key, text);

@@ -4,7 +4,7 @@
 
 #include "util/binary/symbols/kallsyms.h"
 
-/* NULL if the names must come from a vmlinux, or from nowhere. */
+/* null if the names must come from a vmlinux, or from nowhere. */
 struct kallsyms *kernel_kallsyms(struct binary *kernel);
 
 /* Each fills an empty table. */

@@ -21,9 +21,9 @@ static inline struct cursor listing_line(struct cursor *text, char line_end)
 	size_t mark = strlen(BYTE_ORDER_MARK);
 	if (text->left >= mark && !memcmp(text->at, BYTE_ORDER_MARK, mark))
 		cursor_take(text, mark, 1);
-	const uint8_t *end = text->left ? memchr(text->at, line_end, text->left) : NULL;
+	const uint8_t *end = text->left ? memchr(text->at, line_end, text->left) : nullptr;
 	struct cursor line = cursor_split(text, end ? (size_t)(end - text->at) + 1 : text->left);
-	line.left -= end != NULL;
+	line.left -= end != nullptr;
 	while (line.left && is_blank(line.at[line.left - 1]))
 		line.left--;
 	return line;

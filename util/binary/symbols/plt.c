@@ -34,7 +34,7 @@ static void read_stubs(struct plt *plt, const char *section_name)
 	if (!section)
 		return;
 	struct cursor code = elf_file_read(plt->file, section);
-	AUTO_VEC plt_stub_vec stubs = { 0 };
+	AUTO_VEC plt_stub_vec stubs = {};
 	plt->arch->linking->find_stubs(code, section->header.sh_addr, &stubs);
 	uint64_t offset = section->header.sh_offset;
 	uint64_t header_size = stubs.len ? stubs.at[0].start : code.left;
@@ -59,7 +59,7 @@ static const char *stub_name(struct plt *plt, const struct elf_symbols *symbols,
 	if (GELF_R_TYPE(relocation->r_info) ==
 	    plt->arch->linking->relocations[RELOCATION_INDIRECT]) {
 		uint64_t offset;
-		const struct symbol *resolver = NULL;
+		const struct symbol *resolver = nullptr;
 		if (elf_file_offset(plt->file, relocation->r_addend, &offset))
 			resolver = symbol_table_find(plt->table, offset);
 		snprintf(unnamed, sizeof(unnamed), "*ABS*+0x%llx",
@@ -67,7 +67,7 @@ static const char *stub_name(struct plt *plt, const struct elf_symbols *symbols,
 		target = resolver && resolver->start == offset ? resolver->name : unnamed;
 	}
 	if (!target || !*target)
-		return NULL;
+		return nullptr;
 	char *name = arena_alloc(&plt->table->names, strlen(target) + sizeof("@plt"));
 	memcpy(stpcpy(name, target), "@plt", sizeof("@plt"));
 	return name;

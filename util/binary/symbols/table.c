@@ -32,7 +32,7 @@ void symbol_table_sort(struct symbol_table *table)
 
 	size_t added = count - in_order;
 	AUTO_FREE struct symbol *tail = xmemdup(symbols + in_order, added * sizeof(*tail));
-	AUTO_FREE struct ranked *order = xreallocarray(NULL, added, sizeof(*order));
+	AUTO_FREE struct ranked *order = xreallocarray(nullptr, added, sizeof(*order));
 	for (size_t i = 0; i < added; i++)
 		order[i] = (struct ranked){ tail[i].start, i };
 	sort_ranked(order, added);
@@ -58,7 +58,7 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 	for (size_t i = after; i-- && after - i <= MOST_NESTED;)
 		if (place - symbols[i].start < symbols[i].size)
 			return &symbols[i];
-	return NULL;
+	return nullptr;
 }
 
 /* A search of a whole large table would miss the CPU's cache at most of its steps. */
@@ -114,7 +114,7 @@ static const struct symbol_table *functions(struct binary *binary)
 /* Kallsyms is searched where it lies, and a whole table is made only for those who list it. */
 static struct kallsyms *kallsyms_of(struct binary *binary)
 {
-	return binary->origin.kind == BINARY_KERNEL ? kernel_kallsyms(binary) : NULL;
+	return binary->origin.kind == BINARY_KERNEL ? kernel_kallsyms(binary) : nullptr;
 }
 
 void binary_load_symbols(struct binary *binary)

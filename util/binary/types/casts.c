@@ -59,13 +59,13 @@ static const struct holder *find_holders(struct type_reader *reader, uint64_t un
 	/* A unit does not list the type units that its casts use. */
 	Dwarf_Die held_die = type_reader_entry(type), its_unit;
 	*count = 0;
-	if (!dwarf_diecu(&held_die, &its_unit, NULL, NULL) ||
+	if (!dwarf_diecu(&held_die, &its_unit, nullptr, nullptr) ||
 	    dwarf_tag(&its_unit) == DW_TAG_type_unit)
-		return NULL;
+		return nullptr;
 	uint32_t known = reader->holders.len;
 	uint64_t *list = keymap_at(&reader->holders, KEY(unit));
 	if (reader->holders.len > known) {
-		AUTO_VEC holder_vec found = { 0 };
+		AUTO_VEC holder_vec found = {};
 		Dwarf_Die die;
 		const struct die_index *index = type_reader_unit(reader, unit);
 		vec_for_each(ref, &index->structs) {
@@ -82,7 +82,7 @@ static const struct holder *find_holders(struct type_reader *reader, uint64_t un
 	uint64_t held = DIE_KEY(&held_die);
 	size_t first = PARTITION_POINT(list[1], i, all[i].held < held);
 	*count = PARTITION_POINT(list[1], i, all[i].held <= held) - first;
-	return *count ? all + first : NULL;
+	return *count ? all + first : nullptr;
 }
 
 static bool fits_field(const struct cast_access *access)

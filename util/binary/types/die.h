@@ -14,8 +14,8 @@ enum {
 
 /* Declares `child` as each child in turn. */
 #define die_for_each_child(child, parent)                                                          \
-	for (Dwarf_Die child, *more_##child = dwarf_child(parent, &child) ? NULL : &child;         \
-	     more_##child; more_##child = dwarf_siblingof(&child, &child) ? NULL : &child)
+	for (Dwarf_Die child, *more_##child = dwarf_child(parent, &child) ? nullptr : &child;      \
+	     more_##child; more_##child = dwarf_siblingof(&child, &child) ? nullptr : &child)
 
 /* Unique among the entries that one handle can reach, in whichever file. */
 #define DIE_KEY(die) ((uint64_t)(uintptr_t)(die)->addr)
@@ -76,7 +76,7 @@ static inline bool die_type(Dwarf_Die *die, Dwarf_Die *ret)
 static inline int die_unit_language(Dwarf_Die *die)
 {
 	Dwarf_Die unit;
-	return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+	return dwarf_diecu(die, &unit, nullptr, nullptr) ? dwarf_srclang(&unit) : -1;
 }
 
 /* Identifies the file that declares an entry, among those of its unit. 0 if it is unknown. */

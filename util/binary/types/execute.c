@@ -11,7 +11,7 @@ enum {
 
 uint32_t executor_intern(struct executor *executor, struct value value)
 {
-	uint64_t key[VALUE_WORDS] = { 0 };
+	uint64_t key[VALUE_WORDS] = {};
 	if (value.kind != VALUE_UNSET)
 		memcpy(key, &value, sizeof(key));
 	return keymap_add_sized(&executor->values, key, VALUE_WORDS);
@@ -174,7 +174,7 @@ void executor_describe(struct executor *executor, const struct insn *insn, struc
 
 bool executor_can_type(struct executor *executor, const struct insn *insn)
 {
-	struct typed_access access = { 0 };
+	struct typed_access access = {};
 	executor_describe(executor, insn, &access);
 	return access.gap <= GAP_STACK || access.gap == GAP_LINKER_TABLE;
 }
@@ -195,13 +195,13 @@ static bool is_slot(struct value address)
 	return address.kind == VALUE_FRAME && !address.strides[0];
 }
 
-/* Where the state keeps a word of the frame, or NULL. */
+/* Where the state keeps a word of the frame, or null. */
 static uint32_t *find_slot(struct executor *executor, uint32_t frame, uint64_t offset, bool adds)
 {
 	const uint64_t key[] = { frame, offset };
 	adds &= STATE_FIRST_SLOT + executor->slots.len < executor->width;
 	uint32_t id = adds ? keymap_add(&executor->slots, key) : keymap_find(&executor->slots, key);
-	return id == KEYMAP_ABSENT ? NULL : &executor->state[STATE_FIRST_SLOT + id];
+	return id == KEYMAP_ABSENT ? nullptr : &executor->state[STATE_FIRST_SLOT + id];
 }
 
 static void forget_slots(struct executor *executor, struct value address, uint64_t size)
@@ -271,7 +271,7 @@ static struct value load_word(struct executor *executor, struct value address)
 	struct value declared = object_load(&executor->view, address);
 	const uint32_t *slot = is_slot(address)
 				       ? find_slot(executor, address.symbol, address.offset, false)
-				       : NULL;
+				       : nullptr;
 	if (!slot)
 		return declared;
 	struct value stored = executor_value(executor, *slot);
@@ -408,7 +408,7 @@ static struct value call_result(const struct executor *executor, const struct in
 	    callee.type->kind == TYPE_FUNCTION)
 		returns = type_reader_target(reader, callee.type);
 	const struct data_type *pointer =
-		returns && returns->size <= 2 * WORD ? type_pointer_at(returns, 0) : NULL;
+		returns && returns->size <= 2 * WORD ? type_pointer_at(returns, 0) : nullptr;
 	return pointer ? value_object(type_reader_target(reader, pointer), 0)
 		       : value_unknown(GAP_NO_VARIABLE);
 }
@@ -447,7 +447,7 @@ void executor_step(struct executor *executor, const struct insn *insn, uint32_t 
 		name_unknown(executor, insn->effects[0].sum.base, symbol + 1);
 		name_unknown(executor, insn->effects[0].sum.index, symbol + 2);
 	}
-	struct value address = { 0 }, loaded[2], results[INSN_MOST_EFFECTS];
+	struct value address = {}, loaded[2], results[INSN_MOST_EFFECTS];
 	bool is_call = insn->flow == FLOW_CALL;
 	if (insn_touches_memory(insn))
 		address = evaluate(executor, &access->address);

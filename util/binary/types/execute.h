@@ -54,6 +54,6 @@ bool executor_can_type(struct executor *executor, const struct insn *insn);
 /* Puts a fact in place of what was inferred, if that gives the instruction's access a type. */
 bool executor_try_fact(struct executor *executor, const struct insn *insn,
 		       const struct register_fact *fact);
-/* `number` is unique to the instruction. `returns` is what a call is declared to give, or NULL. */
+/* `number` is unique to the instruction. `returns` is what a call is declared to give, or null. */
 void executor_step(struct executor *executor, const struct insn *insn, uint32_t number,
 		   const struct data_type *returns);

@@ -161,8 +161,8 @@ static void rank_from(struct graph *graph, uint32_t root)
 	struct visit {
 		uint32_t block, done;
 	};
-	AUTO_VEC VEC(struct visit) path = { 0 };
-	AUTO_VEC u32_vec finished = { 0 };
+	AUTO_VEC VEC(struct visit) path = {};
+	AUTO_VEC u32_vec finished = {};
 	graph->blocks.at[root].rank = 0;
 	vec_push(&path, (struct visit){ root });
 	while (path.len) {
@@ -196,7 +196,7 @@ static void find_cases(struct graph *graph)
 		if (block->next != NO_BLOCK && !is_padding(graph, block))
 			is_entered[block->next] = true;
 	}
-	AUTO_VEC u32_vec cases = { 0 };
+	AUTO_VEC u32_vec cases = {};
 	for (int entered = 0; entered < 2; entered++) {
 		for (uint32_t i = 0; i < graph->hub; i++) {
 			const struct block *block = &graph->blocks.at[i];

@@ -4,7 +4,7 @@
 #include "util/binary/code.h"
 #include "util/binary/types/locals.h"
 
-#define NO_BLOCK UINT32_MAX
+constexpr uint32_t NO_BLOCK = UINT32_MAX;
 
 struct block {
 	uint32_t first, end; /* instructions */

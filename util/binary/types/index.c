@@ -12,7 +12,7 @@ enum name_word {
 	NAME_WORDS,
 };
 
-#define SEVERAL_SHAPES UINT64_MAX
+constexpr uint64_t SEVERAL_SHAPES = UINT64_MAX;
 
 enum {
 	MOST_PARTS =
@@ -26,7 +26,7 @@ struct walk {
 	uint64_t unit;
 	struct text scope;
 	struct keymap imported;
-	const struct keymap *listed; /* units that some other walk takes, or NULL */
+	const struct keymap *listed; /* units that some other walk takes, or null */
 };
 
 static struct die_ref ref_of(const struct walk *walk, Dwarf_Die *die)
@@ -315,10 +315,10 @@ static void list_units(struct survey *survey)
 {
 	AUTO(dwarf_loan_return)
 	struct dwarf_loan loan = binary_borrow_dwarf(survey->binary, DWARF_FOR_TYPES);
-	Dwarf_CU *cu = NULL;
+	Dwarf_CU *cu = nullptr;
 	Dwarf_Die die;
 	uint8_t kind;
-	while (loan.dwarf && !dwarf_get_units(loan.dwarf, cu, &cu, NULL, &kind, &die, NULL)) {
+	while (loan.dwarf && !dwarf_get_units(loan.dwarf, cu, &cu, nullptr, &kind, &die, nullptr)) {
 		struct walk walk = { .loan = &loan, .unit = dwarf_dieoffset(&die) };
 		if ((kind == DW_UT_compile || kind == DW_UT_skeleton) &&
 		    dwarf_loan_unit(&loan, walk.unit, &die))
@@ -349,7 +349,7 @@ static struct die_index *index_binary(struct binary *binary)
 	list_units(&survey);
 	survey.part_size = survey.units.len / MOST_PARTS + 1;
 	workers_run_ranges(survey.units.len, survey.part_size, index_part, &survey);
-	struct walk whole = walk_start(NULL);
+	struct walk whole = walk_start(nullptr);
 	for (size_t i = 0; i < MOST_PARTS && survey.parts[i]; i++) {
 		struct die_index *part = survey.parts[i];
 		vec_append(&whole.index->globals, part->globals.at, part->globals.len);
@@ -375,5 +375,5 @@ const struct die_index *die_index_of_binary(struct binary *binary)
 const struct placed_die *placed_die_before(const placed_die_vec *dies, uint64_t address)
 {
 	size_t before = PARTITION_POINT(dies->len, i, dies->at[i].start <= address);
-	return before ? &dies->at[before - 1] : NULL;
+	return before ? &dies->at[before - 1] : nullptr;
 }

@@ -40,6 +40,6 @@ const struct die_index *die_index_of_binary(struct binary *binary);
 /* False if there is none, or if several different types have the name. */
 bool die_index_find(const struct die_index *index, enum name_space space, const char *name,
 		    struct die_ref *ret);
-/* The last entry that does not start after the address, or NULL. */
+/* The last entry that does not start after the address, or null. */
 const struct placed_die *placed_die_before(const placed_die_vec *dies, uint64_t address);
 bool die_ref_open(const struct dwarf_loan *loan, struct die_ref ref, Dwarf_Die *ret);

@@ -69,7 +69,7 @@ static void find_callee(struct inference *inference, struct type_reader *reader,
 	uint64_t target = inference->graph.insns.at[at]->target, offset, its_unit;
 	const struct symbol *symbol = binary_offset(reader->binary, target, &offset)
 					      ? binary_symbol(reader->binary, offset)
-					      : NULL;
+					      : nullptr;
 	Dwarf_Die callee;
 	if (symbol && is_known_to_stop(symbol->name))
 		inference->stops[at] = true;
@@ -132,14 +132,14 @@ static const struct register_fact *live_struct(const struct inference *inference
 	bool is_live = insn->address >= fact->span.start && insn->address < fact->span.end;
 	return is_live && !fact->is_derived && !fact->offset && fact->type->kind == TYPE_STRUCT
 		       ? fact
-		       : NULL;
+		       : nullptr;
 }
 
 static bool is_whole_field(const struct data_type *type, const struct insn_access *access)
 {
 	struct field field;
 	type_find_field(type, access->address.displacement, access->size, &field);
-	const struct field_step *last = field.depth ? &field.steps[field.depth - 1] : NULL;
+	const struct field_step *last = field.depth ? &field.steps[field.depth - 1] : nullptr;
 	return last && last->start == (uint64_t)access->address.displacement &&
 	       last->type->size == access->size;
 }
@@ -149,7 +149,7 @@ static bool has_rival(const struct inference *inference, uint32_t at, const stru
 {
 	const struct insn *insn = inference->graph.insns.at[at];
 	const uint32_t *first = seeds_at(&inference->seeds, at, IN_RESERVE);
-	const struct register_fact *chosen = NULL;
+	const struct register_fact *chosen = nullptr;
 	for (uint32_t i = first[0]; i < first[1]; i++) {
 		const struct register_fact *fact = live_struct(inference, i, insn);
 		chosen = fact && fact->type->id == type->id ? fact : chosen;
@@ -287,7 +287,7 @@ static void solve(struct inference *inference)
 			if (!inference->is_stale[*block])
 				continue;
 			inference->is_stale[*block] = false;
-			run_block(inference, *block, NULL);
+			run_block(inference, *block, nullptr);
 			flow_from(inference, *block);
 			ran = true;
 		}
@@ -395,8 +395,8 @@ void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *functi
 		    const struct code *decoded, inferred_access_vec *accesses)
 {
 	const struct arch *arch = decoded->arch;
-	AUTO(inference_release) struct inference inference = { 0 };
-	AUTO_VEC span_vec spans = { 0 };
+	AUTO(inference_release) struct inference inference = {};
+	AUTO_VEC span_vec spans = {};
 	die_spans(function, &spans);
 	Dwarf_Addr entry;
 	if (dwarf_entrypc(function, &entry))

@@ -72,7 +72,7 @@ static const struct typed_access *find_access(const struct inquiry *inquiry, uin
 	const inferred_access_vec *accesses = &inquiry->accesses;
 	size_t at = PARTITION_POINT(accesses->len, i, accesses->at[i].address < address);
 	return at < accesses->len && accesses->at[at].address == address ? &accesses->at[at].access
-									 : NULL;
+									 : nullptr;
 }
 
 struct typed_access inquiry_access(struct inquiry *inquiry, uint32_t index)

@@ -12,7 +12,7 @@ struct inquiry {
 	struct binary *binary;
 	struct type_reader *reader; /* made on first use */
 	/* Of the function that was last asked about: */
-	struct code *whole; /* or NULL */
+	struct code *whole; /* or null */
 	const struct code *code;
 	uint64_t function; /* its DIE_KEY() */
 	inferred_access_vec accesses;

@@ -89,16 +89,16 @@ const struct symbol *binary_thread_symbols(struct binary *binary, uint64_t offse
 	const struct symbol *symbols = table->symbols.at;
 	size_t end = PARTITION_POINT(table->symbols.len, i, symbols[i].start <= offset);
 	if (!end || offset - symbols[end - 1].start >= symbols[end - 1].size)
-		return NULL;
+		return nullptr;
 	*count = end - PARTITION_POINT(end, i, symbols[i].start < symbols[end - 1].start);
 	return &symbols[end - *count];
 }
 
 static void apply_symbol(const struct elf_symbols *symbols, uint32_t index, struct got_slot *slot)
 {
-	GElf_Sym symbol = { 0 };
+	GElf_Sym symbol = {};
 	const char *name = elf_symbols_get(symbols, index, &symbol) ?: "";
-	slot->import = symbol.st_shndx ? NULL : name;
+	slot->import = symbol.st_shndx ? nullptr : name;
 	slot->value += symbol.st_value;
 }
 
@@ -153,9 +153,9 @@ static struct linkage *linkage_create(struct binary *binary)
 	struct linkage *linkage = xcalloc(1, sizeof(*linkage));
 	linkage->slot_ids = KEYMAP(1, 0);
 	if (!binary_section(binary, ".got", &linkage->got))
-		linkage->got = (struct section){ 0 };
+		linkage->got = (struct section){};
 	if (!binary_section(binary, ".got.plt", &linkage->got_plt))
-		linkage->got_plt = (struct section){ 0 };
+		linkage->got_plt = (struct section){};
 	read_relocations(linkage, binary_main_file(binary), ".rela.dyn");
 	read_relocations(linkage, binary_main_file(binary), ".rela.plt");
 	read_segments(linkage, binary);

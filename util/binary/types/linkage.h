@@ -27,10 +27,10 @@ struct linkage {
 	int64_t thread_pointer; /* as an offset in a program's thread-local block */
 };
 
-/* Never NULL. */
+/* Never null. */
 const struct linkage *binary_linkage(struct binary *binary);
 
-/* The names of the thread-local variable at an offset in the block, or NULL. */
+/* The names of the thread-local variable at an offset in the block, or null. */
 const struct symbol *binary_thread_symbols(struct binary *binary, uint64_t offset, size_t *count);
 bool linkage_in_got(const struct linkage *linkage, uint64_t address);
 /* False outside the table, and for a slot that neither a relocation nor the file fills. */

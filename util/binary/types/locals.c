@@ -73,12 +73,12 @@ static void add_fact(struct walk *walk, struct register_fact fact)
 		vec_push(&walk->locals->registers, fact);
 }
 
-/* What the piece points to, or NULL if it is no pointer. */
+/* What the piece points to, or null if it is no pointer. */
 static const struct data_type *pointee(struct walk *walk, const struct piece *piece)
 {
 	const struct data_type *pointer = type_pointer_at(piece->type, piece->start);
 	return pointer && piece->size == pointer->size ? type_reader_target(walk->reader, pointer)
-						       : NULL;
+						       : nullptr;
 }
 
 static void add_home(struct walk *walk, const struct piece *piece, uint8_t anchor, int64_t offset,
@@ -138,7 +138,7 @@ static void add_piece(struct walk *walk, const struct piece *piece, Dwarf_Op *op
 		add_entry_value(walk, piece, ops);
 	} else if (then == DW_OP_stack_value && ops->atom != DW_OP_fbreg && anchor != ARCH_NO_REG) {
 		fact = (struct register_fact){ piece->span, pointee(walk, piece),
-					       (int64_t) - (uint64_t)offset, anchor, true };
+					       (int64_t)-(uint64_t)offset, anchor, true };
 	} else if (in_frame && (!then || then == DW_OP_deref)) {
 		add_home(walk, piece, anchor, offset, then);
 	} else if (!then && !offset && type_has_members(piece->type) &&
@@ -207,7 +207,7 @@ static void add_call(struct walk *walk, Dwarf_Die *site, unsigned int address_na
 
 static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *outer, int depth)
 {
-	AUTO_VEC span_vec own = { 0 };
+	AUTO_VEC span_vec own = {};
 	die_spans(scope, &own);
 	const span_vec *spans = own.len ? &own : outer;
 	uint64_t outer_owner = walk->owner;
@@ -317,7 +317,7 @@ void locals_read(struct locals *locals, struct type_reader *reader, const struct
 	read_frame_base(&walk, function);
 	add_result(&walk, function);
 	add_arguments(&walk, function);
-	walk_scope(&walk, function, &(span_vec){ 0 }, 0);
+	walk_scope(&walk, function, &(span_vec){}, 0);
 	keymap_release(&walk.home_ids);
 }
 

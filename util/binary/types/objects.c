@@ -28,7 +28,7 @@ static uint64_t offset_in_home(const struct viewpoint *view, const struct stack_
 static enum type_gap locate_in_frame(const struct viewpoint *view, struct value address,
 				     struct located *ret)
 {
-	const struct stack_home *best = NULL;
+	const struct stack_home *best = nullptr;
 	vec_for_each(home, &view->locals->homes) {
 		if (offset_in_home(view, home, address) >= home->size ||
 		    !home_is_live(home, view->address))
@@ -212,14 +212,13 @@ static enum type_gap try_access(const struct viewpoint *view, struct value addre
 
 bool object_fits(const struct viewpoint *view, struct value address, uint32_t size)
 {
-	return !try_access(view, address, size, &(struct typed_access){ 0 });
+	return !try_access(view, address, size, &(struct typed_access){});
 }
 
 bool object_is_astray(struct value object)
 {
-	return type_has_members(object.type) &&
-	       (!type_covers(object.type, object.offset) ||
-		enter_field(&object, 0, &(struct typed_access){ 0 }));
+	return type_has_members(object.type) && (!type_covers(object.type, object.offset) ||
+						 enter_field(&object, 0, &(struct typed_access){}));
 }
 
 /* Whether the access lies in an array whose elements have this size. */
@@ -281,7 +280,7 @@ struct value object_load(const struct viewpoint *view, struct value address)
 		return at.home->is_indirect ? value_object(at.value.type, 0)
 					    : pointer_in(view, at.value.type, at.value.offset);
 	}
-	struct typed_access access = { 0 };
+	struct typed_access access = {};
 	object_access(view, address, sizeof(uint64_t), &access);
 	return access.type ? pointer_in(view, access.type, access.offset)
 			   : value_unknown(GAP_NO_VARIABLE);

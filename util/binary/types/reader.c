@@ -24,7 +24,7 @@ struct type_reader *type_reader_create(struct binary *binary)
 	struct dwarf_loan loan = binary_borrow_dwarf(binary, DWARF_FOR_TYPES);
 	if (!loan.dwarf) {
 		dwarf_loan_return(&loan);
-		return NULL;
+		return nullptr;
 	}
 	struct type_reader reader = {
 		.binary = binary,
@@ -94,7 +94,7 @@ static const struct type_member *declared_as(struct type_reader *reader, Dwarf_D
 	member.alignment = wrappers.alignment ?: member.type->alignment;
 	if (wrappers.is_atomic && powerof2(member.size))
 		member.alignment = MAX(member.alignment, natural_alignment(member.size));
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	spell_before(&reader->speller, declared, SPELL_SOURCE, &text);
 	member.before = keep_text(reader, &text);
 	spell_after(&reader->speller, declared, SPELL_SOURCE, &text);
@@ -180,11 +180,11 @@ static bool is_misplaced(const struct type_member *member)
 
 static void read_members(struct type_reader *reader, Dwarf_Die *die, struct data_type *type)
 {
-	AUTO_VEC member_vec members = { 0 };
+	AUTO_VEC member_vec members = {};
 	add_members(reader, die, 0, &members);
 	stretch_incomplete(&members, type->size);
 	type->member_count = members.len;
-	type->members = members.len ? keep_sorted(reader, &members) : NULL;
+	type->members = members.len ? keep_sorted(reader, &members) : nullptr;
 	type->alignment = 1;
 	uint32_t packed_alignment = 1;
 	for (size_t i = 0; i < type->member_count; i++) {
@@ -224,7 +224,7 @@ static struct data_type array_of(const struct data_type *element, uint64_t count
 
 static void read_array(struct type_reader *reader, Dwarf_Die *die, struct data_type *type)
 {
-	uint64_t counts[MOST_DIMENSIONS] = { 0 };
+	uint64_t counts[MOST_DIMENSIONS] = {};
 	size_t dimensions = 0;
 	die_for_each_child(child, die)
 	{
@@ -245,7 +245,7 @@ static void read_array(struct type_reader *reader, Dwarf_Die *die, struct data_t
 
 static void name_type(struct type_reader *reader, Dwarf_Die *named, struct data_type *type)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	spell_before(&reader->speller, named, SPELL_PLAIN, &text);
 	spell_after(&reader->speller, named, SPELL_PLAIN, &text);
 	type->name = keep_text(reader, &text);
@@ -296,7 +296,7 @@ static bool find_definition(struct type_reader *reader, Dwarf_Die *declaration, 
 	if (!tag_has_members(dwarf_tag(declaration)) ||
 	    !dwarf_hasattr(declaration, DW_AT_declaration))
 		return false;
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	spell_qualified(&reader->speller, declaration, &name);
 	struct die_ref ref;
 	return die_index_find(die_index_of_binary(reader->binary), NAME_OF_TYPE, text_string(&name),
@@ -382,12 +382,12 @@ static struct type_node *made_up(struct type_reader *reader, enum type_kind kind
 const struct data_type *type_reader_pointer_to(struct type_reader *reader,
 					       const struct data_type *target)
 {
-	Dwarf_Die storage, *named = NULL;
+	Dwarf_Die storage, *named = nullptr;
 	if (target != &void_type) {
 		storage = ((const struct type_node *)target)->named;
 		named = &storage;
 	}
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	spell_pointer_to(&reader->speller, named, SPELL_BARE, &text);
 	struct type_node *node = made_up(reader, TYPE_POINTER, POINTER_BYTES, text_string(&text));
 	text.len = 0;

@@ -19,12 +19,12 @@ struct type_reader {
 	int depth;
 };
 
-/* NULL if the binary has no DWARF. */
+/* null if the binary has no DWARF. */
 struct type_reader *type_reader_create(struct binary *binary);
 void type_reader_destroy(struct type_reader *reader);
 const struct die_index *type_reader_unit(struct type_reader *reader, uint64_t unit);
 
-/* The type of a variable or member, or what a function returns. Never NULL. */
+/* The type of a variable or member, or what a function returns. Never null. */
 const struct data_type *type_reader_type_of(struct type_reader *reader, Dwarf_Die *die);
 /* What a pointer points to, or a function type returns. `type` must be this reader's. */
 const struct data_type *type_reader_target(struct type_reader *reader,

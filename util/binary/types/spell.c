@@ -62,12 +62,12 @@ const char *die_scope_name(Dwarf_Die *die)
 	int tag = dwarf_tag(die);
 	if (tag == DW_TAG_namespace)
 		return dwarf_diename(die) ?: "(anonymous namespace)";
-	return tag_has_members(tag) ? dwarf_diename(die) : NULL;
+	return tag_has_members(tag) ? dwarf_diename(die) : nullptr;
 }
 
 static void list_parents(struct speller *speller, Dwarf_Die *parent)
 {
-	struct parent_die *last = NULL;
+	struct parent_die *last = nullptr;
 	die_for_each_child(child, parent)
 	{
 		if (last)
@@ -77,7 +77,7 @@ static void list_parents(struct speller *speller, Dwarf_Die *parent)
 				       dwarf_haschildren(&child) > 0
 			       ? vec_push(&speller->parents,
 					  (struct parent_die){ child, UINT64_MAX })
-			       : NULL;
+			       : nullptr;
 	}
 }
 
@@ -104,7 +104,7 @@ static bool find_child_around(struct speller *speller, Dwarf_Die *parent, const 
 static void spell_scopes(struct speller *speller, Dwarf_Die *die, struct text *text)
 {
 	Dwarf_Die scope, inner;
-	if (!die_may_be_scoped(die) || !dwarf_diecu(die, &scope, NULL, NULL))
+	if (!die_may_be_scoped(die) || !dwarf_diecu(die, &scope, nullptr, nullptr))
 		return;
 	while (find_child_around(speller, &scope, die, &inner) && inner.addr != die->addr) {
 		const char *name = die_scope_name(&inner);
@@ -137,7 +137,7 @@ const char *spell_alias(struct speller *speller, Dwarf_Die *type)
 {
 	Dwarf_Die unit, target;
 	uint32_t known = speller->aliases.len;
-	if (dwarf_diecu(type, &unit, NULL, NULL) &&
+	if (dwarf_diecu(type, &unit, nullptr, nullptr) &&
 	    keymap_add(&speller->aliases, KEY(DIE_KEY(&unit))) == known) {
 		die_for_each_child(child, &unit)
 		{
@@ -204,7 +204,7 @@ static Dwarf_Die *skip_unspelled(Dwarf_Die *die, enum spelling how, bool qualifi
 		*ret = target;
 		die = ret;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* The tag that decides on parentheses and on where a qualifier goes. */
@@ -246,7 +246,7 @@ static void add_pointer(struct spell spell, int tag, Dwarf_Die *target)
 	/* C cannot name an anonymous struct a second time. */
 	if (spell.how == SPELL_SOURCE && target && tag_has_members(dwarf_tag(target)) &&
 	    !dwarf_diename(target))
-		target = NULL;
+		target = nullptr;
 	add_before(spell, target);
 	if (needs_parentheses(target, spell.how))
 		text_putc(spell.text, '(');
@@ -289,7 +289,7 @@ static void add_before(struct spell spell, Dwarf_Die *die)
 		return;
 	}
 	int tag = dwarf_tag(die);
-	Dwarf_Die *target = die_type(die, &inner) ? &inner : NULL;
+	Dwarf_Die *target = die_type(die, &inner) ? &inner : nullptr;
 	const char *name = dwarf_diename(die);
 	if (tag_is_qualifier(tag)) {
 		add_qualified_type(spell, tag, target);
@@ -354,7 +354,7 @@ static void add_after(struct spell spell, Dwarf_Die *die)
 	die = skip_unspelled(die, spell.how, true, &storage);
 	if (!die || ++spell.depth > DIE_MOST_DEPTH)
 		return;
-	Dwarf_Die *target = die_type(die, &inner) ? &inner : NULL;
+	Dwarf_Die *target = die_type(die, &inner) ? &inner : nullptr;
 	if (dwarf_tag(die) == DW_TAG_array_type)
 		add_dimensions(spell.text, die);
 	else if (dwarf_tag(die) == DW_TAG_subroutine_type)

@@ -29,7 +29,7 @@ enum spelling {
 		       */
 };
 
-/* What goes before and after a name declared with a type. NULL is void. */
+/* What goes before and after a name declared with a type. null is void. */
 void spell_before(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text);
 void spell_after(struct speller *speller, Dwarf_Die *type, enum spelling how, struct text *text);
 
@@ -40,10 +40,10 @@ void spell_pointer_to(struct speller *speller, Dwarf_Die *type, enum spelling ho
 /* An entry's name after those of the namespaces and classes around it. */
 void spell_qualified(struct speller *speller, Dwarf_Die *die, struct text *text);
 
-/* The name of the first typedef, in the same unit, of a type. NULL if it has none. */
+/* The name of the first typedef, in the same unit, of a type. null if it has none. */
 const char *spell_alias(struct speller *speller, Dwarf_Die *type);
 
-/* How a scope appears in a qualified name; NULL if the entry is no such scope. */
+/* How a scope appears in a qualified name; null if the entry is no such scope. */
 const char *die_scope_name(Dwarf_Die *die);
 /* False in C, which has one scope for tags. */
 bool die_may_be_scoped(Dwarf_Die *die);

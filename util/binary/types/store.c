@@ -36,7 +36,7 @@ const struct data_type *type_store_keep(struct type_store *store, struct keymap 
 					const struct data_type *type)
 {
 	if (!type)
-		return NULL;
+		return nullptr;
 	uint32_t id = keymap_add(copies, KEY((uintptr_t)type));
 	if (*keymap_value(copies, id))
 		return (const struct data_type *)*keymap_value(copies, id);

@@ -62,7 +62,7 @@ static bool type_member_covers(const struct data_type *parent, const struct type
 
 /* A search, through every member of unions, for what starts at one offset. */
 struct probe {
-	const struct data_type *wanted; /* NULL for any pointer */
+	const struct data_type *wanted; /* null for any pointer */
 	const struct data_type *found;
 	bool found_several;
 	unsigned int tries_left;
@@ -94,7 +94,7 @@ const struct data_type *type_pointer_at(const struct data_type *type, uint64_t o
 {
 	struct probe probe = { .tries_left = MOST_MEMBERS_TRIED };
 	probe_type(&probe, type, offset);
-	return probe.found_several ? NULL : probe.found;
+	return probe.found_several ? nullptr : probe.found;
 }
 
 bool type_contains(const struct data_type *outer, uint64_t offset, const struct data_type *inner)
@@ -162,7 +162,7 @@ struct choice {
 
 static struct choice choose_member(const struct data_type *type, uint64_t offset, uint64_t size)
 {
-	struct choice best = { 0 };
+	struct choice best = {};
 	for (size_t i = 0; i < type->member_count; i++) {
 		if (type->members[i].offset > offset + size)
 			break;

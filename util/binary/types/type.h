@@ -26,7 +26,7 @@ enum type_language {
 };
 
 struct type_member {
-	const char *name; /* NULL for an anonymous member and for a base class */
+	const char *name; /* null for an anonymous member and for a base class */
 	const struct data_type *type;
 	/* The declaration as the source has it, around the name: "void (*" and ")(int)". */
 	const char *before, *after;
@@ -42,7 +42,7 @@ struct data_type {
 	uint64_t id;
 	/* "struct ledger", "long int", "char*"; for a struct without a tag, its typedef's name. */
 	const char *name;
-	const char *alias; /* the first typedef of a C struct or union that has a tag, or NULL */
+	const char *alias; /* the first typedef of a C struct or union that has a tag, or null */
 	enum type_kind kind;
 	enum type_language language;
 	uint64_t size;
@@ -103,7 +103,7 @@ static inline bool type_member_is_vtable_pointer(const struct type_member *membe
 /* The unused bytes between a struct's member and the next one, or the struct's end. */
 uint64_t type_hole_after(const struct data_type *type, size_t member);
 
-/* The pointer that starts at an offset. NULL if there is none, or a union has different ones. */
+/* The pointer that starts at an offset. null if there is none, or a union has different ones. */
 const struct data_type *type_pointer_at(const struct data_type *type, uint64_t offset);
 /* Whether an `inner` starts at an offset in `outer`: itself, a member, a base or an element. */
 bool type_contains(const struct data_type *outer, uint64_t offset, const struct data_type *inner);
@@ -111,7 +111,7 @@ bool type_contains(const struct data_type *outer, uint64_t offset, const struct 
 /* One level on the way from a type down to a field. */
 struct field_step {
 	const struct data_type *parent;
-	const struct type_member *member; /* NULL if `parent` is an array */
+	const struct type_member *member; /* null if `parent` is an array */
 	const struct data_type *type;	  /* the member's or the element's */
 	uint64_t start;			  /* of the member or element, in the outermost type */
 };

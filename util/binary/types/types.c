@@ -30,7 +30,7 @@ struct typing {
 static struct typing *typing_create(struct binary *binary)
 {
 	struct typing *typing = xcalloc(1, sizeof(*typing));
-	pthread_mutex_init(&typing->lock, NULL);
+	pthread_mutex_init(&typing->lock, nullptr);
 	typing->store = TYPE_STORE;
 	typing->ids = KEYMAP(2, 0);
 	return typing;
@@ -202,7 +202,7 @@ void binary_typed_accesses(struct type_query *queries, size_t count)
 	batch.desks = xcalloc(workers, sizeof(*batch.desks));
 	run_groups(&batch, answer_group);
 	for (unsigned int i = 0; i < workers; i++)
-		desk_clear(&batch.desks[i], NULL);
+		desk_clear(&batch.desks[i], nullptr);
 	free(batch.desks);
 	vec_release(&batch.order);
 	vec_release(&batch.starts);

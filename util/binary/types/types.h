@@ -1,8 +1,6 @@
 /* Which type and field an instruction touches. Every function may be called on any thread. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "util/binary/binary.h"
 #include "util/binary/types/type.h"
 
@@ -44,7 +42,7 @@ enum storage {
 };
 
 struct typed_access {
-	/* The outermost type known, and never an array: that gives its element. NULL with a gap. */
+	/* The outermost type known, and never an array: that gives its element. null with a gap. */
 	const struct data_type *type;
 	enum type_gap gap;
 	enum storage storage;
@@ -53,11 +51,11 @@ struct typed_access {
 	bool reads, writes;   /* set with a gap too */
 	bool in_array;	      /* the object is known to be an element of an array of `type` */
 	bool is_indexed;      /* in an array within `type`: `offset` is that of its first element */
-	const char *variable; /* the global or stack variable, or NULL */
+	const char *variable; /* the global or stack variable, or null */
 };
 
 struct type_query {
-	struct binary *binary; /* may be NULL: GAP_NO_DEBUG_INFO */
+	struct binary *binary; /* may be null: GAP_NO_DEBUG_INFO */
 	uint64_t offset;
 	bool steps_back; /* ask about the instruction that code_step_back() blames */
 	/* The answer: */

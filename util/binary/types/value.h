@@ -35,7 +35,7 @@ struct value {
 	uint16_t gap;			 /* enum type_gap: why a number has no type */
 };
 
-_Static_assert(sizeof(struct value) == VALUE_WORDS * sizeof(uint64_t), "values are keys");
+static_assert(sizeof(struct value) == VALUE_WORDS * sizeof(uint64_t), "values are keys");
 
 static inline struct value value_at(enum value_kind kind, uint64_t offset)
 {

@@ -8,7 +8,7 @@ uint32_t stated_alignment(Dwarf_Die *die)
 
 bool unwrap_type_of(Dwarf_Die *die, struct wrappers *wrappers, Dwarf_Die *ret)
 {
-	*wrappers = (struct wrappers){ 0 };
+	*wrappers = (struct wrappers){};
 	Dwarf_Die outer = *die;
 	for (int depth = 0; depth < DIE_MOST_DEPTH && die_type(&outer, ret); depth++) {
 		int tag = dwarf_tag(ret);

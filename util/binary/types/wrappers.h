@@ -3,7 +3,7 @@
 
 #include "util/binary/types/die.h"
 
-#define MOST_TYPE_BYTES (UINT64_C(1) << 48)
+constexpr uint64_t MOST_TYPE_BYTES = UINT64_C(1) << 48;
 
 enum {
 	MOST_ALIGNMENT = 1 << 28,
@@ -11,7 +11,7 @@ enum {
 
 /* What the typedefs and qualifiers on the way to a type say. */
 struct wrappers {
-	Dwarf_Die last_typedef; /* `addr` is NULL without one */
+	Dwarf_Die last_typedef; /* `addr` is null without one */
 	uint32_t alignment;
 	bool is_atomic;
 };

@@ -48,7 +48,7 @@ static bool use_linker_table(struct binary *binary, Elf *elf, struct fde_index *
 
 static void build_table(const struct section *section, struct fde_index *index)
 {
-	AUTO_VEC VEC(struct ranked) entries = { 0 };
+	AUTO_VEC VEC(struct ranked) entries = {};
 	for (struct cursor rest = cursor_over(section->bytes, section->size); rest.left;) {
 		struct fde fde;
 		if (read_entry(rest, section->address + section->size - rest.left, &fde))
@@ -69,7 +69,7 @@ static struct fde_index *index_create(struct binary *binary)
 {
 	Elf *elf = binary_elf(binary);
 	if (!elf)
-		return NULL;
+		return nullptr;
 	struct fde_index *index = xcalloc(1, sizeof(*index));
 	struct section section;
 	if (!use_linker_table(binary, elf, index) && binary_section(binary, ".eh_frame", &section))

@@ -14,7 +14,7 @@
 extern int search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
 			       unw_proc_info_t *info, int need_unwind_info, void *argument);
 
-#define SEARCH_TABLE_ADDRESS ((unw_word_t)-4096)
+#define SEARCH_TABLE_ADDRESS ((unw_word_t) - 4096)
 
 struct host_stepper {
 	const struct arch *arch;

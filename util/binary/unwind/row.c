@@ -19,8 +19,8 @@ static struct frame_table *eh_frame_create(struct binary *binary)
 {
 	Elf *elf = binary_elf(binary);
 	if (!elf)
-		return NULL;
-	return table_create(dwarf_getcfi_elf(elf), (struct dwarf_loan){ 0 });
+		return nullptr;
+	return table_create(dwarf_getcfi_elf(elf), (struct dwarf_loan){});
 }
 
 static struct frame_table *debug_frame_create(struct binary *binary)
@@ -44,13 +44,13 @@ DEFINE_BINARY_PART(debug_frame_of, struct frame_table, debug_frame_create, table
 static struct row row_in(struct frame_table *table, uint64_t address)
 {
 	if (!table || !table->cfi)
-		return (struct row){ 0 };
+		return (struct row){};
 	struct row row = { .lock = lock_take(&table->lock) };
 	if (dwarf_cfi_addrframe(table->cfi, address, &row.frame)) {
 		lock_drop(&row.lock);
-		return (struct row){ 0 };
+		return (struct row){};
 	}
-	row.return_column = dwarf_frame_info(row.frame, NULL, NULL, &row.is_signal);
+	row.return_column = dwarf_frame_info(row.frame, nullptr, nullptr, &row.is_signal);
 	return row;
 }
 

@@ -5,7 +5,7 @@
 
 /* libdw's tables are for one thread at a time, so a row holds its table's lock. */
 struct row {
-	Dwarf_Frame *frame; /* NULL if no table covers the address */
+	Dwarf_Frame *frame; /* null if no table covers the address */
 	int return_column;
 	bool is_signal;
 	pthread_mutex_t *lock;

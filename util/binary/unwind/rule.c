@@ -29,7 +29,7 @@ static struct rules *rules_create(struct binary *binary)
 {
 	const struct elf_file *file = binary_main_file(binary);
 	if (!file)
-		return NULL;
+		return nullptr;
 	struct rules *rules = xmalloc(sizeof(*rules));
 	*rules = (struct rules){ .entry = file->header.e_entry, .known = KEYMAP(2, RULE_WORDS) };
 	vec_for_each(section, &file->sections) {
@@ -75,7 +75,7 @@ static bool reduce_column(const struct column *column, int32_t *slot)
 
 static struct rule reduce_row(const struct row *row, const struct arch *arch)
 {
-	struct rule general = { .kind = RULE_GENERAL, .is_signal = row->is_signal }, rule = { 0 };
+	struct rule general = { .kind = RULE_GENERAL, .is_signal = row->is_signal }, rule = {};
 	struct column returns, fp;
 	if (!row_column(row, row->return_column, &returns))
 		return general;

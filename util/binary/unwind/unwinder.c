@@ -112,8 +112,7 @@ static inline bool enter_caller(struct walk *walk, uint64_t pc, uint64_t sp, uin
 	return walk->pc || stop(walk, STACK_WHOLE);
 }
 
-static inline __attribute__((always_inline)) bool step_by_rule(struct walk *walk,
-							       const struct rule *rule)
+[[gnu::always_inline]] static inline bool step_by_rule(struct walk *walk, const struct rule *rule)
 {
 	uint64_t cfa = (rule->kind == RULE_FROM_FP ? walk->fp : walk->sp) + rule->cfa_offset;
 	if (walk->sp_is_bound && rule->kind != RULE_FROM_FP) {

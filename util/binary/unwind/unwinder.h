@@ -14,7 +14,7 @@ enum {
 };
 
 struct code_place {
-	struct binary *binary; /* may be NULL for anonymous code */
+	struct binary *binary; /* may be null for anonymous code */
 	uint64_t offset;
 };
 

@@ -35,11 +35,11 @@ struct clock_probe *clock_probe_open(const struct perf_event_attr *like)
 	if (!probe->self || !probe->event)
 		out_of_memory();
 	perf_thread_map__set_pid(probe->self, 0, 0);
-	if (!perf_evsel__open(probe->event, NULL, probe->self) &&
+	if (!perf_evsel__open(probe->event, nullptr, probe->self) &&
 	    !perf_evsel__mmap(probe->event, 1))
 		return probe;
 	clock_probe_close(probe);
-	return NULL;
+	return nullptr;
 }
 
 /* A record's last word is its time. */

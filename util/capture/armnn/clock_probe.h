@@ -5,12 +5,11 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 struct clock_probe;
 
-/* For the clock of `like`, and for the calling thread only. NULL if the kernel refuses.
+/* For the clock of `like`, and for the calling thread only. null if the kernel refuses.
  * libperf must have been initialised. */
 struct clock_probe *clock_probe_open(const struct perf_event_attr *like);
 /* What to add to CLOCK_MONOTONIC_RAW to get that clock. */

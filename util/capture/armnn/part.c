@@ -11,7 +11,7 @@
 #include "util/data/record_build.h"
 
 /* The kernel counts its ids up from 1. */
-#define EVENT_ID (UINT64_C(1) << 62)
+constexpr uint64_t EVENT_ID = UINT64_C(1) << 62;
 
 enum {
 	PROBE_INTERVAL_MS = 100,
@@ -78,7 +78,7 @@ static bool sample_clock(struct armnn_listener *listener, int64_t *offset)
 static void store(struct armnn_listener *listener, const struct armnn_note *note)
 {
 	struct armnn_part *self = of_listener(listener);
-	AUTO_TEXT struct text raw = { 0 }, record = { 0 };
+	AUTO_TEXT struct text raw = {}, record = {};
 	armnn_note_encode(note, &raw);
 	record_add_sample(&record, &(struct sample){ .event = self->event,
 						     .id = EVENT_ID,
@@ -127,7 +127,7 @@ static struct error *prepare(struct recorder_part *part, struct recorder *record
 	struct event *event = event_create(&attr, xstrdup(ARMNN_EVENT_NAME), recorder->events.len);
 	vec_push(&event->ids, EVENT_ID);
 	((struct armnn_part *)part)->event = *vec_push(&recorder->events, event);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *start(struct recorder_part *part, struct recorder *recorder)
@@ -190,7 +190,7 @@ struct recorder_part *armnn_part_create(const struct record_options *options)
 						     .describe = describe,
 						     .destroy = destroy };
 	if (options->armnn == ARMNN_OFF)
-		return NULL;
+		return nullptr;
 	struct armnn_part *self = xmalloc(sizeof(*self));
 	*self = (struct armnn_part){
 		.part = { &hooks },

@@ -3,5 +3,5 @@
 
 #include "util/capture/recorder/recorder.h"
 
-/* NULL unless the options ask for it. */
+/* null unless the options ask for it. */
 struct recorder_part *armnn_part_create(const struct record_options *options);

@@ -18,7 +18,7 @@ static struct error *add_kind(const char *name, uint64_t *mask)
 	for (size_t bit = 0; bit < ARRAY_LEN(kinds); bit++) {
 		if (!strcasecmp(name, kinds[bit])) {
 			*mask |= 1ULL << bit;
-			return NULL;
+			return nullptr;
 		}
 		suggestion_offer(&suggestion, kinds[bit]);
 	}
@@ -30,12 +30,12 @@ static struct error *add_kind(const char *name, uint64_t *mask)
 
 struct error *branch_kinds_parse(const char *list, uint64_t *ret)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec names = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec names = {};
 	parse_list(list, &arena, &names);
 	uint64_t mask = 0;
 	vec_for_each(name, &names)
 		TRY(add_kind(*name, &mask));
 	*ret = mask & ~PERF_SAMPLE_BRANCH_PLM_ALL ? mask : mask | PERF_SAMPLE_BRANCH_ANY;
-	return NULL;
+	return nullptr;
 }

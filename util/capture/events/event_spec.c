@@ -13,7 +13,8 @@ struct error *event_specs_filter(struct event_specs *specs, const char *filter)
 		spec->filter = arena_strdup(&specs->arena, both);
 		applied = true;
 	}
-	return applied ? NULL : error_usage("--filter must follow an -e that names a tracepoint");
+	return applied ? nullptr
+		       : error_usage("--filter must follow an -e that names a tracepoint");
 }
 
 void event_spec_restrict(struct event_spec *spec, bool user_only)
@@ -32,7 +33,7 @@ struct error *event_specs_restrict(struct event_specs *specs, bool all_user, boo
 		return error_usage(
 			"--all-user and --all-kernel exclude each other; give one of them");
 	if (!all_user && !all_kernel)
-		return NULL;
+		return nullptr;
 	bool holds = false;
 	vec_for_each(spec, specs) {
 		event_spec_restrict(spec, all_user);
@@ -42,7 +43,7 @@ struct error *event_specs_restrict(struct event_specs *specs, bool all_user, boo
 		return error_usage("%s applies to no event, since their modifiers say otherwise; "
 				   "leave it or them out",
 				   all_user ? "--all-user" : "--all-kernel");
-	return NULL;
+	return nullptr;
 }
 
 void event_specs_release(struct event_specs *specs)

@@ -33,16 +33,16 @@ struct event_spec {
 	 */
 	struct perf_event_attr attr;
 	const char *name;
-	const char *pmu; /* its name in sysfs, or NULL if the event named none */
+	const char *pmu; /* its name in sysfs, or null if the event named none */
 	u32_vec cpus;	 /* the only CPUs that it opens on, sorted; empty for any */
 	const char *filter;
 
 	uint32_t leader;	/* the index of its group's leader; its own if it is in no group */
 	uint32_t members;	/* on a leader, the size of the group; else 1 */
-	const char *group_name; /* on a leader, or NULL */
+	const char *group_name; /* on a leader, or null */
 
 	unsigned int terms;	/* enum event_term */
-	const char *call_graph; /* the call-graph= term, or NULL */
+	const char *call_graph; /* the call-graph= term, or null */
 	uint32_t stack_size;	/* the stack-size= term, or 0 */
 
 	bool max_precision; /* P: the highest attr.precise_ip that opens */

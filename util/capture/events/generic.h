@@ -5,7 +5,7 @@
 
 struct generic_event {
 	const char *name;
-	const char *alias; /* or NULL */
+	const char *alias; /* or null */
 	uint32_t type;
 	uint64_t config;
 	enum event_timer timer;

@@ -47,7 +47,7 @@ static enum event_kind kind_of(const struct generic_event *generic)
 
 static void add_generics(const struct search *search)
 {
-	AUTO_VEC generic_event_vec generics = { 0 };
+	AUTO_VEC generic_event_vec generics = {};
 	generic_events_list(&search->inventory->arena, &generics);
 	vec_for_each(generic, &generics) {
 		struct listed_event event = { kind_of(generic), generic->name, generic->alias };
@@ -60,7 +60,7 @@ static void add_generics(const struct search *search)
 static void add_pmu_events(const struct search *search, const struct pmu *pmu, const char *pmu_name)
 {
 	struct arena *arena = &search->inventory->arena;
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	pmu_list(pmu, "events", arena, &names);
 	vec_for_each(name, &names) {
 		AUTO_FREE char *full = xasprintf("%s/%s/", pmu_name, *name);
@@ -72,9 +72,9 @@ static void add_pmu_events(const struct search *search, const struct pmu *pmu, c
 static void add_pmu_terms(const struct search *search, const struct pmu *pmu, const char *pmu_name)
 {
 	struct arena *arena = &search->inventory->arena;
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	pmu_list(pmu, "format", arena, &names);
-	AUTO_TEXT struct text terms = { 0 };
+	AUTO_TEXT struct text terms = {};
 	vec_for_each(name, &names) {
 		struct pmu_field field;
 		if (!pmu_field_parse(pmu_read(pmu, "format", *name, arena) ?: "", &field))
@@ -91,7 +91,7 @@ static void add_pmu_terms(const struct search *search, const struct pmu *pmu, co
 
 static void add_pmus(const struct search *search)
 {
-	AUTO_PMUS struct pmus pmus = { 0 };
+	AUTO_PMUS struct pmus pmus = {};
 	pmus_load(&pmus);
 	vec_for_each(pmu, &pmus)
 		add_pmu_events(search, pmu, arena_strdup(&search->inventory->arena, pmu->name));
@@ -107,12 +107,12 @@ static void add_pmus(const struct search *search)
 static void add_tracepoints(const struct search *search)
 {
 	struct inventory *inventory = search->inventory;
-	const char *root = NULL;
+	const char *root = nullptr;
 	error_free(inventory->no_tracepoints);
 	inventory->no_tracepoints = tracefs_find(&inventory->arena, &root);
 	if (inventory->no_tracepoints)
 		return;
-	AUTO_VEC tracepoint_vec all = { 0 };
+	AUTO_VEC tracepoint_vec all = {};
 	tracefs_match(root, (struct tracepoint){ "*", "*" }, &inventory->arena, &all);
 	vec_for_each(tracepoint, &all) {
 		AUTO_FREE char *name = xasprintf("%s:%s", tracepoint->system, tracepoint->name);

@@ -20,13 +20,13 @@ enum event_kind {
 struct listed_event {
 	enum event_kind kind;
 	const char *name;
-	const char *alias, *pmu, *encoding; /* each may be NULL */
+	const char *alias, *pmu, *encoding; /* each may be null */
 };
 
 /* All zeros is an empty one. */
 struct inventory {
 	VEC(struct listed_event) events;
-	struct error *no_tracepoints; /* why they could not be listed, or NULL */
+	struct error *no_tracepoints; /* why they could not be listed, or null */
 	struct arena arena;
 };
 

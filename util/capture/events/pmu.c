@@ -43,7 +43,7 @@ void pmus_load(struct pmus *pmus)
 		return;
 	pmus->loaded = true;
 	AUTO_FREE char *devices = xasprintf("%s/bus/event_source/devices", sysfs_root());
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	sysfs_list(devices, &pmus->arena, &names);
 	vec_for_each(name, &names)
 		load_pmu(pmus, devices, *name);
@@ -60,7 +60,7 @@ const struct pmu *pmus_find(const struct pmus *pmus, const char *name)
 	vec_for_each(pmu, pmus)
 		if (!strcasecmp(pmu->name, name))
 			return pmu;
-	return NULL;
+	return nullptr;
 }
 
 static bool name_matches(const char *name, const char *pattern)
@@ -95,7 +95,7 @@ static bool qualifies_event(const char *name)
 void pmu_list(const struct pmu *pmu, const char *folder, struct arena *arena, string_vec *names)
 {
 	AUTO_FREE char *directory = xasprintf("%s/%s", pmu->directory, folder);
-	AUTO_VEC string_vec all = { 0 };
+	AUTO_VEC string_vec all = {};
 	sysfs_list(directory, arena, &all);
 	vec_for_each(name, &all)
 		if (!qualifies_event(*name))
@@ -109,12 +109,12 @@ const char *pmu_read(const struct pmu *pmu, const char *folder, const char *name
 	const char *text = sysfs_string(directory, name, arena);
 	if (text)
 		return text;
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	sysfs_list(directory, arena, &names);
 	vec_for_each(other, &names)
 		if (!strcasecmp(*other, name))
 			return sysfs_string(directory, *other, arena);
-	return NULL;
+	return nullptr;
 }
 
 bool pmu_field_parse(const char *format, struct pmu_field *ret)
@@ -125,7 +125,7 @@ bool pmu_field_parse(const char *format, struct pmu_field *ret)
 	*ret = (struct pmu_field){ .word = isdigit((unsigned char)*format) ? *format++ - '0' : 0 };
 	if (*format != ':')
 		return false;
-	AUTO_VEC u32_vec bits = { 0 };
+	AUTO_VEC u32_vec bits = {};
 	sysfs_ranges(format + 1, &bits);
 	if (!bits.len || *vec_last(&bits) >= 64)
 		return false;

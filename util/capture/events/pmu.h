@@ -10,7 +10,7 @@ struct pmu {
 	const char *name;
 	const char *directory;
 	uint32_t type;
-	const char *cpus; /* such as "0-3,8"; NULL if it has every CPU */
+	const char *cpus; /* such as "0-3,8"; null if it has every CPU */
 	bool core;	  /* it counts the generic hardware events */
 	bool uncore;	  /* it counts for a package or a device */
 	bool has_aux;
@@ -37,7 +37,7 @@ bool pmu_matches(const struct pmu *pmu, const char *pattern);
 
 /* `folder` is "events", "format" or "caps". The files that only qualify an event are left out. */
 void pmu_list(const struct pmu *pmu, const char *folder, struct arena *arena, string_vec *names);
-/* The text of a file, whose name may be in any case, or NULL. */
+/* The text of a file, whose name may be in any case, or null. */
 const char *pmu_read(const struct pmu *pmu, const char *folder, const char *name,
 		     struct arena *arena);
 

@@ -41,9 +41,9 @@ static struct event_draft begin_event(struct resolver *resolver, const struct ev
 				      const struct pmu *pmu)
 {
 	struct arena *arena = &resolver->specs->arena;
-	struct member *member =
-		vec_push(&resolver->members,
-			 (struct member){ .syntax = event, .pmu = pmu && pmu->cpus ? pmu : NULL });
+	struct member *member = vec_push(
+		&resolver->members,
+		(struct member){ .syntax = event, .pmu = pmu && pmu->cpus ? pmu : nullptr });
 	struct event_spec *spec = &member->spec;
 	*spec = (struct event_spec){ .name = arena_strdup(arena, event->whole.text),
 				     .scale = 1,
@@ -80,8 +80,8 @@ static struct error *add_generic_on(struct resolver *resolver, const struct even
 	}
 	if (pmu)
 		draft.spec->name = name_within(resolver, pmu, event);
-	draft.pmu = NULL;
-	return draft_apply_terms(&draft, NULL, &event->terms);
+	draft.pmu = nullptr;
+	return draft_apply_terms(&draft, nullptr, &event->terms);
 }
 
 static struct error *add_generic(struct resolver *resolver, const struct event_syntax *event,
@@ -93,11 +93,11 @@ static struct error *add_generic(struct resolver *resolver, const struct event_s
 	if (generic_event_needs_pmu(generic))
 		pmus_load(&resolver->pmus);
 	if (!generic_event_needs_pmu(generic) || resolver->pmus.cores < 2)
-		return add_generic_on(resolver, event, generic, NULL);
+		return add_generic_on(resolver, event, generic, nullptr);
 	vec_for_each(pmu, &resolver->pmus)
 		if (pmu->core)
 			TRY(add_generic_on(resolver, event, generic, pmu));
-	return NULL;
+	return nullptr;
 }
 
 typedef VEC(const struct pmu *) pmu_vec;
@@ -110,9 +110,9 @@ static struct error *add_pmu_events(struct resolver *resolver, const struct even
 		struct event_draft draft = begin_event(resolver, event, *pmu);
 		draft.spec->name =
 			keep(resolver, xasprintf("%s%s", (*pmu)->name, event->suffix.text));
-		TRY(draft_apply_terms(&draft, NULL, &event->terms));
+		TRY(draft_apply_terms(&draft, nullptr, &event->terms));
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* A name from sysfs with no PMU before it, on each PMU that has it. */
@@ -125,12 +125,12 @@ static struct error *add_aliases(struct resolver *resolver, const struct event_s
 			draft.spec->name = name_within(resolver, *pmu, event);
 		TRY(draft_apply_terms(&draft, &event->name, &event->terms));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void list_tracepoint_names(struct resolver *resolver, const char *root, string_vec *names)
 {
-	AUTO_VEC tracepoint_vec all = { 0 };
+	AUTO_VEC tracepoint_vec all = {};
 	tracefs_match(root, (struct tracepoint){ "*", "*" }, &resolver->specs->arena, &all);
 	vec_for_each(tracepoint, &all)
 		vec_push(names,
@@ -153,8 +153,8 @@ static struct error *unknown_name(const struct resolver *resolver, struct word w
 static struct error *unknown_event(struct resolver *resolver, const struct event_syntax *event)
 {
 	struct arena *arena = &resolver->specs->arena;
-	AUTO_VEC string_vec names = { 0 };
-	AUTO_VEC generic_event_vec generics = { 0 };
+	AUTO_VEC string_vec names = {};
+	AUTO_VEC generic_event_vec generics = {};
 	generic_events_list(arena, &generics);
 	vec_for_each(generic, &generics) {
 		vec_push(&names, generic->name);
@@ -174,7 +174,7 @@ static struct error *unknown_event(struct resolver *resolver, const struct event
 	    !strchr(event->name.text, '-'))
 		return syntax_mistake(resolver->syntax, event->name, "no such PMU",
 				      "this machine has no hardware counters; use cpu-clock");
-	const char *root = NULL;
+	const char *root = nullptr;
 	AUTO(error_drop) struct error *no_tracefs = tracefs_find(arena, &root);
 	if (!no_tracefs && strchr(event->name.text, '_'))
 		list_tracepoint_names(resolver, root, &names);
@@ -189,8 +189,8 @@ static struct error *add_named(struct resolver *resolver, const struct event_syn
 	if (generic_event_find(name, &generic))
 		return add_generic(resolver, event, &generic);
 	pmus_load(&resolver->pmus);
-	AUTO_VEC pmu_vec matching = { 0 };
-	AUTO_VEC pmu_vec defining = { 0 };
+	AUTO_VEC pmu_vec matching = {};
+	AUTO_VEC pmu_vec defining = {};
 	vec_for_each(pmu, &resolver->pmus)
 		if (event->has_terms && pmu_matches(pmu, name))
 			vec_push(&matching, pmu);
@@ -214,7 +214,7 @@ static struct error *add_tracepoint(struct resolver *resolver, const struct even
 	if (id < 0)
 		return error_format("cannot read the id of '%s:%s' in '%s'; run as root",
 				    tracepoint.system, tracepoint.name, root);
-	struct event_draft draft = begin_event(resolver, event, NULL);
+	struct event_draft draft = begin_event(resolver, event, nullptr);
 	draft.spec->name = keep(resolver, xasprintf("%s:%s", tracepoint.system, tracepoint.name));
 	draft.spec->attr = (struct perf_event_attr){
 		.type = PERF_TYPE_TRACEPOINT,
@@ -223,27 +223,28 @@ static struct error *add_tracepoint(struct resolver *resolver, const struct even
 		.sample_type =
 			PERF_SAMPLE_RAW | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
 	};
-	return draft_apply_terms(&draft, NULL, &event->terms);
+	return draft_apply_terms(&draft, nullptr, &event->terms);
 }
 
 static struct error *add_tracepoints(struct resolver *resolver, const struct event_syntax *event)
 {
 	struct arena *arena = &resolver->specs->arena;
-	const char *root = NULL;
+	const char *root = nullptr;
 	TRY(error_wrap(tracefs_find(arena, &root), "cannot look up the tracepoint '%s'",
 		       event->whole.text));
-	AUTO_VEC tracepoint_vec matches = { 0 };
+	AUTO_VEC tracepoint_vec matches = {};
 	tracefs_match(root, (struct tracepoint){ event->name.text, event->detail.text }, arena,
 		      &matches);
 	vec_for_each(match, &matches)
 		TRY(add_tracepoint(resolver, event, root, *match));
 	if (matches.len)
-		return NULL;
-	AUTO_VEC string_vec names = { 0 };
+		return nullptr;
+	AUTO_VEC string_vec names = {};
 	list_tracepoint_names(resolver, root, &names);
 	AUTO_FREE char *typed = xasprintf("%s:%s", event->name.text, event->detail.text);
-	return unknown_name(resolver, (struct word){ NULL, event->name.start, event->detail.end },
-			    typed, "unknown tracepoint", &names);
+	return unknown_name(resolver,
+			    (struct word){ nullptr, event->name.start, event->detail.end }, typed,
+			    "unknown tracepoint", &names);
 }
 
 static struct error *breakpoint_access(const struct syntax *syntax, struct word access,
@@ -255,7 +256,7 @@ static struct error *breakpoint_access(const struct syntax *syntax, struct word 
 	       (strchr(letters, 'x') ? HW_BREAKPOINT_X : 0);
 	if (letters[strspn(letters, "rwx")] || *ret > HW_BREAKPOINT_X)
 		return syntax_mistake(syntax, access, "unknown access", "use r, w, rw or x");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_breakpoint(struct resolver *resolver, const struct event_syntax *event)
@@ -270,13 +271,13 @@ static struct error *add_breakpoint(struct resolver *resolver, const struct even
 	if (event->length.text && (!parse_u64(event->length.text, &length) || !length))
 		return syntax_mistake(resolver->syntax, event->length, "not a length",
 				      "use 1, 2, 4 or 8");
-	struct event_draft draft = begin_event(resolver, event, NULL);
+	struct event_draft draft = begin_event(resolver, event, nullptr);
 	draft.spec->attr = (struct perf_event_attr){ .type = PERF_TYPE_BREAKPOINT,
 						     .sample_period = 1,
 						     .bp_type = access,
 						     .bp_addr = address,
 						     .bp_len = length };
-	return draft_apply_terms(&draft, NULL, &event->terms);
+	return draft_apply_terms(&draft, nullptr, &event->terms);
 }
 
 static struct error *add_event(struct resolver *resolver, const struct event_syntax *event)
@@ -304,7 +305,7 @@ static struct error *place_group(struct resolver *resolver, const struct group_s
 		struct event_spec *spec = vec_push(specs, member->spec);
 		spec->leader = leader;
 		spec->members = 1;
-		sysfs_ranges(pmu ? pmu->cpus : NULL, &spec->cpus);
+		sysfs_ranges(pmu ? pmu->cpus : nullptr, &spec->cpus);
 		struct event_draft draft = { .syntax = resolver->syntax, .spec = spec };
 		TRY(draft_apply_modifiers(&draft, member->syntax->modifiers, group->modifiers,
 					  specs->len == leader + 1));
@@ -312,7 +313,7 @@ static struct error *place_group(struct resolver *resolver, const struct group_s
 	specs->at[leader].members = specs->len - leader;
 	if (group->name.text)
 		specs->at[leader].group_name = arena_strdup(&specs->arena, group->name.text);
-	return NULL;
+	return nullptr;
 }
 
 /* The kernel cannot group events of two PMUs, so a group on a hybrid CPU becomes one for each. */
@@ -321,7 +322,7 @@ static struct error *place_members(struct resolver *resolver, const struct group
 	vec_for_each(member, &resolver->members)
 		if (member->pmu && !member->placed)
 			TRY(place_group(resolver, group, member->pmu));
-	return resolver->members.at[0].placed ? NULL : place_group(resolver, group, NULL);
+	return resolver->members.at[0].placed ? nullptr : place_group(resolver, group, nullptr);
 }
 
 /* Outside braces, each match of a wildcard stands alone. */
@@ -333,12 +334,12 @@ static struct error *place_singly(struct resolver *resolver, const struct group_
 		member->placed = false;
 		TRY(place_group(resolver, group, member->pmu));
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *event_specs_parse(struct event_specs *specs, const char *text)
 {
-	AUTO_SYNTAX struct syntax syntax = { 0 };
+	AUTO_SYNTAX struct syntax syntax = {};
 	TRY(syntax_parse(text, &syntax));
 	AUTO(resolver_release) struct resolver resolver = { &syntax, specs };
 	specs->last_parsed = specs->len;
@@ -349,5 +350,5 @@ struct error *event_specs_parse(struct event_specs *specs, const char *text)
 		TRY(group->braced ? place_members(&resolver, group)
 				  : place_singly(&resolver, group));
 	}
-	return NULL;
+	return nullptr;
 }

@@ -22,7 +22,7 @@ struct error *syntax_mistake(const struct syntax *syntax, struct word where, con
 {
 	const char *text = syntax->text;
 	size_t from = where.start - MIN(where.start, CONTEXT_SHOWN);
-	AUTO_TEXT struct text cure = { 0 };
+	AUTO_TEXT struct text cure = {};
 	va_list args;
 	va_start(args, cure_format);
 	text_vprintf(&cure, cure_format, args);
@@ -83,11 +83,11 @@ static struct error *take_value(struct scanner *in, struct word *ret)
 	char quote[] = { peek(in), 0 };
 	if (*quote != '\'' && *quote != '"') {
 		*ret = take_until(in, ",/");
-		return *ret->text ? NULL : unexpected(in, "a value");
+		return *ret->text ? nullptr : unexpected(in, "a value");
 	}
 	in->at++;
 	*ret = take_until(in, quote);
-	return accept(in, *quote) ? NULL : unexpected(in, "the closing quote");
+	return accept(in, *quote) ? nullptr : unexpected(in, "the closing quote");
 }
 
 static struct error *take_terms(struct scanner *in, char end, term_vec *terms)
@@ -105,14 +105,14 @@ static struct error *take_terms(struct scanner *in, char end, term_vec *terms)
 			return unexpected(in, "',' or the closing '/'");
 	}
 	in->at += end != 0;
-	return NULL;
+	return nullptr;
 }
 
 /* The word after the ':' that is next, without taking either. */
 static struct word word_after_colon(const struct scanner *in)
 {
 	struct scanner ahead = *in;
-	return accept(&ahead, ':') ? take_word(&ahead) : (struct word){ 0 };
+	return accept(&ahead, ':') ? take_word(&ahead) : (struct word){};
 }
 
 static bool made_of(struct word word, const char *letters)
@@ -139,7 +139,7 @@ static struct error *take_breakpoint(struct scanner *in, struct event_syntax *ev
 	struct word next = word_after_colon(in);
 	if (next.text && !made_of(next, MODIFIER_LETTERS))
 		event->access = take_after_colon(in);
-	return NULL;
+	return nullptr;
 }
 
 /* Both "cycles:u" and "sched:sched_switch" have a colon; a slip in either should read as one. */
@@ -171,12 +171,12 @@ static struct error *take_event(struct scanner *in, struct event_syntax *event)
 		event->modifiers = take_after_colon(in);
 	event->suffix = word_between(in, suffix, in->at);
 	event->whole = word_between(in, event->name.start, in->at);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_event(struct scanner *in, struct group_syntax *group)
 {
-	return take_event(in, vec_push(&group->events, (struct event_syntax){ 0 }));
+	return take_event(in, vec_push(&group->events, (struct event_syntax){}));
 }
 
 static struct error *take_members(struct scanner *in, struct group_syntax *group)
@@ -190,7 +190,7 @@ static struct error *take_members(struct scanner *in, struct group_syntax *group
 	} while (!accept(in, '}'));
 	if (peek(in) == ':')
 		group->modifiers = take_after_colon(in);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *take_group(struct scanner *in, struct group_syntax *group)
@@ -213,18 +213,18 @@ struct error *syntax_parse(const char *text, struct syntax *ret)
 	while (peek(&in)) {
 		if (accept(&in, ','))
 			continue;
-		TRY(take_group(&in, vec_push(&ret->groups, (struct group_syntax){ 0 })));
+		TRY(take_group(&in, vec_push(&ret->groups, (struct group_syntax){})));
 		if (peek(&in) && peek(&in) != ',')
 			return unexpected(&in, "',' between events");
 	}
-	return ret->groups.len ? NULL : unexpected(&in, "an event; 'perch list' shows them");
+	return ret->groups.len ? nullptr : unexpected(&in, "an event; 'perch list' shows them");
 }
 
 struct error *syntax_parse_terms(const char *text, struct syntax *ret)
 {
 	*ret = (struct syntax){ .text = text };
-	struct group_syntax *group = vec_push(&ret->groups, (struct group_syntax){ 0 });
-	struct event_syntax *event = vec_push(&group->events, (struct event_syntax){ 0 });
+	struct group_syntax *group = vec_push(&ret->groups, (struct group_syntax){});
+	struct event_syntax *event = vec_push(&group->events, (struct event_syntax){});
 	return take_terms(&(struct scanner){ ret }, 0, &event->terms);
 }
 

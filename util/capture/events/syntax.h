@@ -7,7 +7,7 @@
 
 /* A piece of the text. */
 struct word {
-	const char *text; /* a copy; NULL if the piece is absent */
+	const char *text; /* a copy; null if the piece is absent */
 	size_t start, end;
 };
 

@@ -77,7 +77,7 @@ static struct error *number_of(const struct event_draft *draft, const struct ter
 		return syntax_mistake(draft->syntax, term->value.text ? term->value : term->name,
 				      "value out of range", "'%s' takes %ju to %ju",
 				      term->name.text, (uintmax_t)least, (uintmax_t)most);
-	return NULL;
+	return nullptr;
 }
 
 static void set_number(struct event_spec *spec, enum common_term which, uint64_t value)
@@ -117,12 +117,12 @@ static struct error *set_branch_type(const struct event_draft *draft, struct wor
 	uint64_t kinds = 0;
 	AUTO(error_drop)
 	struct error *error =
-		strcmp(value.text, "no") != 0 ? branch_kinds_parse(value.text, &kinds) : NULL;
+		strcmp(value.text, "no") != 0 ? branch_kinds_parse(value.text, &kinds) : nullptr;
 	if (error)
 		return syntax_mistake(draft->syntax, value, "bad value", "%s", error->message);
 	draft->spec->attr.branch_sample_type = kinds;
 	draft->spec->terms |= TERM_BRANCH_TYPE;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *apply_common(const struct event_draft *draft, const struct term *term,
@@ -133,7 +133,7 @@ static struct error *apply_common(const struct event_draft *draft, const struct 
 		TRY(number_of(draft, term, common_terms[which].least, common_terms[which].most,
 			      &value));
 		set_number(draft->spec, which, value);
-		return NULL;
+		return nullptr;
 	}
 	if (!term->value.text || !*term->value.text)
 		return syntax_mistake(draft->syntax, term->name, "missing value", "write %s=VALUE",
@@ -146,7 +146,7 @@ static struct error *apply_common(const struct event_draft *draft, const struct 
 				      "...'; choose another");
 	const char **field = which == COMMON_NAME ? &draft->spec->name : &draft->spec->call_graph;
 	*field = arena_strdup(draft->arena, term->value.text);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *apply_field(const struct event_draft *draft, const struct term *term,
@@ -162,7 +162,7 @@ static struct error *apply_field(const struct event_draft *draft, const struct t
 		return syntax_mistake(draft->syntax, term->name, "unsupported term",
 				      "it needs config%u, and perch sets up to config3",
 				      field.word);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *unknown_term(const struct event_draft *draft, struct word name)
@@ -171,7 +171,7 @@ static struct error *unknown_term(const struct event_draft *draft, struct word n
 		if (!strcasecmp(name.text, absent_terms[i]))
 			return syntax_mistake(draft->syntax, name, "unsupported term",
 					      "perch does not have perf's '%s'", absent_terms[i]);
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	if (draft->pmu) {
 		pmu_list(draft->pmu, "format", draft->arena, &names);
 		pmu_list(draft->pmu, "events", draft->arena, &names);
@@ -190,7 +190,7 @@ static struct error *unknown_term(const struct event_draft *draft, struct word n
 
 static const char *read_pmu(const struct event_draft *draft, const char *folder, const char *name)
 {
-	return draft->pmu ? pmu_read(draft->pmu, folder, name, draft->arena) : NULL;
+	return draft->pmu ? pmu_read(draft->pmu, folder, name, draft->arena) : nullptr;
 }
 
 static enum common_term find_common(const char *name)
@@ -213,7 +213,7 @@ static struct error *apply_term(const struct event_draft *draft, const struct te
 	if (!draft->pmu || term->value.text || !raw_event_parse(term->name.text, &config))
 		return unknown_term(draft, term->name);
 	draft->spec->attr.config = config;
-	return NULL;
+	return nullptr;
 }
 
 static bool has_term(const term_vec *terms, const char *name)
@@ -229,15 +229,15 @@ static void take_unit(const struct event_draft *draft, const char *alias)
 	AUTO_FREE char *scale_file = xasprintf("%s.scale", alias);
 	AUTO_FREE char *unit_file = xasprintf("%s.unit", alias);
 	const char *scale = read_pmu(draft, "events", scale_file);
-	if (scale && strtod(scale, NULL) > 0)
-		draft->spec->scale = strtod(scale, NULL);
+	if (scale && strtod(scale, nullptr) > 0)
+		draft->spec->scale = strtod(scale, nullptr);
 	draft->spec->unit = read_pmu(draft, "events", unit_file) ?: "";
 }
 
 static struct error *apply_alias(const struct event_draft *draft, struct word alias,
 				 const char *definition, const term_vec *given)
 {
-	AUTO_SYNTAX struct syntax syntax = { 0 };
+	AUTO_SYNTAX struct syntax syntax = {};
 	struct event_draft inner = *draft;
 	inner.syntax = &syntax;
 	TRY(error_wrap(syntax_parse_terms(definition, &syntax), "sysfs misdefines '%s'",
@@ -251,7 +251,7 @@ static struct error *apply_alias(const struct event_draft *draft, struct word al
 					      term->name.text);
 	}
 	take_unit(draft, alias.text);
-	return NULL;
+	return nullptr;
 }
 
 /* Whether the word names an event of the draft's PMU. */
@@ -263,15 +263,15 @@ static bool names_event(const struct event_draft *draft, const char *name)
 			       generic_event_needs_pmu(&generic)));
 }
 
-/* The event that a term names, as "mem-loads" and "event=mem-loads" do, or NULL. */
+/* The event that a term names, as "mem-loads" and "event=mem-loads" do, or null. */
 static const struct word *event_named_by(const struct event_draft *draft, const struct term *term)
 {
 	const char *name = term->name.text;
 	if (term->value.text)
 		return !strcmp(name, "event") && names_event(draft, term->value.text) ? &term->value
-										      : NULL;
+										      : nullptr;
 	bool is_setting = find_common(name) < COMMON_TERMS || read_pmu(draft, "format", name);
-	return !is_setting && names_event(draft, name) ? &term->name : NULL;
+	return !is_setting && names_event(draft, name) ? &term->name : nullptr;
 }
 
 static struct error *apply_named_event(const struct event_draft *draft, struct word name,
@@ -283,7 +283,7 @@ static struct error *apply_named_event(const struct event_draft *draft, struct w
 	struct generic_event generic;
 	if (generic_event_find(name.text, &generic))
 		draft_set_generic(draft, &generic);
-	return NULL;
+	return nullptr;
 }
 
 struct error *draft_apply_terms(const struct event_draft *draft, const struct word *alias,
@@ -302,13 +302,13 @@ struct error *draft_apply_terms(const struct event_draft *draft, const struct wo
 	vec_for_each(term, terms)
 		if (!event_named_by(draft, term))
 			TRY(apply_term(draft, term));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_modifiers(const struct syntax *syntax, struct word word)
 {
 	for (size_t i = 0; word.text && word.text[i]; i++) {
-		struct word letter = { NULL, word.start + i, word.start + i + 1 };
+		struct word letter = { nullptr, word.start + i, word.start + i + 1 };
 		if (strchr("bR", word.text[i]))
 			return syntax_mistake(syntax, letter, "unsupported modifier",
 					      "perch does not have perf's '%c'", word.text[i]);
@@ -316,7 +316,7 @@ static struct error *check_modifiers(const struct syntax *syntax, struct word wo
 			return syntax_mistake(syntax, letter, "unknown modifier",
 					      "the modifiers are u k h p P S G H I D W e");
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *draft_apply_modifiers(const struct event_draft *draft, struct word own,
@@ -352,5 +352,5 @@ struct error *draft_apply_modifiers(const struct event_draft *draft, struct word
 	spec->max_precision = strchr(all, 'P');
 	spec->sample_read = strchr(all, 'S');
 	spec->weak_group = strchr(all, 'W');
-	return NULL;
+	return nullptr;
 }

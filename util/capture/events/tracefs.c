@@ -16,7 +16,7 @@ struct error *tracefs_find(struct arena *arena, const char **ret)
 		AUTO_FREE char *events = xasprintf("%s/events", places[i]);
 		if (!access(events, R_OK | X_OK)) {
 			*ret = arena_strdup(arena, places[i]);
-			return NULL;
+			return nullptr;
 		}
 		refused |= !i && errno == EACCES;
 	}
@@ -31,7 +31,7 @@ struct error *tracefs_find(struct arena *arena, const char **ret)
 static void match_names(const char *directory, const char *pattern, struct arena *arena,
 			string_vec *names)
 {
-	AUTO_VEC string_vec all = { 0 };
+	AUTO_VEC string_vec all = {};
 	sysfs_list(directory, arena, &all);
 	vec_for_each(name, &all)
 		if (!fnmatch(pattern, *name, FNM_CASEFOLD))
@@ -42,11 +42,11 @@ void tracefs_match(const char *root, struct tracepoint pattern, struct arena *ar
 		   tracepoint_vec *matches)
 {
 	AUTO_FREE char *events = xasprintf("%s/events", root);
-	AUTO_VEC string_vec systems = { 0 };
+	AUTO_VEC string_vec systems = {};
 	match_names(events, pattern.system, arena, &systems);
 	vec_for_each(system, &systems) {
 		AUTO_FREE char *directory = xasprintf("%s/%s", events, *system);
-		AUTO_VEC string_vec names = { 0 };
+		AUTO_VEC string_vec names = {};
 		match_names(directory, pattern.name, arena, &names);
 		vec_for_each(name, &names) {
 			AUTO_FREE char *id = xasprintf("%s/%s/id", directory, *name);

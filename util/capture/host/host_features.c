@@ -49,7 +49,7 @@ static void collect_system(struct features *features)
 static void read_cpuinfo(struct arena *arena, feature_pair_vec *pairs)
 {
 	AUTO(stream_drop) FILE *stream = fopen("/proc/cpuinfo", "re");
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *line = nullptr;
 	size_t room = 0;
 	while (stream && getline(&line, &room, stream) > 1) {
 		const char *value = strchrnul(line, ':');
@@ -67,14 +67,14 @@ static char *x86_cpu_id(const feature_pair_vec *cpuinfo)
 	const char *model = feature_pair_find(cpuinfo, "model");
 	const char *stepping = feature_pair_find(cpuinfo, "stepping");
 	if (!vendor || !family || !model || !stepping)
-		return NULL;
+		return nullptr;
 	return xasprintf("%s,%s,%s,%s", vendor, family, model, stepping);
 }
 
 static void collect_cpu_model(struct features *features)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC feature_pair_vec cpuinfo = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC feature_pair_vec cpuinfo = {};
 	read_cpuinfo(&arena, &cpuinfo);
 	set_string(features, FEATURE_CPUDESC, &features->cpu_description,
 		   feature_pair_find(&cpuinfo, "model name"));
@@ -85,7 +85,7 @@ static void collect_cpu_model(struct features *features)
 
 static void collect_caps(struct features *features, const struct pmu *pmu, const char *name)
 {
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	pmu_list(pmu, "caps", &features->arena, &names);
 	if (!names.len)
 		return;
@@ -101,7 +101,7 @@ static void collect_caps(struct features *features, const struct pmu *pmu, const
 
 static void collect_pmus(struct features *features)
 {
-	AUTO_PMUS struct pmus pmus = { 0 };
+	AUTO_PMUS struct pmus pmus = {};
 	pmus_load(&pmus);
 	vec_for_each(pmu, &pmus) {
 		const char *name = arena_strdup(&features->arena, pmu->name);
@@ -130,14 +130,14 @@ static void collect_clock(struct features *features, clockid_t clock)
 
 static struct error *collect_tracing_data(struct features *features, const event_vec *events)
 {
-	AUTO_TEXT struct text data = { 0 };
+	AUTO_TEXT struct text data = {};
 	TRY(put_tracing_section(&data, events));
 	if (data.len) {
 		features->tracing_data =
 			cursor_over(arena_copy(&features->arena, data.at, data.len), data.len);
 		features_set(features, FEATURE_TRACING_DATA);
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *host_features_collect(const event_vec *events, struct features *features)

@@ -13,7 +13,7 @@ static uint64_t status_field(const char *status, const char *label, int base)
 	if (!line)
 		return 0;
 	const char *tab = memrchr(line, '\t', strchrnul(line + 1, '\n') - line);
-	return tab ? strtoull(tab, NULL, base) : 0;
+	return tab ? strtoull(tab, nullptr, base) : 0;
 }
 
 bool procfs_status(pid_t tid, struct task_status *ret)
@@ -62,7 +62,7 @@ char *procfs_thread_name(pid_t pid, pid_t tid)
 long procfs_kernel_setting(const char *name, long otherwise)
 {
 	AUTO_FREE char *value = file_read_string("/proc/sys/kernel/%s", name);
-	return value ? strtol(value, NULL, 10) : otherwise;
+	return value ? strtol(value, nullptr, 10) : otherwise;
 }
 
 static bool shows_files(pid_t tid)
@@ -77,7 +77,7 @@ pid_t procfs_live_thread(pid_t pid)
 	if (shows_files(pid))
 		return pid;
 	/* The main thread has called pthread_exit(). */
-	AUTO_VEC u32_vec tids = { 0 };
+	AUTO_VEC u32_vec tids = {};
 	procfs_threads(pid, &tids);
 	vec_for_each(tid, &tids)
 		if (shows_files((pid_t)*tid))

@@ -17,7 +17,7 @@ bool procfs_status(pid_t tid, struct task_status *ret);
 /* Each appends ids, and none for what has exited. Processes come in rising order. */
 void procfs_processes(u32_vec *pids);
 void procfs_threads(pid_t pid, u32_vec *tids);
-/* For the caller to free; NULL if there is no such thread. */
+/* For the caller to free; null if there is no such thread. */
 char *procfs_thread_name(pid_t pid, pid_t tid);
 /* The setting kernel.NAME, or `otherwise`. */
 long procfs_kernel_setting(const char *name, long otherwise);

@@ -10,10 +10,10 @@ enum {
 	OLDEST_VERSION = 15,
 };
 
-/* The CPU list for a mask of hexadecimal groups, highest first; NULL if it is not one. */
+/* The CPU list for a mask of hexadecimal groups, highest first; null if it is not one. */
 static const char *mask_to_list(const char *mask, struct arena *arena)
 {
-	AUTO_VEC u32_vec cpus = { 0 };
+	AUTO_VEC u32_vec cpus = {};
 	uint32_t base = 0;
 	for (size_t i = strlen(mask); i--;) {
 		if (mask[i] == ',') {
@@ -21,13 +21,13 @@ static const char *mask_to_list(const char *mask, struct arena *arena)
 			continue;
 		}
 		if (!isxdigit((unsigned char)mask[i]))
-			return NULL;
-		unsigned long digit = strtoul((const char[]){ mask[i], 0 }, NULL, 16);
+			return nullptr;
+		unsigned long digit = strtoul((const char[]){ mask[i], 0 }, nullptr, 16);
 		for (uint32_t bit = 0; bit < 4; bit++, base++)
 			if (digit >> bit & 1)
 				vec_push(&cpus, base);
 	}
-	AUTO_TEXT struct text list = { 0 };
+	AUTO_TEXT struct text list = {};
 	text_add_ranges(&list, &cpus);
 	return arena_strdup(arena, text_string(&list));
 }
@@ -45,8 +45,8 @@ static bool numbered(const char *word, const char *prefix, uint32_t *ret)
 
 static const char *next_word(char **rest, struct arena *arena)
 {
-	const char *word = strtok_r(NULL, SPACES, rest);
-	return word ? arena_strdup(arena, word) : NULL;
+	const char *word = strtok_r(nullptr, SPACES, rest);
+	return word ? arena_strdup(arena, word) : nullptr;
 }
 
 static bool add_domain(struct features *features, uint32_t number, char **rest)
@@ -56,7 +56,7 @@ static bool add_domain(struct features *features, uint32_t number, char **rest)
 	if (info->version >= FEATURE_DOMAIN_NAMES_SINCE)
 		domain.name = next_word(rest, &features->arena);
 	domain.mask = next_word(rest, &features->arena);
-	domain.cpus = domain.mask ? mask_to_list(domain.mask, &features->arena) : NULL;
+	domain.cpus = domain.mask ? mask_to_list(domain.mask, &features->arena) : nullptr;
 	if (!domain.cpus || !info->cpus.len)
 		return false;
 	vec_push(&vec_last(&info->cpus)->domains, domain);
@@ -71,7 +71,7 @@ static bool parse_line(char *line, struct features *features)
 	const char *first = strtok_r(line, SPACES, &rest) ?: "";
 	uint32_t number;
 	if (!strcmp(first, "version"))
-		return numbered(strtok_r(NULL, SPACES, &rest) ?: "", "", &info->version);
+		return numbered(strtok_r(nullptr, SPACES, &rest) ?: "", "", &info->version);
 	if (numbered(first, "domain", &number))
 		return add_domain(features, number, &rest);
 	if (!numbered(first, "cpu", &number))

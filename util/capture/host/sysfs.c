@@ -25,7 +25,7 @@ void sysfs_list(const char *directory, struct arena *arena, string_vec *names)
 const char *sysfs_string(const char *directory, const char *name, struct arena *arena)
 {
 	AUTO_FREE char *text = file_read_string("%s/%s", directory, name);
-	return text ? arena_strdup(arena, text) : NULL;
+	return text ? arena_strdup(arena, text) : nullptr;
 }
 
 int64_t sysfs_number(const char *directory, const char *name)
@@ -37,7 +37,7 @@ int64_t sysfs_number(const char *directory, const char *name)
 
 void sysfs_ranges(const char *list, u32_vec *ret)
 {
-	AUTO(error_drop) struct error *error = list ? parse_ranges(list, ret) : NULL;
+	AUTO(error_drop) struct error *error = list ? parse_ranges(list, ret) : nullptr;
 	if (error)
 		vec_release(ret);
 }
@@ -52,11 +52,11 @@ uint64_t sysfs_midr(uint32_t cpu)
 {
 	AUTO_FREE char *text = file_read_string(
 		"%s/devices/system/cpu/cpu%u/regs/identification/midr_el1", sysfs_root(), cpu);
-	return text ? strtoull(text, NULL, 16) : 0;
+	return text ? strtoull(text, nullptr, 16) : 0;
 }
 
 uint64_t sysfs_first_midr(void)
 {
 	AUTO_FREE char *online = sysfs_online_cpus();
-	return sysfs_midr(strtoul(online, NULL, 10));
+	return sysfs_midr(strtoul(online, nullptr, 10));
 }

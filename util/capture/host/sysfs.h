@@ -7,11 +7,11 @@
 
 /* Appends the names in a directory, but for hidden ones, with "cpu2" before "cpu10". */
 void sysfs_list(const char *directory, struct arena *arena, string_vec *names);
-/* The file's text, kept in the arena; NULL if it is unreadable. */
+/* The file's text, kept in the arena; null if it is unreadable. */
 const char *sysfs_string(const char *directory, const char *name, struct arena *arena);
 /* The file's number, or -1. */
 int64_t sysfs_number(const char *directory, const char *name);
-/* Reads a list such as "0-3,8"; gives an empty one for NULL or bad text. */
+/* Reads a list such as "0-3,8"; gives an empty one for null or bad text. */
 void sysfs_ranges(const char *list, u32_vec *ret);
 /* The list of online CPUs, for the caller to free. Without sysfs, it is made from their number. */
 char *sysfs_online_cpus(void);

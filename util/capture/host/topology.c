@@ -32,7 +32,7 @@ static void count_cpus(struct survey *survey)
 	AUTO_FREE char *online = sysfs_online_cpus();
 	survey->online_list = arena_strdup(&features->arena, online);
 	sysfs_ranges(survey->online_list, &survey->online);
-	AUTO_VEC u32_vec present = { 0 };
+	AUTO_VEC u32_vec present = {};
 	sysfs_ranges(sysfs_string(survey->cpus_directory, "present", &features->arena), &present);
 	features->cpus_online = survey->online.len;
 	features->cpus_available = MAX(present.len ? *vec_last(&present) + 1 : 0,
@@ -43,7 +43,7 @@ static void count_cpus(struct survey *survey)
 /* Gives `value` to each CPU of the list. `values` has one for each available CPU. */
 static void mark_cpus(u64_vec *values, const char *list, uint64_t value)
 {
-	AUTO_VEC u32_vec cpus = { 0 };
+	AUTO_VEC u32_vec cpus = {};
 	sysfs_ranges(list, &cpus);
 	vec_for_each(cpu, &cpus)
 		if (*cpu < values->len)
@@ -76,9 +76,9 @@ static int32_t unit_id(const u64_vec *ids, size_t cpu)
 static void collect_places(struct survey *survey)
 {
 	struct cpu_topology *topology = &survey->features->topology;
-	AUTO_VEC u64_vec sockets = { 0 };
-	AUTO_VEC u64_vec dies = { 0 };
-	AUTO_VEC u64_vec cores = { 0 };
+	AUTO_VEC u64_vec sockets = {};
+	AUTO_VEC u64_vec dies = {};
+	AUTO_VEC u64_vec cores = {};
 	find_units(survey, "core_siblings_list", "physical_package_id", &topology->sockets,
 		   &sockets);
 	find_units(survey, "die_cpus_list", "die_id", &topology->dies, &dies);
@@ -102,7 +102,7 @@ static bool collect_cache_index(struct survey *survey, unsigned int index)
 {
 	struct features *features = survey->features;
 	size_t before = features->caches.len;
-	AUTO_VEC u64_vec seen = { 0 };
+	AUTO_VEC u64_vec seen = {};
 	vec_resize(&seen, features->cpus_available);
 	vec_for_each(cpu, &survey->online) {
 		if (seen.at[*cpu])
@@ -141,14 +141,14 @@ static void collect_caches(struct survey *survey)
 
 static uint64_t kilobytes_of(const char *meminfo, const char *label)
 {
-	const char *found = meminfo ? strstr(meminfo, label) : NULL;
-	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+	const char *found = meminfo ? strstr(meminfo, label) : nullptr;
+	return found ? strtoull(found + strlen(label), nullptr, 10) : 0;
 }
 
 static void collect_memory_blocks(struct features *features, const char *directory, uint32_t id)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec names = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec names = {};
 	sysfs_list(directory, &arena, &names);
 	struct memory_node node = { .id = id };
 	vec_for_each(name, &names) {
@@ -166,9 +166,9 @@ static void collect_nodes(struct survey *survey)
 	struct features *features = survey->features;
 	AUTO_FREE char *block_size =
 		file_read_string("%s/devices/system/memory/block_size_bytes", sysfs_root());
-	features->memory_block_size = block_size ? strtoull(block_size, NULL, 16) : 0;
+	features->memory_block_size = block_size ? strtoull(block_size, nullptr, 16) : 0;
 	AUTO_FREE char *online = file_read_string("%s/devices/system/node/online", sysfs_root());
-	AUTO_VEC u32_vec nodes = { 0 };
+	AUTO_VEC u32_vec nodes = {};
 	sysfs_ranges(online, &nodes);
 	vec_for_each(id, &nodes) {
 		AUTO_FREE char *directory =

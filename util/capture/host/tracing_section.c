@@ -13,13 +13,13 @@ static struct error *identify(const char *root, const struct event *event, struc
 	*ret = (struct tracepoint){ arena_strndup(arena, event->name, colon - event->name),
 				    arena_strndup(arena, name, strcspn(name, ":/")) };
 	if (tracefs_id(root, *ret) == (int64_t)event->attr.config)
-		return NULL;
-	AUTO_VEC tracepoint_vec all = { 0 };
+		return nullptr;
+	AUTO_VEC tracepoint_vec all = {};
 	tracefs_match(root, (struct tracepoint){ "*", "*" }, arena, &all);
 	vec_for_each(tracepoint, &all) {
 		*ret = *tracepoint;
 		if (tracefs_id(root, *ret) == (int64_t)event->attr.config)
-			return NULL;
+			return nullptr;
 	}
 	return error_format("'%s' is not among the tracepoints in '%s'", event->name, root);
 }
@@ -32,11 +32,11 @@ static void put_terminated(struct text *out, const char *string)
 static struct error *put_sized_file(struct text *out, const char *directory, const char *name)
 {
 	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
-	AUTO_TEXT struct text contents = { 0 };
+	AUTO_TEXT struct text contents = {};
 	TRY(file_read(path, &contents));
 	put_u64(out, contents.len);
 	text_add(out, contents.at, contents.len);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *put_formats(struct text *out, const char *events, const char *system,
@@ -52,13 +52,13 @@ static struct error *put_formats(struct text *out, const char *events, const cha
 		AUTO_FREE char *format = xasprintf("%s/%s/format", system, tracepoint->name);
 		TRY(put_sized_file(out, events, format));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *put_systems(struct text *out, const char *events, const tracepoint_vec *used)
 {
 	TRY(put_formats(out, events, "ftrace", used));
-	AUTO_VEC string_vec systems = { 0 };
+	AUTO_VEC string_vec systems = {};
 	vec_for_each(tracepoint, used)
 		if (strcmp(tracepoint->system, "ftrace") != 0 &&
 		    (!systems.len || strcmp(*vec_last(&systems), tracepoint->system) != 0))
@@ -68,7 +68,7 @@ static struct error *put_systems(struct text *out, const char *events, const tra
 		put_terminated(out, *system);
 		TRY(put_formats(out, events, *system, used));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *put_tracing_data(struct text *out, const char *root,
@@ -91,7 +91,7 @@ static struct error *put_tracing_data(struct text *out, const char *root,
 	put_u32(out, strings ? strlen(strings) : 0);
 	text_puts(out, strings ?: "");
 	put_u64(out, 0); /* saved command lines: COMM records name the threads */
-	return NULL;
+	return nullptr;
 }
 
 static int compare_tracepoints(const void *left, const void *right)
@@ -111,16 +111,16 @@ static bool repeats_earlier(const event_vec *events, const struct event *event)
 
 struct error *put_tracing_section(struct text *out, const event_vec *events)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC tracepoint_vec used = { 0 };
-	const char *root = NULL;
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC tracepoint_vec used = {};
+	const char *root = nullptr;
 	vec_for_each(event, events) {
 		if ((*event)->attr.type != PERF_TYPE_TRACEPOINT || repeats_earlier(events, *event))
 			continue;
 		if (!root)
 			TRY(tracefs_find(&arena, &root));
-		TRY(identify(root, *event, &arena, vec_push(&used, (struct tracepoint){ 0 })));
+		TRY(identify(root, *event, &arena, vec_push(&used, (struct tracepoint){})));
 	}
 	vec_sort(&used, compare_tracepoints);
-	return used.len ? put_tracing_data(out, root, &used) : NULL;
+	return used.len ? put_tracing_data(out, root, &used) : nullptr;
 }

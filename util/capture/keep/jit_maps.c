@@ -60,8 +60,8 @@ static struct error *copy_map(const struct jit_map *map)
 	AUTO_CLOSE int copy = mkostemp(draft, O_CLOEXEC);
 	if (copy < 0)
 		return error_errno(errno, "cannot create '%s'", path);
-	if (sendfile(copy, map->fd, NULL, MOST_MAP_BYTES) >= 0 && !rename(draft, path))
-		return NULL;
+	if (sendfile(copy, map->fd, nullptr, MOST_MAP_BYTES) >= 0 && !rename(draft, path))
+		return nullptr;
 	int code = errno;
 	unlink(draft);
 	return error_errno(code, "cannot write '%s'", path);
@@ -71,7 +71,7 @@ struct error *jit_maps_copy(const struct jit_maps *maps)
 {
 	vec_for_each(map, &maps->held)
 		TRY(copy_map(map));
-	return NULL;
+	return nullptr;
 }
 
 void jit_maps_release(struct jit_maps *maps)

@@ -122,7 +122,7 @@ static bool is_vdso(const struct mmap_record *mapping)
 
 static bool is_cached(const struct build_id *id)
 {
-	AUTO_FREE char *path = id->size ? cache_path(NULL, id, "elf") : NULL;
+	AUTO_FREE char *path = id->size ? cache_path(nullptr, id, "elf") : nullptr;
 	return path && !access(path, F_OK);
 }
 
@@ -133,7 +133,7 @@ static void settle_vdso(struct keeper *keeper, named_build_id_vec *found)
 		return;
 	vec_push(found, vdso);
 	if (keeper->copy)
-		note_failure(keeper, cache_add_vdso(NULL));
+		note_failure(keeper, cache_add_vdso(nullptr));
 }
 
 static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
@@ -162,7 +162,7 @@ static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
 		return;
 	AUTO_FREE char *name = xstrndup(named.path, mapped_file_name_length(named.path));
 	note_failure(keeper,
-		     fd >= 0 ? cache_add_file(NULL, fd, name, &named.id)
+		     fd >= 0 ? cache_add_file(nullptr, fd, name, &named.id)
 			     : error_format("'%s' was gone before it could be copied", name));
 }
 
@@ -290,7 +290,7 @@ void keeper_digest(struct keeper *keeper, struct sightings *sightings, named_bui
 		digest_pages(keeper, &keeper->earlier_pages, found);
 	digest_pages(keeper, &sightings->pages, found);
 	if (sightings->kernel && keeper->copy && !keeper->kernel_settled)
-		note_failure(keeper, cache_add_kallsyms(NULL));
+		note_failure(keeper, cache_add_kallsyms(nullptr));
 	keeper->kernel_settled |= sightings->kernel;
 	if (++keeper->digests % DIGESTS_PER_SWEEP == 0)
 		sweep(keeper);

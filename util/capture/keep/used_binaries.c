@@ -26,14 +26,14 @@ struct used_binaries {
 static void *keep_binaries(void *argument)
 {
 	struct used_binaries *used = argument;
-	AUTO_VEC named_build_id_vec found = { 0 };
+	AUTO_VEC named_build_id_vec found = {};
 	for (;;) {
 		{
 			HOLD(&used->lock);
 			while (!used->busy && !used->closing)
 				pthread_cond_wait(&used->wake, &used->lock);
 			if (!used->busy)
-				return NULL;
+				return nullptr;
 		}
 		found.len = 0;
 		keeper_digest(used->keeper, &used->handed, &found);
@@ -55,10 +55,10 @@ struct error *used_binaries_start(const struct used_binaries_options *options,
 		.wake = PTHREAD_COND_INITIALIZER,
 	};
 	used->noted.kernel = options->all && options->kernel_sampled;
-	int code = pthread_create(&used->thread, NULL, keep_binaries, used);
+	int code = pthread_create(&used->thread, nullptr, keep_binaries, used);
 	used->running = !code;
 	*ret = used;
-	return code ? error_errno(code, "cannot start a thread") : NULL;
+	return code ? error_errno(code, "cannot start a thread") : nullptr;
 }
 
 /* `last_page` saves a look-up for the next address in the same page. */
@@ -133,7 +133,7 @@ static void end_thread(struct used_binaries *used)
 		used->closing = true;
 		pthread_cond_signal(&used->wake);
 	}
-	pthread_join(used->thread, NULL);
+	pthread_join(used->thread, nullptr);
 	used->running = false;
 }
 

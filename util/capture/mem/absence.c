@@ -6,7 +6,7 @@
 static bool firmware_describes_spe(struct pmus *pmus)
 {
 	AUTO_FREE char *directory = xasprintf("%s/bus/platform/devices", sysfs_root());
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	sysfs_list(directory, &pmus->arena, &names);
 	vec_for_each(name, &names)
 		if (strstr(*name, "arm,spe") || strstr(*name, "spe-pmu") || !strcmp(*name, "spe"))

@@ -60,7 +60,7 @@ static void add_event(const struct mem_hardware *hardware, const struct mem_even
 		      struct pmus *pmus, const struct pmu *pmu, struct mem_request request,
 		      struct text *events)
 {
-	AUTO_TEXT struct text terms = { 0 };
+	AUTO_TEXT struct text terms = {};
 	if (event->alias)
 		text_puts(&terms, event->alias);
 	if (event->terms)
@@ -114,7 +114,7 @@ enum mem_kinds mem_hardware_events(const struct mem_hardware *hardware, struct p
 static const char *refusal(const struct mem_hardware *hardware, struct pmus *pmus,
 			   const char *events)
 {
-	AUTO_EVENT_SPECS struct event_specs specs = { 0 };
+	AUTO_EVENT_SPECS struct event_specs specs = {};
 	AUTO(error_drop) struct error *error = event_specs_parse(&specs, events);
 	if (error)
 		return arena_strdup(&pmus->arena, error->message);
@@ -133,12 +133,12 @@ static const char *refusal(const struct mem_hardware *hardware, struct pmus *pmu
 			       "Linux 6.2 and root, or Linux 6.14";
 		return "the kernel does not open it; another profiler may have it";
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct mem_obstacle mem_hardware_obstacle(const struct mem_hardware *hardware, struct pmus *pmus)
 {
-	AUTO_TEXT struct text events = { 0 };
+	AUTO_TEXT struct text events = {};
 	if (!mem_hardware_events(hardware, pmus, (struct mem_request){ MEM_KIND_BOTH }, &events))
 		return mem_hardware_absence(hardware, pmus);
 	return (struct mem_obstacle){ refusal(hardware, pmus, text_string(&events)), true };

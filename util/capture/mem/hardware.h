@@ -22,7 +22,7 @@ enum mem_kinds mem_hardware_events(const struct mem_hardware *hardware, struct p
 bool mem_hardware_filters_latency(const struct mem_hardware *hardware, struct pmus *pmus);
 
 struct mem_obstacle {
-	const char *text; /* the likely cause, with the cure; NULL if there is no obstacle */
+	const char *text; /* the likely cause, with the cure; null if there is no obstacle */
 	bool expected;	  /* this is the kind of machine that could have the hardware */
 };
 

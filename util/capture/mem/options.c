@@ -10,14 +10,14 @@ static struct error *choose_source(struct mem_record_options *options, const cha
 		return error_usage("the sources '%s' and '%s' exclude each other; choose one",
 				   options->source, name);
 	options->source = name;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_source(void *settings, const char *value)
 {
 	if (!strcasecmp(value, "timer"))
 		return choose_source(settings, "timer");
-	AUTO_VEC mem_hardware_vec all = { 0 };
+	AUTO_VEC mem_hardware_vec all = {};
 	mem_hardware_list(&all);
 	vec_for_each(hardware, &all)
 		if (!strcasecmp(value, (*hardware)->name))
@@ -33,16 +33,16 @@ static struct error *add_kind(struct mem_record_options *options, const char *na
 		options->kinds |= MEM_KIND_STORES;
 	else
 		return error_usage("'%s' is not 'load' or 'store'; for a thread, use --tid", name);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_event(struct mem_record_options *options, const char *name)
 {
 	if (!strcasecmp(name, "list")) {
 		options->list = true;
-		return NULL;
+		return nullptr;
 	}
-	AUTO_VEC mem_hardware_vec all = { 0 };
+	AUTO_VEC mem_hardware_vec all = {};
 	mem_hardware_list(&all);
 	struct suggestion suggestion = { .typed = name };
 	vec_for_each(hardware, &all) {
@@ -65,14 +65,14 @@ static struct error *add_event(struct mem_record_options *options, const char *n
 static struct error *add_each(struct mem_record_options *options, const char *list,
 			      struct error *(*add)(struct mem_record_options *, const char *))
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec names = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec names = {};
 	parse_list(list, &arena, &names);
 	if (!names.len)
 		return error_usage("the list is empty");
 	vec_for_each(name, &names)
 		TRY(add(options, *name));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_kinds(void *settings, const char *value)
@@ -91,7 +91,7 @@ static struct error *set_latency(void *settings, const char *value)
 	options->has_latency = true;
 	if (!parse_u64(value, &options->latency))
 		return error_usage("'%s' is not a number of cycles, such as 30", value);
-	return NULL;
+	return nullptr;
 }
 
 #define FIELD(name) OPTION(struct mem_record_options, record.name)
@@ -104,8 +104,8 @@ const struct option_spec mem_record_option_table[] = {
 	{ "ldlat", 0, OPTION_CALL(set_latency), "CYCLES", "sample only loads that take this long" },
 	{ "event", 'e', OPTION_CALL(add_events), "EVENT",
 	  "sample this memory event; 'list' shows them" },
-	{ "all-user", 'U', FIELD(all_user), NULL, "sample user mode only" },
-	{ "all-kernel", 'K', FIELD(all_kernel), NULL, "sample the kernel only" },
+	{ "all-user", 'U', FIELD(all_user), nullptr, "sample user mode only" },
+	{ "all-kernel", 'K', FIELD(all_kernel), nullptr, "sample the kernel only" },
 	{ "force", 'f', FOR_REPORT },
 	{ "field-separator", 'x', FOR_REPORT },
 	{ "input", 0, FOR_REPORT },
@@ -113,16 +113,16 @@ const struct option_spec mem_record_option_table[] = {
 	{ "hide-unresolved", 0, FOR_REPORT },
 	{ "filter", 0, OPTION_ABSENT("it is for tracepoints; use 'perch record'") },
 	{ OPTION_GROUP(struct mem_record_options, record, record_option_table) },
-	{ 0 },
+	{},
 };
 
 const struct option_spec c2c_record_option_table[] = {
 	{ "ldlat", 'l', OPTION_CALL(set_latency), "CYCLES",
 	  "sample only loads that take this long" },
-	{ "all-user", 'u', FIELD(all_user), NULL, "sample user mode only" },
-	{ "all-kernel", 'k', FIELD(all_kernel), NULL, "sample the kernel only" },
+	{ "all-user", 'u', FIELD(all_user), nullptr, "sample user mode only" },
+	{ "all-kernel", 'k', FIELD(all_kernel), nullptr, "sample the kernel only" },
 	{ .kind = OPTION_KIND_GROUP, .group = mem_record_option_table },
-	{ 0 },
+	{},
 };
 
 void mem_record_options_release(struct mem_record_options *options)

@@ -18,7 +18,7 @@ static struct error *use_timer(struct mem_record_options *options, const char *r
 	record->user_regs |= arch_host()->sampled_regs;
 	record->sample_cpu = true;
 	if (record->quiet)
-		return NULL;
+		return nullptr;
 	if (reason)
 		notice("sampling with the timer, which gives no cache levels or latencies: %s",
 		       reason);
@@ -27,7 +27,7 @@ static struct error *use_timer(struct mem_record_options *options, const char *r
 	if (record->data || record->weight || record->phys_data || record->data_page_size)
 		notice("the timer has no values for -d, -W, --phys-data or --data-page-size; a "
 		       "report finds addresses from the registers");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *choose_latency(const struct mem_record_options *options,
@@ -37,30 +37,30 @@ static struct error *choose_latency(const struct mem_record_options *options,
 	const struct mem_latency *latency = &hardware->latency;
 	*ret = options->has_latency ? options->latency : latency->usual;
 	if (!options->has_latency)
-		return NULL;
+		return nullptr;
 	if (options->kinds == MEM_KIND_STORES)
 		return error_usage("--ldlat is for loads; leave it out, or sample loads too");
 	if (!mem_hardware_filters_latency(hardware, pmus)) {
 		if (!options->record.quiet)
 			notice("this %s cannot select by --ldlat, and samples every latency",
 			       hardware->title);
-		return NULL;
+		return nullptr;
 	}
 	if (*ret > latency->most || (*ret && *ret < latency->least))
 		return error_usage("--ldlat takes %u to %u cycles with %s", latency->least,
 				   latency->most, hardware->title);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *use_hardware(struct mem_record_options *options,
 				  const struct mem_hardware *hardware)
 {
 	struct record_options *record = &options->record;
-	AUTO_PMUS struct pmus pmus = { 0 };
+	AUTO_PMUS struct pmus pmus = {};
 	pmus_load(&pmus);
 	struct mem_request request = { options->kinds ?: MEM_KIND_BOTH, .privileged = true };
 	TRY(choose_latency(options, hardware, &pmus, &request.latency));
-	AUTO_TEXT struct text events = { 0 };
+	AUTO_TEXT struct text events = {};
 	enum mem_kinds kinds = mem_hardware_events(hardware, &pmus, request, &events);
 	if (!kinds)
 		return error_format("this %s cannot sample %s; use '--source timer'",
@@ -80,7 +80,7 @@ static struct error *use_hardware(struct mem_record_options *options,
 	TRY(event_specs_parse(&record->events, text_string(&events)));
 	/* A thread's trace does not tell the CPU. */
 	record->sample_cpu |= !record->events.at[0].has_aux || !record->target.per_thread;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *choose_events(struct mem_record_options *options,
@@ -95,7 +95,7 @@ static struct error *choose_events(struct mem_record_options *options,
 				    chosen->title, chosen->obstacle, survey->best->name);
 	if (chosen->hardware)
 		return use_hardware(options, chosen->hardware);
-	return use_timer(options, options->source ? NULL : survey->reason);
+	return use_timer(options, options->source ? nullptr : survey->reason);
 }
 
 struct error *mem_record_run(struct mem_record_options *options, char *const *command,

@@ -7,7 +7,7 @@
 /* All zeros is the default. */
 struct mem_record_options {
 	struct record_options record;
-	const char *source;   /* a hardware's name or "timer"; NULL for the best */
+	const char *source;   /* a hardware's name or "timer"; null for the best */
 	enum mem_kinds kinds; /* 0 for both */
 	bool has_latency;
 	uint64_t latency;

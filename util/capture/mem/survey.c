@@ -12,7 +12,7 @@ static struct mem_offer offer_of(const struct mem_hardware *hardware, struct pmu
 		offer.obstacle = arena_strdup(arena, obstacle.text);
 		return offer;
 	}
-	AUTO_TEXT struct text events = { 0 };
+	AUTO_TEXT struct text events = {};
 	mem_hardware_events(hardware, pmus,
 			    (struct mem_request){ MEM_KIND_BOTH, hardware->latency.usual, true },
 			    &events);
@@ -22,10 +22,10 @@ static struct mem_offer offer_of(const struct mem_hardware *hardware, struct pmu
 
 void mem_survey_take(struct mem_survey *ret)
 {
-	*ret = (struct mem_survey){ 0 };
-	AUTO_PMUS struct pmus pmus = { 0 };
+	*ret = (struct mem_survey){};
+	AUTO_PMUS struct pmus pmus = {};
 	pmus_load(&pmus);
-	AUTO_VEC mem_hardware_vec all = { 0 };
+	AUTO_VEC mem_hardware_vec all = {};
 	mem_hardware_list(&all);
 	vec_for_each(hardware, &all)
 		vec_push(&ret->offers, offer_of(*hardware, &pmus, &ret->arena));

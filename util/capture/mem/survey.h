@@ -7,11 +7,11 @@
 
 /* What this machine has of one source. */
 struct mem_offer {
-	const struct mem_hardware *hardware; /* NULL for the timer */
+	const struct mem_hardware *hardware; /* null for the timer */
 	const char *name, *title;
-	const char *obstacle; /* why it cannot be used, with the cure; NULL if it can */
+	const char *obstacle; /* why it cannot be used, with the cure; null if it can */
 	bool expected;	      /* this is the kind of machine that could have it */
-	const char *events;   /* what it records by default, in the syntax of -e, or NULL */
+	const char *events;   /* what it records by default, in the syntax of -e, or null */
 };
 
 struct mem_survey {

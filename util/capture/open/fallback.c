@@ -84,7 +84,7 @@ void fallback_split_group(struct event_specs *specs, uint32_t leader)
 			continue;
 		spec->leader = i;
 		spec->members = 1;
-		spec->group_name = NULL;
+		spec->group_name = nullptr;
 		spec->attr.read_format &= ~PERF_FORMAT_GROUP;
 		spec->attr.enable_on_exec = specs->at[leader].attr.enable_on_exec;
 	}

@@ -37,7 +37,7 @@ static int *cell(struct xyarray *fds, size_t row, size_t column)
 struct matrix *matrix_create(size_t rows)
 {
 	struct matrix *matrix = xcalloc(1, sizeof(*matrix));
-	matrix->evsel = perf_evsel__new(&(struct perf_event_attr){ 0 });
+	matrix->evsel = perf_evsel__new(&(struct perf_event_attr){});
 	matrix->rows = rows;
 	if (!matrix->evsel || perf_evsel__alloc_fd(matrix->evsel, (int)rows, 0))
 		out_of_memory();
@@ -102,13 +102,13 @@ bool matrix_read(struct matrix *matrix, size_t row, size_t column, struct perf_c
 
 struct perf_mmap *kernel_ring_map(int fd, int cpu, size_t size, struct perf_event_mmap_page **page)
 {
-	libperf_init(NULL); /* it learns the page size */
+	libperf_init(nullptr); /* it learns the page size */
 	struct perf_mmap *map = xcalloc(1, sizeof(*map));
 	struct perf_mmap_param shape = { .prot = PROT_READ | PROT_WRITE, .mask = (int)(size - 1) };
-	perf_mmap__init(map, NULL, false, NULL);
+	perf_mmap__init(map, nullptr, false, nullptr);
 	if (perf_mmap__mmap(map, &shape, fd, (struct perf_cpu){ .cpu = cpu })) {
 		free(map);
-		return NULL;
+		return nullptr;
 	}
 	*page = map->base;
 	return map;

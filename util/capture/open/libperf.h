@@ -6,7 +6,6 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -34,7 +33,7 @@ void matrix_close_column(struct matrix *matrix, size_t column);
 size_t matrix_population(const struct matrix *matrix);
 bool matrix_read(struct matrix *matrix, size_t row, size_t column, struct perf_counts_values *ret);
 
-/* Maps `size` bytes of data and the page before them. NULL, with errno set, on failure. */
+/* Maps `size` bytes of data and the page before them. null, with errno set, on failure. */
 struct perf_mmap *kernel_ring_map(int fd, int cpu, size_t size, struct perf_event_mmap_page **page);
 void kernel_ring_unmap(struct perf_mmap *map);
 /* The number of unread bytes, and where in the data they start. */

@@ -107,12 +107,12 @@ static struct error *make_room(struct counters *counters)
 				    "(-t) or CPUs (-C)",
 				    counters->threads.len, needed, limit.rlim_max, needed);
 	if (needed + SPARE_DESCRIPTORS <= limit.rlim_cur)
-		return NULL;
+		return nullptr;
 	counters->original_file_limit = counters->original_file_limit ?: limit.rlim_cur;
 	limit.rlim_cur = limit.rlim_max;
 	return setrlimit(RLIMIT_NOFILE, &limit)
 		       ? error_errno(errno, "cannot raise the descriptor limit to %lu", needed)
-		       : NULL;
+		       : nullptr;
 }
 
 static struct perf_event_attr attr_for_row(const struct event_spec *spec, size_t row)
@@ -151,7 +151,7 @@ static bool means_absent(const struct event_spec *spec, int code)
 	return code == ENOENT || code == EOPNOTSUPP || code == ENXIO;
 }
 
-/* NULL if the opening can go on without this descriptor. */
+/* null if the opening can go on without this descriptor. */
 static struct error *handle_refusal(struct opening *opening, size_t event, int cpu, pid_t tid,
 				    int code)
 {
@@ -166,7 +166,7 @@ static struct error *handle_refusal(struct opening *opening, size_t event, int c
 	if (in_group && (spec->weak_group || specs->at[spec->leader].weak_group)) {
 		fallback_split_group(specs, spec->leader);
 		opening->regrouped = true;
-		return NULL;
+		return nullptr;
 	}
 	/* A group that is too large is the user's mistake, and no gap in the machine. */
 	if (counters->use == COUNTERS_COUNT && means_absent(spec, code) &&
@@ -177,7 +177,7 @@ static struct error *handle_refusal(struct opening *opening, size_t event, int c
 			fallback_split_group(specs, spec->leader);
 			opening->regrouped = true;
 		}
-		return NULL;
+		return nullptr;
 	}
 	return refusal_explain(spec, in_group, tid, cpu, code);
 }
@@ -207,19 +207,19 @@ static struct error *open_thread(struct opening *opening, size_t column)
 			if (code && tid > 0 &&
 			    (code == ESRCH || refusal_of(&HARMLESS_ATTR(), tid, cpu) == ESRCH)) {
 				drop_thread(counters, column);
-				return NULL;
+				return nullptr;
 			}
 			if (code)
 				TRY(handle_refusal(opening, event, cpu, tid, code));
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Adds a column for each thread that has none. */
 static void find_new_threads(struct opening *opening, target_thread_vec *found)
 {
-	AUTO_VEC target_thread_vec now = { 0 };
+	AUTO_VEC target_thread_vec now = {};
 	target_list_threads(opening->counters->target, &now);
 	vec_for_each(thread, &now) {
 		uint32_t known = opening->known_tids.len;
@@ -234,13 +234,13 @@ static struct error *open_new_threads(struct opening *opening)
 	size_t first = counters->threads.len;
 	find_new_threads(opening, &counters->threads);
 	if (first == counters->threads.len)
-		return NULL;
+		return nullptr;
 	TRY(make_room(counters));
 	vec_for_each(matrix, &counters->matrices)
 		matrix_widen(*matrix, counters->threads.len);
 	for (size_t column = first; column < counters->threads.len; column++)
 		TRY(open_thread(opening, column));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_afresh(struct opening *opening)
@@ -255,7 +255,7 @@ static struct error *open_afresh(struct opening *opening)
 		TRY(open_new_threads(opening));
 	} while (opening->regrouped);
 	counters->first_late = counters->threads.len;
-	return NULL;
+	return nullptr;
 }
 
 /*
@@ -270,23 +270,23 @@ static struct error *open_late_threads(struct opening *opening)
 		TRY(open_new_threads(opening));
 		quiet = opening->counters->threads.len == before ? quiet + 1 : 0;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Counts that came twice cannot be dropped, so counting needs an opening that no thread raced. */
 static struct error *reopen_until_unraced(struct opening *opening, bool quiet)
 {
 	for (int starts = 1;; starts++) {
-		AUTO_VEC target_thread_vec late = { 0 };
+		AUTO_VEC target_thread_vec late = {};
 		find_new_threads(opening, &late);
 		if (!late.len)
-			return NULL;
+			return nullptr;
 		if (starts == MOST_FRESH_STARTS) {
 			if (!quiet)
 				notice("%zu threads started while the counters were being opened, "
 				       "and may be left out",
 				       late.len);
-			return NULL;
+			return nullptr;
 		}
 		TRY(open_afresh(opening));
 	}
@@ -307,7 +307,7 @@ static struct error *check_opened(const struct opening *opening)
 			return error_format("cannot open '%s' on any of the chosen CPUs; remove -C",
 					    spec->name);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *apply_filter(const struct counters *counters, size_t event)
@@ -322,7 +322,7 @@ static struct error *apply_filter(const struct counters *counters, size_t event)
 					"the event's fields, as in 'common_pid != 1'",
 					spec->filter, spec->name);
 		}
-	return NULL;
+	return nullptr;
 }
 
 static void announce_fallbacks(const struct opening *opening, bool quiet)
@@ -370,5 +370,5 @@ struct error *counters_open(struct event_specs *specs, const struct target *targ
 		TRY(apply_filter(counters, event));
 	announce_fallbacks(&opening, quiet);
 	*ret = STEAL(counters);
-	return NULL;
+	return nullptr;
 }

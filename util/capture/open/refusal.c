@@ -30,7 +30,7 @@ static struct error *too_paranoid(const char *what, long needed)
 /* No event opens at all. perf_event_paranoid gives EACCES; a seccomp filter gives another code. */
 static struct error *explain_total_refusal(int code)
 {
-	struct task_status self = { 0 };
+	struct task_status self = {};
 	procfs_status(getpid(), &self);
 	if (self.seccomp && (code != EACCES || paranoia() <= 2))
 		return error_format("a seccomp filter blocks perf_event_open, as containers do by "
@@ -95,7 +95,7 @@ static const char *find_unsupported(struct perf_event_attr attr, pid_t tid, int 
 	      "it cannot sample at that rate; give another period with -c");
 	BLAME(attr.sample_period = 0, "it can count but not sample; use 'perch stat'");
 #undef BLAME
-	return NULL;
+	return nullptr;
 }
 
 static struct error *explain_invalid(const struct event_spec *spec, bool in_group, pid_t tid,

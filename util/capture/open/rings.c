@@ -16,7 +16,7 @@ static struct error *add_member(const struct counters *counters, size_t event, s
 		.tid = counters->threads.at[column].tid,
 	};
 	if (member.fd < 0)
-		return NULL;
+		return nullptr;
 	if (ioctl(member.fd, PERF_EVENT_IOC_ID, &member.id))
 		return error_errno(errno, "cannot identify '%s'", spec->name);
 	vec_push(&ring->members, member);
@@ -24,7 +24,7 @@ static struct error *add_member(const struct counters *counters, size_t event, s
 		*vec_last(&ring->members) = ring->members.at[0];
 		ring->members.at[0] = member;
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Makes a ring of what is open in one row, from column `first` up to `end`. */
@@ -40,7 +40,7 @@ static struct error *gather(const struct counters *counters, size_t row, size_t 
 		ring->tid = ring->members.at[0].tid;
 	else
 		rings->len--;
-	return NULL;
+	return nullptr;
 }
 
 static void unmap_all(ring_vec *rings)
@@ -96,7 +96,7 @@ struct error *rings_map(const struct counters *counters, size_t pages, size_t le
 			    ioctl(member->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->members.at[0].fd))
 				return error_errno(errno, "cannot join '%s' to its ring",
 						   counters->specs->at[member->event].name);
-	return NULL;
+	return nullptr;
 }
 
 void rings_unmap(ring_vec *rings)

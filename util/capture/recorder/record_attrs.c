@@ -11,7 +11,7 @@ enum {
 
 static struct error *add_default_event(struct event_specs *specs)
 {
-	AUTO_EVENT_SPECS struct event_specs trial = { 0 };
+	AUTO_EVENT_SPECS struct event_specs trial = {};
 	AUTO(error_drop) struct error *unknown = event_specs_parse(&trial, "cycles");
 	bool has_cycles = !unknown;
 	vec_for_each(spec, &trial) {
@@ -109,7 +109,7 @@ struct error *record_attrs_apply_options(struct recorder *recorder)
 		set_fields(spec, recorder);
 		set_leader_sampling(spec, &specs->at[spec->leader]);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* The first event can track only if it is on wherever and whenever the target runs. */
@@ -137,7 +137,7 @@ static struct error *add_dummy(struct recorder *recorder)
 	attr->use_clockid = first->use_clockid;
 	attr->clockid = first->clockid;
 	recorder->tracking = recorder->specs->len - 1;
-	return NULL;
+	return nullptr;
 }
 
 static void set_tracking(struct recorder *recorder)
@@ -184,7 +184,7 @@ struct error *record_attrs_complete(struct recorder *recorder)
 			!spec->uncore &&
 			(!recorder->options->target.delay_ms || i == recorder->tracking);
 	}
-	return NULL;
+	return nullptr;
 }
 
 size_t record_attrs_ring_pages(const struct event_specs *specs)

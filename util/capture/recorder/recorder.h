@@ -36,7 +36,7 @@ struct recorder_part {
 };
 
 /*
- * In the order of their calls, all on the recorder's thread. Any may be NULL. An error ends the
+ * In the order of their calls, all on the recorder's thread. Any may be null. An error ends the
  * recording before the command runs.
  */
 struct recorder_hooks {

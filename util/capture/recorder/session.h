@@ -28,7 +28,7 @@ struct session {
 	struct stop_signals signals;
 	struct child child;
 	VEC(struct recorder_part *) parts;
-	struct recorder_part *taker; /* the part with take(), or NULL */
+	struct recorder_part *taker; /* the part with take(), or null */
 	struct keymap events_by_id;  /* the value is an index in recorder.events */
 	struct session_output output;
 
@@ -45,7 +45,7 @@ static inline struct session *session_of(struct recorder *recorder)
 	return (struct session *)recorder;
 }
 
-/* Gives NULL or false if the part lacks the hook. */
+/* Gives null or false if the part lacks the hook. */
 #define CALL_HOOK(part, hook, ...)                                                                 \
 	((part)->hooks->hook ? (part)->hooks->hook(part, ##__VA_ARGS__) : 0)
 

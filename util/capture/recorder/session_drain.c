@@ -155,10 +155,10 @@ static void deliver_synthesis(struct session *session, struct synthesis *synthes
 
 static void synthesize_process(struct session *session, struct synthesis *synthesis, pid_t pid)
 {
-	AUTO_VEC u32_vec tids = { 0 };
+	AUTO_VEC u32_vec tids = {};
 	procfs_threads(pid, &tids);
 	for (size_t i = 0; i < tids.len; i++) {
-		synthesize_thread(synthesis, pid, (pid_t)tids.at[i], NULL);
+		synthesize_thread(synthesis, pid, (pid_t)tids.at[i], nullptr);
 		if (i % THREADS_PER_DRAIN == THREADS_PER_DRAIN - 1)
 			deliver_synthesis(session, synthesis);
 	}
@@ -179,7 +179,7 @@ static void list_processes(const struct session *session, u32_vec *pids)
 
 	/* A child forked between the opening and the enabling has the events, and no FORK record.
 	 */
-	AUTO_VEC u32_vec now = { 0 };
+	AUTO_VEC u32_vec now = {};
 	procfs_processes(&now);
 	struct task_status status;
 	vec_for_each(pid, &now)
@@ -200,7 +200,7 @@ void session_synthesize(struct session *session)
 		notice("the kernel's addresses are hidden, so its samples will have no names; run "
 		       "'sudo sysctl kernel.kptr_restrict=0'");
 
-	AUTO_VEC u32_vec pids = { 0 };
+	AUTO_VEC u32_vec pids = {};
 	pid_t command = session->child.pid;
 	if (session->target.kind == TARGET_COMMAND)
 		synthesize_thread(&synthesis, command, command, basename(session->child.name));

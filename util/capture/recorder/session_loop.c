@@ -253,7 +253,7 @@ struct error *session_run(struct session *session)
 	/* Where it is allowed, so that a burst of busy threads does not starve the draining. */
 	int niceness = getpriority(PRIO_PROCESS, 0);
 	setpriority(PRIO_PROCESS, 0, MIN(niceness, DRAINING_NICE));
-	struct error *error = session->child.pid ? child_start(&session->child) : NULL;
+	struct error *error = session->child.pid ? child_start(&session->child) : nullptr;
 	if (!error) {
 		session_publish(session);
 		sample_until_stopped(&loop);

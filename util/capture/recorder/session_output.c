@@ -17,7 +17,7 @@ const struct event *session_event(const struct session *session, uint64_t id)
 static void add_command_line(struct features *features)
 {
 	features_set(features, FEATURE_CMDLINE);
-	AUTO_TEXT struct text own = { 0 };
+	AUTO_TEXT struct text own = {};
 	error_free(file_read("/proc/self/cmdline", &own));
 	const char *words = text_string(&own);
 	for (size_t at = 0; at < own.len; at += strlen(words + at) + 1)
@@ -26,12 +26,12 @@ static void add_command_line(struct features *features)
 
 static void write_id_index(struct recorder *recorder)
 {
-	AUTO_VEC VEC(struct id_place) places = { 0 };
+	AUTO_VEC VEC(struct id_place) places = {};
 	vec_for_each(ring, &recorder->rings)
 		vec_for_each(member, &ring->members)
 			vec_push(&places, (struct id_place){ member->id, ring->index, ring->cpu,
 							     member->tid });
-	AUTO_TEXT struct text records = { 0 };
+	AUTO_TEXT struct text records = {};
 	record_add_id_index(&records, places.at, places.len);
 	recorder_write(recorder, records.at, records.len);
 }
@@ -52,7 +52,7 @@ struct error *session_start_output(struct session *session)
 		vec_for_each(id, &(*event)->ids)
 			*keymap_at(&session->events_by_id, id) = event - recorder->events.at;
 
-	AUTO(features_release) struct features features = { 0 };
+	AUTO(features_release) struct features features = {};
 	TRY(host_features_collect(&recorder->events, &features));
 	add_command_line(&features);
 	TRY(writer_start(output->writer, &recorder->events, &features));
@@ -148,7 +148,7 @@ void recorder_add_lost(struct recorder *recorder, uint64_t samples)
 	const struct event *event = recorder->events.at[0];
 	struct record_trailer trailer = { .event = event,
 					  .id = event->ids.len ? event->ids.at[0] : 0 };
-	AUTO_TEXT struct text record = { 0 };
+	AUTO_TEXT struct text record = {};
 	record_add_lost(&record, samples, &trailer);
 	recorder_write(recorder, record.at, record.len);
 }

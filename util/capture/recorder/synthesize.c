@@ -35,12 +35,12 @@ static void add_mapping(struct synthesis *synthesis, const struct mmap_record *m
 static uint64_t kernel_code_size(void)
 {
 	AUTO_FREE char *iomem = file_read_string("/proc/iomem");
-	const char *label = iomem ? strstr(iomem, " : Kernel code") : NULL;
-	const char *line = label ? memrchr(iomem, '\n', label - iomem) : NULL;
+	const char *label = iomem ? strstr(iomem, " : Kernel code") : nullptr;
+	const char *line = label ? memrchr(iomem, '\n', label - iomem) : nullptr;
 	if (!line)
 		return 0;
 	char *dash;
-	uint64_t first = strtoull(line, &dash, 16), last = strtoull(dash + 1, NULL, 16);
+	uint64_t first = strtoull(line, &dash, 16), last = strtoull(dash + 1, nullptr, 16);
 	return last > first ? last - first + 1 : 0;
 }
 
@@ -83,15 +83,15 @@ static int compare_starts(const void *a, const void *b)
 static void synthesize_modules(struct synthesis *synthesis)
 {
 	AUTO_FREE char *listing = file_read_string("/proc/modules");
-	AUTO_VEC VEC(struct mmap_record) modules = { 0 };
+	AUTO_VEC VEC(struct mmap_record) modules = {};
 	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
 		struct mmap_record module = kernel_mapping();
 		module.path = strsep(&line, " ");
-		const char *address = line ? strstr(line, " 0x") : NULL;
+		const char *address = line ? strstr(line, " 0x") : nullptr;
 		if (!address)
 			continue;
-		module.length = strtoull(line, NULL, 10);
-		module.start = strtoull(address, NULL, 16);
+		module.length = strtoull(line, nullptr, 10);
+		module.start = strtoull(address, nullptr, 16);
 		if (module.start)
 			vec_push(&modules, module);
 	}
@@ -122,7 +122,7 @@ bool synthesize_kernel(struct synthesis *synthesis)
 
 void synthesize_thread(struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name)
 {
-	AUTO_FREE char *now = name ? NULL : procfs_thread_name(pid, tid);
+	AUTO_FREE char *now = name ? nullptr : procfs_thread_name(pid, tid);
 	if (!name && !now)
 		return;
 	char comm[16];

@@ -22,7 +22,7 @@ struct record_trailer synthesis_trailer(const struct synthesis *synthesis, pid_t
 void synthesize_bpf_programs(struct synthesis *synthesis);
 /* The kernel, its modules and those programs. False if their addresses are hidden. */
 bool synthesize_kernel(struct synthesis *synthesis);
-/* `name` is NULL for the one that the thread has now. */
+/* `name` is null for the one that the thread has now. */
 void synthesize_thread(struct synthesis *synthesis, pid_t pid, pid_t tid, const char *name);
 /* A process's executable mappings, and with attr.mmap_data the others. */
 void synthesize_mappings(struct synthesis *synthesis, pid_t pid);

@@ -62,7 +62,7 @@ void synthesize_bpf_programs(struct synthesis *synthesis)
 			continue;
 		for (size_t i = 0; i < MOST_FUNCTIONS && program.starts[i] && program.lengths[i];
 		     i++) {
-			AUTO_TEXT struct text name = { 0 };
+			AUTO_TEXT struct text name = {};
 			text_puts(&name, "bpf_prog_");
 			for (size_t byte = 0; byte < BPF_TAG_SIZE; byte++)
 				text_printf(&name, "%02x", program.tags[i][byte]);

@@ -15,7 +15,7 @@ enum {
 	FALLBACK_PERIOD = 4096, /* the largest minimum that a CPU can have */
 };
 
-#define LONGEST_PERIOD UINT64_C(0xffffff00)
+constexpr uint64_t LONGEST_PERIOD = 0xffffff00;
 
 bool spec_is_spe(const struct event_spec *spec)
 {
@@ -27,7 +27,7 @@ static uint64_t capability(const struct event_spec *spec, const char *name, int 
 {
 	AUTO_FREE char *text = file_read_string("%s/bus/event_source/devices/%s/caps/%s",
 						sysfs_root(), spec->pmu, name);
-	return text ? strtoull(text, NULL, base) : 0;
+	return text ? strtoull(text, nullptr, base) : 0;
 }
 
 /* The driver adjusts a period silently; doing so here keeps the stored attr true. */
@@ -48,7 +48,7 @@ static struct error *set_period(struct event_spec *spec, const struct record_opt
 		       period);
 	spec->attr.freq = 0;
 	spec->attr.sample_period = period;
-	return NULL;
+	return nullptr;
 }
 
 /* The trace holds the samples: sample_type is only a hint for readers, and the trailer's layout. */
@@ -119,7 +119,7 @@ static struct error *keep_one_per_ring(struct event_specs *specs, bool per_threa
 			break;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *spe_events_configure(struct event_specs *specs, const struct record_options *options,
@@ -144,7 +144,7 @@ struct error *spe_events_configure(struct event_specs *specs, const struct recor
 		drop_forbidden(spec, quiet);
 		quiet = true; /* the other PMUs would say the same */
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct spe_cpu describe_cpu(const struct event_specs *specs, uint32_t number)
@@ -165,7 +165,7 @@ static struct spe_cpu describe_cpu(const struct event_specs *specs, uint32_t num
 void spe_events_describe(const struct event_specs *specs, const u32_vec *online,
 			 struct spe_info *ret)
 {
-	*ret = (struct spe_info){ 0 };
+	*ret = (struct spe_info){};
 	for (size_t i = specs->len; i-- > 0;)
 		if (spec_is_spe(&specs->at[i]))
 			ret->pmu_type = specs->at[i].attr.type;

@@ -20,7 +20,7 @@ enum {
 };
 
 struct area {
-	uint8_t *bytes;	       /* NULL on a CPU without SPE */
+	uint8_t *bytes;	       /* null on a CPU without SPE */
 	unsigned int revivals; /* the passes that must still enable its events */
 };
 
@@ -64,7 +64,7 @@ static struct error *configure(struct recorder_part *part, struct recorder *reco
 		recorder->ring_pages = MAX(UNPRIVILEGED_RING / page, 1);
 	recorder->switch_events |= !recorder->target->per_thread;
 	recorder->cache_all_binaries = true;
-	return NULL;
+	return nullptr;
 }
 
 /* perf takes the thread of a trace from its ring only if no event at all has times. */
@@ -96,7 +96,7 @@ static int map_areas(struct aux_part *aux, const struct recorder *recorder)
 		ring->page->aux_offset = ring->mapped_size;
 		ring->page->aux_size = aux->size;
 		/* Mapped read-only, it would be a snapshot that overwrites itself. */
-		void *bytes = mmap(NULL, aux->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+		void *bytes = mmap(nullptr, aux->size, PROT_READ | PROT_WRITE, MAP_SHARED,
 				   ring->members.at[0].fd, (off_t)ring->mapped_size);
 		if (bytes == MAP_FAILED) {
 			int code = errno;
@@ -126,7 +126,7 @@ static struct error *prepare(struct recorder_part *part, struct recorder *record
 	if (aux->size < asked && recorder->options->aux_pages && !recorder->options->quiet)
 		notice("trace buffers have %zu KiB each: no more could be locked ('ulimit -l')",
 		       aux->size >> 10);
-	return NULL;
+	return nullptr;
 }
 
 /* The kernel changes these fields under a sequence lock. */
@@ -154,7 +154,7 @@ static struct time_conv_record read_clock(const struct perf_event_mmap_page *pag
 
 static struct error *start(struct recorder_part *part, struct recorder *recorder)
 {
-	AUTO_TEXT struct text records = { 0 };
+	AUTO_TEXT struct text records = {};
 	struct time_conv_record clock = read_clock(recorder->rings.at[0].page);
 	if (clock.has_zero)
 		text_add(&records, &clock, sizeof(clock));
@@ -162,17 +162,17 @@ static struct error *start(struct recorder_part *part, struct recorder *recorder
 		return error_format(
 			"this kernel does not convert SPE timestamps: use --per-thread");
 
-	AUTO(spe_info_release) struct spe_info info = { 0 };
+	AUTO(spe_info_release) struct spe_info info = {};
 	spe_events_describe(recorder->specs, &recorder->target->online, &info);
-	AUTO_VEC u64_vec words = { 0 };
+	AUTO_VEC u64_vec words = {};
 	spe_info_encode(&info, &words);
 	size_t header = record_begin(&records, RECORD_AUXTRACE_INFO, 0);
 	put_u32(&records, AUXTRACE_ARM_SPE);
 	put_u32(&records, 0);
 	text_add(&records, words.at, words.len * sizeof(*words.at));
-	record_end(&records, header, NULL);
+	record_end(&records, header, nullptr);
 	recorder_write(recorder, records.at, records.len);
-	return NULL;
+	return nullptr;
 }
 
 static void inspect(struct recorder_part *part, const struct ring *ring, const uint8_t *record)
@@ -226,7 +226,7 @@ static void pass(struct recorder_part *part, struct recorder *recorder)
 
 static void finish(struct recorder_part *part, struct recorder *recorder)
 {
-	AUTO_TEXT struct text lines = { 0 };
+	AUTO_TEXT struct text lines = {};
 	if (!recorder->options->quiet)
 		aux_losses_describe(&aux_of(part)->losses, &lines);
 	for (const char *line = text_string(&lines); *line; line = strchr(line, '\n') + 1)
@@ -265,5 +265,5 @@ struct recorder_part *spe_part_create(const struct record_options *options)
 		if (spec->has_aux)
 			return xmemdup(&(struct aux_part){ .part = { &hooks } },
 				       sizeof(struct aux_part));
-	return NULL;
+	return nullptr;
 }

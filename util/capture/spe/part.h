@@ -3,5 +3,5 @@
 
 #include "util/capture/recorder/recorder.h"
 
-/* NULL if no event has an AUX area. */
+/* null if no event has an AUX area. */
 struct recorder_part *spe_part_create(const struct record_options *options);

@@ -20,7 +20,7 @@ struct call_graph_part {
 	size_t ring; /* the size that the attrs suit */
 
 	struct opened_events events;
-	struct unwind_queue *queue; /* NULL with --keep-stacks */
+	struct unwind_queue *queue; /* null with --keep-stacks */
 	struct text round;
 	uint64_t dropped; /* from this round */
 };
@@ -56,7 +56,7 @@ static struct error *choose_method(const struct recorder *recorder, const struct
 	ret->size = spec->stack_size ?: ret->size;
 	if (!gives_samples(spec))
 		ret->mode = CALL_GRAPH_NONE;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *ask_for_lbr(struct event_spec *spec)
@@ -72,7 +72,7 @@ static struct error *ask_for_lbr(struct event_spec *spec)
 	attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
 				   PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *ask_for_stacks(struct event_spec *spec, struct call_graph_method method)
@@ -90,7 +90,7 @@ static struct error *ask_for_stacks(struct event_spec *spec, struct call_graph_m
 				     PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 		attr->sample_regs_user |= arch->sampled_regs;
 		attr->exclude_callchain_user = true;
-		return NULL;
+		return nullptr;
 	}
 	if (!(spec->terms & TERM_MAX_STACK))
 		attr->sample_max_stack = method.size;
@@ -99,7 +99,7 @@ static struct error *ask_for_stacks(struct event_spec *spec, struct call_graph_m
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 		attr->sample_regs_user |= UINT64_C(1) << arch->lr;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static size_t count_mode(const struct call_graph_part *self, enum call_graph_mode mode)
@@ -162,7 +162,7 @@ static struct error *prepare(struct recorder_part *part, struct recorder *record
 					    spec->attr.sample_stack_user, self->ring);
 	opened_events_init(&self->events, &recorder->events);
 	if (recorder->options->call_graph.keep_stacks)
-		return NULL;
+		return nullptr;
 	for (size_t i = 0; i < self->plans.len; i++) {
 		if (self->plans.at[i].method.mode != CALL_GRAPH_DWARF)
 			continue;
@@ -254,7 +254,7 @@ static struct error *configure(struct recorder_part *part, struct recorder *reco
 		 count_mode(self, CALL_GRAPH_NONE) == self->plans.len)
 		notice("none of these events gives stacks; add one that does, such as -e "
 		       "cpu-clock");
-	return NULL;
+	return nullptr;
 }
 
 static void describe_copies(const struct call_graph_part *self, size_t event, struct text *line)
@@ -298,7 +298,7 @@ struct recorder_part *call_graph_part_create(const struct record_options *option
 	vec_for_each(spec, &options->events)
 		wanted |= spec->call_graph || spec->stack_size;
 	if (!wanted)
-		return NULL;
+		return nullptr;
 	struct call_graph_part *self = xcalloc(1, sizeof(*self));
 	self->hooks = (struct recorder_hooks){ .configure = configure,
 					       .describe = describe,

@@ -34,5 +34,5 @@ struct error *call_graph_method_parse(const char *text, struct call_graph_method
 
 struct record_options;
 
-/* NULL if neither the options nor any event asks for stacks. */
+/* null if neither the options nor any event asks for stacks. */
 struct recorder_part *call_graph_part_create(const struct record_options *options);

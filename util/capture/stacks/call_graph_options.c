@@ -36,15 +36,15 @@ static struct error *parse_size(const char *text, struct call_graph_method *meth
 				   MOST_STACK_BYTES);
 	}
 	method->size = size;
-	return NULL;
+	return nullptr;
 }
 
 struct error *call_graph_method_parse(const char *text, struct call_graph_method *ret)
 {
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec items = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec items = {};
 	parse_list(text, &arena, &items);
-	*ret = (struct call_graph_method){ 0 };
+	*ret = (struct call_graph_method){};
 	if (!items.len || items.len > 2 || !mode_by_name(items.at[0], &ret->mode))
 		return error_usage(
 			"unknown call-graph method '%s': use dwarf[,SIZE], fp[,DEPTH] or lbr",
@@ -52,7 +52,7 @@ struct error *call_graph_method_parse(const char *text, struct call_graph_method
 	if (items.len == 2 && !strcasecmp(items.at[1], "defer"))
 		return error_usage(
 			"perch does not record deferred call chains: use --call-graph fp");
-	return items.len == 2 ? parse_size(items.at[1], ret) : NULL;
+	return items.len == 2 ? parse_size(items.at[1], ret) : nullptr;
 }
 
 static struct error *enable(void *settings, const char *value)
@@ -60,7 +60,7 @@ static struct error *enable(void *settings, const char *value)
 	struct call_graph_options *options = settings;
 	if (options->method.mode == CALL_GRAPH_NONE)
 		options->method.mode = CALL_GRAPH_AUTO;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_method(void *settings, const char *value)
@@ -70,11 +70,11 @@ static struct error *set_method(void *settings, const char *value)
 }
 
 const struct option_spec call_graph_option_table[] = {
-	{ NULL, 'g', OPTION_CALL(enable), NULL,
+	{ nullptr, 'g', OPTION_CALL(enable), nullptr,
 	  "record stacks: by dwarf for tasks, by fp for -a or -C" },
 	{ "call-graph", 0, OPTION_CALL(set_method), "METHOD",
 	  "record stacks by dwarf[,SIZE], fp[,DEPTH] or lbr" },
-	{ "keep-stacks", 0, OPTION(struct call_graph_options, keep_stacks), NULL,
+	{ "keep-stacks", 0, OPTION(struct call_graph_options, keep_stacks), nullptr,
 	  "store copies of the stack, to be unwound when reporting" },
-	{ 0 },
+	{},
 };

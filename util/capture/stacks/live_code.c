@@ -21,21 +21,21 @@ struct live_state {
 	struct keymap parents;	    /* pid -> its parent's */
 	struct keymap tried;	    /* (unreadable binary, pid) */
 	struct keymap lost;	    /* unreadable binary; its id indexes `found` */
-	VEC(struct binary *) found; /* the same file by another way, or NULL */
+	VEC(struct binary *) found; /* the same file by another way, or null */
 };
 
 static struct binary *open_through(struct live_state *state, struct binary *lost, uint32_t pid)
 {
 	uint32_t known = state->tried.len;
 	if (keymap_add(&state->tried, KEY((uintptr_t)lost, pid)) != known)
-		return NULL;
+		return nullptr;
 	struct binary_origin origin = *binary_origin(lost);
 	origin.pid = pid;
 	struct binary *binary = binary_create(&state->options, &origin);
 	if (binary_elf(binary))
 		return binary;
 	binary_destroy(binary);
-	return NULL;
+	return nullptr;
 }
 
 /* A short-lived process has gone by now, but its parent usually shares its mounts. */
@@ -110,7 +110,7 @@ void live_code_apply(struct live_code *code, const uint8_t *record, uint64_t tim
 static void unload_binaries(struct live_state *state, uint64_t horizon)
 {
 	const struct dsos *dsos = &state->machine->dsos;
-	AUTO_VEC u64_vec before = { 0 };
+	AUTO_VEC u64_vec before = {};
 	vec_for_each(dso, dsos)
 		vec_push(&before, (uintptr_t)dso->binary);
 	pruner_unload_binaries(&state->pruner, state->machine, horizon);
@@ -118,7 +118,7 @@ static void unload_binaries(struct live_state *state, uint64_t horizon)
 	AUTO(keymap_release) struct keymap lost = state->lost;
 	AUTO_VEC typeof(state->found) found = state->found;
 	state->lost = KEYMAP(1, 0);
-	state->found = (typeof(found)){ 0 };
+	state->found = (typeof(found)){};
 	for (size_t dso = 0; dso < dsos->len; dso++) {
 		uint32_t id = keymap_find(&lost, &before.at[dso]);
 		if (id == KEYMAP_ABSENT)

@@ -7,7 +7,7 @@
 #include "util/capture/stacks/live_code.h"
 #include "util/data/record_build.h"
 
-#define PRUNING_INTERVAL (5 * NANOSECONDS_PER_SECOND)
+constexpr uint64_t PRUNING_INTERVAL = 5 * NANOSECONDS_PER_SECOND;
 
 struct live_unwinder {
 	const struct opened_events *events;
@@ -67,7 +67,7 @@ static void catch_up(struct live_unwinder *live, uint64_t horizon)
 	sort_ranked(live->waiting.at, live->waiting.len);
 	size_t count = live->waiting.len;
 	AUTO_FREE char *bytes = live->waiting_bytes.at;
-	live->waiting_bytes = (struct text){ 0 };
+	live->waiting_bytes = (struct text){};
 	live->waiting.len = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct ranked item = live->waiting.at[i];

@@ -55,10 +55,10 @@ const struct opened_event *opened_events_decode(const struct opened_events *even
 						const uint8_t *record, struct sample *ret)
 {
 	if (record_type(record) != PERF_RECORD_SAMPLE)
-		return NULL;
+		return nullptr;
 	const struct opened_event *event = opened_event_of(events, record);
 	if (!(event->opened.attr.sample_type & PERF_SAMPLE_STACK_USER))
-		return NULL;
+		return nullptr;
 	sample_reset(ret, &event->opened);
 	/* The kernel wrote it. Should it not decode, the stack still must not reach the file. */
 	if (!sample_decode(ret, record))

@@ -21,6 +21,6 @@ void opened_events_release(struct opened_events *events);
 
 /* The time of any record; 0 if it has none. */
 uint64_t opened_events_time(const struct opened_events *events, const uint8_t *record);
-/* The event, if the record is a sample with a copy of the stack; it is then decoded. Else NULL. */
+/* The event, if the record is a sample with a copy of the stack; it is then decoded. Else null. */
 const struct opened_event *opened_events_decode(const struct opened_events *events,
 						const uint8_t *record, struct sample *ret);

@@ -33,13 +33,13 @@ static round_vec take_rounds(struct unwind_queue *queue)
 	while (!queue->rounds.len && !queue->closed)
 		pthread_cond_wait(&queue->changed, &queue->lock);
 	round_vec rounds = queue->rounds;
-	queue->rounds = (round_vec){ 0 };
+	queue->rounds = (round_vec){};
 	return rounds;
 }
 
 static void write_round(struct unwind_queue *queue, struct text *round)
 {
-	AUTO_TEXT struct text out = { 0 };
+	AUTO_TEXT struct text out = {};
 	uint64_t dropped = live_unwinder_convert(queue->unwinder, round, &out);
 	if (out.len)
 		recorder_write(queue->recorder, out.at, out.len);
@@ -53,7 +53,7 @@ static void write_round(struct unwind_queue *queue, struct text *round)
 static void *unwind_rounds(void *argument)
 {
 	struct unwind_queue *queue = argument;
-	struct text held = { 0 };
+	struct text held = {};
 	for (round_vec rounds; (rounds = take_rounds(queue)).len; vec_release(&rounds)) {
 		vec_for_each(round, &rounds) {
 			live_unwinder_note(queue->unwinder, round);
@@ -63,7 +63,7 @@ static void *unwind_rounds(void *argument)
 	}
 	if (held.len)
 		write_round(queue, &held);
-	return NULL;
+	return nullptr;
 }
 
 /*
@@ -85,7 +85,7 @@ static void read_zeros(int number, siginfo_t *info, void *context)
 static void queue_free(struct unwind_queue *queue)
 {
 	live_unwinder_destroy(queue->unwinder);
-	sigaction(SIGBUS, &queue->old_bus_error, NULL);
+	sigaction(SIGBUS, &queue->old_bus_error, nullptr);
 	free(queue);
 }
 
@@ -109,7 +109,7 @@ struct error *unwind_queue_start(struct recorder *recorder, const struct opened_
 		return error_errno(code, "cannot start a thread to unwind stacks");
 	}
 	*ret = queue;
-	return NULL;
+	return nullptr;
 }
 
 static void close_queue(struct unwind_queue *queue)
@@ -122,7 +122,7 @@ static void close_queue(struct unwind_queue *queue)
 void unwind_queue_finish(struct unwind_queue *queue)
 {
 	close_queue(queue);
-	pthread_join(queue->thread, NULL);
+	pthread_join(queue->thread, nullptr);
 	queue_free(queue);
 }
 
@@ -137,6 +137,6 @@ void unwind_queue_push(struct unwind_queue *queue, struct text *round)
 	queue->bytes += round->len;
 	HOLD(&queue->lock);
 	vec_push(&queue->rounds, *round);
-	*round = (struct text){ 0 };
+	*round = (struct text){};
 	pthread_cond_signal(&queue->changed);
 }

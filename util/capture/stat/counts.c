@@ -22,11 +22,11 @@ double series_error(const struct series *series)
 
 static long node_of(const char *cpu_directory, struct arena *arena)
 {
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	sysfs_list(cpu_directory, arena, &names);
 	vec_for_each(name, &names)
 		if (starts_with(*name, "node"))
-			return strtol(*name + strlen("node"), NULL, 10);
+			return strtol(*name + strlen("node"), nullptr, 10);
 	return 0;
 }
 
@@ -40,7 +40,7 @@ static char *name_of_cpu(struct counts *counts, int cpu)
 	static const char *const levels[][2] = { { "S", "topology/physical_package_id" },
 						 { "-D", "topology/die_id" },
 						 { "-C", "topology/core_id" } };
-	struct text name = { 0 };
+	struct text name = {};
 	for (unsigned int i = 0; i <= COUNT_PER_SOCKET - counts->unit; i++) {
 		long id = sysfs_number(directory, levels[i][1]);
 		text_printf(&name, "%s%ld", levels[i][0], MAX(id, 0));
@@ -77,7 +77,7 @@ void counts_prepare(struct counts *counts, const struct counters *counters)
 	} else {
 		vec_for_each(cpu, &counters->cpus) {
 			AUTO_FREE char *name =
-				counts->unit == COUNT_TOTAL ? NULL : name_of_cpu(counts, *cpu);
+				counts->unit == COUNT_TOTAL ? nullptr : name_of_cpu(counts, *cpu);
 			vec_push(&counts->place_of, place_named(counts, name ?: ""));
 		}
 	}
@@ -177,7 +177,7 @@ static void add_timer(struct count *count, enum event_timer timer, struct count_
 void counts_add(struct counts *counts, const struct counters *counters,
 		counter_reading_vec *earlier, struct count_times times)
 {
-	AUTO_VEC sum_vec sums = { 0 };
+	AUTO_VEC sum_vec sums = {};
 	read_sums(counts, counters, earlier, &sums);
 	for (size_t i = 0; i < sums.len; i++) {
 		size_t event = i / counts->places.len, place = i % counts->places.len;
@@ -204,8 +204,8 @@ void counts_add(struct counts *counts, const struct counters *counters,
 void counts_clear(struct counts *counts)
 {
 	vec_for_each(count, &counts->cells)
-		*count = (struct count){ 0 };
-	counts->elapsed = counts->user = counts->system = (struct series){ 0 };
+		*count = (struct count){};
+	counts->elapsed = counts->user = counts->system = (struct series){};
 }
 
 void counts_release(struct counts *counts)

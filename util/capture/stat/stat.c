@@ -15,7 +15,7 @@ enum {
 	MOST_MS = INT32_MAX,
 };
 
-#define NEVER UINT64_MAX
+constexpr uint64_t NEVER = UINT64_MAX;
 
 struct series_of_runs {
 	struct stat_options *options;
@@ -72,7 +72,7 @@ static bool attached_tasks_live(struct run *run)
 		pid_t id = (pid_t)tasks->at[run->tasks_gone];
 		if (run->task_fd < 0)
 			run->task_fd = pidfd_open(id, 0);
-		if (run->task_fd < 0 ? procfs_status(id, &(struct task_status){ 0 })
+		if (run->task_fd < 0 ? procfs_status(id, &(struct task_status){})
 				     : !poll(&(struct pollfd){ run->task_fd, POLLIN }, 1, 0))
 			return true;
 		fd_drop(&run->task_fd);
@@ -98,7 +98,7 @@ static void wait_until(struct run *run, uint64_t deadline)
 		struct pollfd fds[] = { { all->signals.fd, POLLIN },
 					{ run->child.pid ? run->child.exit_fd : -1, POLLIN },
 					{ run->task_fd, POLLIN } };
-		ppoll(fds, ARRAY_LEN(fds), &timeout, NULL);
+		ppoll(fds, ARRAY_LEN(fds), &timeout, nullptr);
 		all->interrupted |= stop_signals_take(&all->signals) != 0;
 		run->over = all->interrupted || (run->child.pid && child_reap(&run->child, false));
 	}
@@ -148,7 +148,7 @@ static struct error *start_counting(struct run *run)
 		run->start = now();
 		counters_enable(run->counters);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* A command that perch ends has no status to pass on. Another signal gives up on waiting for it. */
@@ -199,26 +199,26 @@ static struct error *run_once(struct series_of_runs *all)
 	end_command(&run);
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (all->interrupted && totals->elapsed.len)
-		return NULL;
+		return nullptr;
 	times.has_usage = all->target.kind == TARGET_COMMAND && run.child.reaped;
 	times.user = nanoseconds(run.child.usage.ru_utime);
 	times.system = nanoseconds(run.child.usage.ru_stime);
 	run.earlier.len = 0;
 	counts_add(totals, run.counters, &run.earlier, times);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *run_hook(const struct series_of_runs *all, const char *script)
 {
 	if (!script)
-		return NULL;
-	char *const argv[] = { (char *)"/bin/sh", (char *)"-c", (char *)script, NULL };
-	AUTO_CHILD struct child child = { 0 };
+		return nullptr;
+	char *const argv[] = { (char *)"/bin/sh", (char *)"-c", (char *)script, nullptr };
+	AUTO_CHILD struct child child = {};
 	TRY(child_fork(&(struct child_options){ argv, &all->signals.original }, &child));
 	TRY(child_start(&child));
 	child_reap(&child, true);
 	int status = child_exit_status(&child);
-	return status ? error_format("'%s' ended with status %d", script, status) : NULL;
+	return status ? error_format("'%s' ended with status %d", script, status) : nullptr;
 }
 
 static struct error *add_usual_events(struct stat_options *options, const struct target *target)
@@ -238,7 +238,7 @@ static struct error *add_usual_events(struct stat_options *options, const struct
 	}
 	for (size_t i = 0; i < options->detail; i++)
 		TRY(event_specs_parse(specs, details[i]));
-	return NULL;
+	return nullptr;
 }
 
 static bool has_sampling_term(const struct event_spec *spec)
@@ -278,7 +278,7 @@ static struct error *check_options(const struct stat_options *options, const str
 		return error_usage("--interval-count needs -I");
 	if (MAX(options->interval_ms, MAX(options->timeout_ms, options->target.delay_ms)) > MOST_MS)
 		return error_usage("-I, -D and --timeout take at most %d milliseconds", MOST_MS);
-	return NULL;
+	return nullptr;
 }
 
 struct error *stat_run(struct stat_options *options, const struct stat_job *job,
@@ -303,5 +303,5 @@ struct error *stat_run(struct stat_options *options, const struct stat_job *job,
 		TRY(run_hook(&all, options->after));
 	}
 	*status = all.status;
-	return NULL;
+	return nullptr;
 }

@@ -17,13 +17,10 @@ struct stat_options {
 	const char *before, *after; /* shell commands around each run */
 };
 
-#define STAT_DEFAULTS                                                                              \
-	{                                                                                          \
-		.events.counting = true, .scale = true, .runs = 1                                  \
-	}
+#define STAT_DEFAULTS { .events.counting = true, .scale = true, .runs = 1 }
 
 struct stat_job {
-	char *const *command; /* ends with NULL; empty if there is none */
+	char *const *command; /* ends with null; empty if there is none */
 	/* Called once, when the counters have opened and before anything is counted. */
 	struct error *(*on_ready)(void *context);
 	/* Gets each interval's counts, and its end in nanoseconds. False stops the counting. */

@@ -11,7 +11,7 @@ enum {
 };
 
 /* The socket brings the word to start, and takes back the errno of a failed exec. */
-static _Noreturn void wait_and_exec(const struct child_options *options, int control)
+[[noreturn]] static void wait_and_exec(const struct child_options *options, int control)
 {
 	char start;
 	if (TEMP_FAILURE_RETRY(read(control, &start, 1)) != 1)
@@ -19,7 +19,7 @@ static _Noreturn void wait_and_exec(const struct child_options *options, int con
 	if (options->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	if (options->mask)
-		sigprocmask(SIG_SETMASK, options->mask, NULL);
+		sigprocmask(SIG_SETMASK, options->mask, nullptr);
 	execvp(options->argv[0], options->argv);
 	int code = errno;
 	send(control, &code, sizeof(code), MSG_NOSIGNAL);
@@ -50,7 +50,7 @@ struct error *child_fork(const struct child_options *options, struct child *ret)
 	ret->exit_fd = pidfd_open(pid, 0);
 	return ret->exit_fd < 0
 		       ? error_errno(errno, "cannot watch '%s', which takes Linux 5.3", name)
-		       : NULL;
+		       : nullptr;
 }
 
 struct error *child_start(struct child *child)
@@ -60,7 +60,7 @@ struct error *child_start(struct child *child)
 		return error_errno(errno, "cannot run '%s'", child->name);
 	if (TEMP_FAILURE_RETRY(read(child->control, &code, sizeof(code))) != sizeof(code)) {
 		child->started = true;
-		return NULL;
+		return nullptr;
 	}
 	if (code == ENOENT && !strchr(child->name, '/'))
 		return error_format("cannot run '%s': it is not in PATH; a program in this folder "
@@ -102,5 +102,5 @@ void child_release(struct child *child)
 	child_reap(child, !child->started);
 	fd_drop(&child->control);
 	fd_drop(&child->exit_fd);
-	*child = (struct child){ 0 };
+	*child = (struct child){};
 }

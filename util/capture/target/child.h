@@ -2,7 +2,6 @@
 #pragma once
 
 #include <signal.h>
-#include <stdbool.h>
 #include <sys/resource.h>
 
 #include "util/base/error.h"
@@ -26,7 +25,7 @@ struct child {
 
 struct child_options {
 	char *const *argv;
-	const sigset_t *mask;  /* the signal mask to give it; NULL for the caller's */
+	const sigset_t *mask;  /* the signal mask to give it; null for the caller's */
 	bool stdout_to_stderr; /* standard output carries the recording */
 };
 

@@ -11,7 +11,7 @@ static sigset_t stopping_signals(void)
 	sigaddset(&set, SIGTERM);
 	/* A blocked signal is queued even if it is ignored, which would defeat nohup. */
 	struct sigaction hangup;
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+	if (!sigaction(SIGHUP, nullptr, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&set, SIGHUP);
 	return set;
 }
@@ -32,7 +32,7 @@ struct error *stop_signals_begin(struct stop_signals *ret)
 		return error_errno(errno, "cannot watch for signals");
 	pthread_sigmask(SIG_BLOCK, &blocked, &ret->original);
 	ret->active = true;
-	return NULL;
+	return nullptr;
 }
 
 int stop_signals_take(const struct stop_signals *signals)
@@ -48,9 +48,9 @@ void stop_signals_end(struct stop_signals *signals)
 	if (!signals->active)
 		return;
 	sigset_t blocked = blocked_signals();
-	while (sigtimedwait(&blocked, NULL, &(struct timespec){ 0 }) > 0)
+	while (sigtimedwait(&blocked, nullptr, &(struct timespec){}) > 0)
 		continue;
-	pthread_sigmask(SIG_SETMASK, &signals->original, NULL);
+	pthread_sigmask(SIG_SETMASK, &signals->original, nullptr);
 	close(signals->fd);
 	signals->active = false;
 }

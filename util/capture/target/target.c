@@ -8,7 +8,7 @@ static struct error *choose_inheritance(struct target_options *options, bool inh
 {
 	options->inherit = inherit;
 	options->no_inherit = !inherit;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_inherit(void *options, const char *value)
@@ -26,21 +26,21 @@ static struct error *set_no_inherit(void *options, const char *value)
 const struct option_spec target_option_table[] = {
 	{ "pid", 'p', FIELD(pids), "PIDS", "observe these running processes" },
 	{ "tid", 't', FIELD(tids), "TIDS", "observe these running threads" },
-	{ "all-cpus", 'a', FIELD(all_cpus), NULL, "observe everything, on every CPU" },
+	{ "all-cpus", 'a', FIELD(all_cpus), nullptr, "observe everything, on every CPU" },
 	{ "cpu", 'C', FIELD(cpus), "CPUS", "observe only these CPUs, such as 0-3,8" },
-	{ "no-inherit", 'i', OPTION_CALL(set_no_inherit), NULL,
+	{ "no-inherit", 'i', OPTION_CALL(set_no_inherit), nullptr,
 	  "do not follow new threads and children" },
-	{ "inherit", 0, OPTION_CALL(set_inherit), NULL, "follow new threads and children" },
+	{ "inherit", 0, OPTION_CALL(set_inherit), nullptr, "follow new threads and children" },
 	{ "delay", 'D', FIELD(delay_ms), "MS", "start after this many milliseconds" },
 	{ "uid", 'u', OPTION_ABSENT("use -p \"$(pgrep -u USER)\"") },
 	{ "cgroup", 'G', OPTION_ABSENT("use -p with the group's cgroup.procs") },
-	{ 0 },
+	{},
 };
 
 static struct error *parse_ids(const char *list, u32_vec *ret)
 {
 	TRY(parse_ranges(list, ret));
-	return ret->len ? NULL : error_usage("the list is empty");
+	return ret->len ? nullptr : error_usage("the list is empty");
 }
 
 static struct error *resolve_cpus(const struct target_options *options, struct target *target)
@@ -52,16 +52,16 @@ static struct error *resolve_cpus(const struct target_options *options, struct t
 		if (!ranges_contain(&target->online, *cpu))
 			return error_usage("--cpu: CPU %u is not online; choose from %s", *cpu,
 					   online);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *resolve_tasks(const char *list, struct target *target)
 {
 	bool processes = target->kind == TARGET_PROCESSES;
-	AUTO_VEC u32_vec ids = { 0 };
+	AUTO_VEC u32_vec ids = {};
 	TRY(error_wrap(parse_ids(list, &ids), processes ? "--pid" : "--tid"));
 	/* A thread's id stands for its process, so two ids can become one. */
-	AUTO_TEXT struct text resolved = { 0 };
+	AUTO_TEXT struct text resolved = {};
 	vec_for_each(id, &ids) {
 		struct task_status status;
 		if (!procfs_status((pid_t)*id, &status))
@@ -100,7 +100,7 @@ struct error *target_resolve(const struct target_options *options, bool has_comm
 				   "every new thread");
 	TRY(resolve_cpus(options, ret));
 	const char *tasks = options->pids ?: options->tids;
-	return tasks ? resolve_tasks(tasks, ret) : NULL;
+	return tasks ? resolve_tasks(tasks, ret) : nullptr;
 }
 
 void target_release(struct target *target)
@@ -124,7 +124,7 @@ void target_list_threads(const struct target *target, target_thread_vec *threads
 		vec_push(threads, (struct target_thread){ -1, -1 });
 	vec_for_each(task, &target->tasks) {
 		pid_t id = (pid_t)*task;
-		AUTO_VEC u32_vec tids = { 0 };
+		AUTO_VEC u32_vec tids = {};
 		struct task_status status = { .pid = id };
 		if (target->kind == TARGET_PROCESSES)
 			procfs_threads(id, &tids);

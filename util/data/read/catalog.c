@@ -48,7 +48,7 @@ static const struct event *find(const struct catalog *catalog, uint64_t id)
 	if (row != KEYMAP_ABSENT)
 		return catalog->events.at[*keymap_value(&catalog->ids, row)];
 	/* Records that the recorder makes up have id 0. */
-	return !id || catalog->events.len == 1 ? catalog->events.at[0] : NULL;
+	return !id || catalog->events.len == 1 ? catalog->events.at[0] : nullptr;
 }
 
 static const struct event *find_at(const struct catalog *catalog, const uint8_t *id, bool swap)
@@ -62,7 +62,7 @@ const struct event *catalog_sample_event(const struct catalog *catalog, const ui
 	if (catalog->events.len == 1 || !catalog->sample_id_at)
 		return catalog->events.at[0];
 	if (record_size(record) < catalog->sample_id_at + 8)
-		return NULL;
+		return nullptr;
 	return find_at(catalog, record + catalog->sample_id_at, swap);
 }
 
@@ -135,7 +135,7 @@ struct error *reader_add_event(struct reader *reader, struct cursor attr, struct
 	union {
 		struct perf_event_attr attr;
 		uint8_t bytes[CONFIG4_AT + 8];
-	} copy = { .bytes = { 0 } };
+	} copy = { .bytes = {} };
 
 	if (attr.left < PERF_ATTR_SIZE_VER0)
 		return error_format("an event's attributes are cut short");
@@ -151,10 +151,10 @@ struct error *reader_add_event(struct reader *reader, struct cursor attr, struct
 				    "perch may read them",
 				    copy.attr.sample_type);
 
-	struct event *event = event_create(&copy.attr, NULL, reader->walked.events.len);
+	struct event *event = event_create(&copy.attr, nullptr, reader->walked.events.len);
 	event->config4 = load_u64(copy.bytes + CONFIG4_AT);
 	while (ids.left >= 8)
 		vec_push(&event->ids, cursor_u64(&ids));
 	catalog_add(&reader->walked, event);
-	return NULL;
+	return nullptr;
 }

@@ -18,7 +18,7 @@ static const char *copy_text(struct features *f, struct cursor text)
 static const char *take_string(struct features *f, struct cursor *c)
 {
 	struct cursor text = cursor_split(c, cursor_u32(c));
-	return c->overrun ? NULL : copy_text(f, text);
+	return c->overrun ? nullptr : copy_text(f, text);
 }
 
 /* Appends an entry unless the section ended inside it. */
@@ -91,7 +91,7 @@ static void parse_event_names(struct recording *recording, struct cursor *c)
 			continue;
 		/* Events of a pipe need not come in the same order here. */
 		const struct event *event =
-			id_count ? recording_event_by_id(recording, cursor_u64(&ids)) : NULL;
+			id_count ? recording_event_by_id(recording, cursor_u64(&ids)) : nullptr;
 		if (count == events->len && (!event || !event->ids.len))
 			event = events->at[i];
 		if (event && (events->len > 1 || !i))
@@ -111,7 +111,7 @@ static void parse_groups(struct recording *recording, struct cursor *c)
 			!members || leader < first_free || leader + members > recording->events.len;
 		if (!c->overrun)
 			events_form_group(&recording->events, leader, members,
-					  strcmp(name, "{anon_group}") ? name : NULL);
+					  strcmp(name, "{anon_group}") ? name : nullptr);
 		first_free = leader + members;
 	}
 }
@@ -301,7 +301,7 @@ static void parse_pmu_caps(struct features *f, struct cursor *c)
 {
 	REPEAT(cursor_u32(c), c)
 	{
-		struct pmu_caps *pmu = vec_push(&f->pmu_caps, (struct pmu_caps){ 0 });
+		struct pmu_caps *pmu = vec_push(&f->pmu_caps, (struct pmu_caps){});
 		take_pairs(f, c, &pmu->caps);
 		pmu->pmu = take_string(f, c) ?: "";
 	}
@@ -394,7 +394,7 @@ static const char **string_of(struct features *f, enum feature feature)
 	case FEATURE_BOOT_ID:
 		return &f->boot_id;
 	default:
-		return NULL;
+		return nullptr;
 	}
 }
 

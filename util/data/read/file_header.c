@@ -44,7 +44,7 @@ static struct error *read_events(struct reader *reader, struct cursor file, stru
 			return error_format("its header is damaged: the events' ids overlap");
 		TRY(reader_add_event(reader, attr, ids));
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void take_feature_bits(struct cursor *header, uint64_t *bits)
@@ -107,5 +107,5 @@ struct error *file_header_read(struct recording *recording, struct source *sourc
 	if (!reader->unfinished && header_size > HEADER_SIZE_WITHOUT_FEATURES &&
 	    recording->events.len)
 		read_features(recording, file, header, source->end);
-	return NULL;
+	return nullptr;
 }

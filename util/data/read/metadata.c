@@ -11,7 +11,7 @@ static const char *add_piped_event(struct reader *reader, struct cursor body)
 	cursor_u32(&peek);
 	struct cursor attr = cursor_split(&body, cursor_u32(&peek) ?: PERF_ATTR_SIZE_VER0);
 	AUTO(error_drop) struct error *error = reader_add_event(reader, attr, body);
-	return error ? "an event's attributes are malformed, too new or too many" : NULL;
+	return error ? "an event's attributes are malformed, too new or too many" : nullptr;
 }
 
 /* simpleperf names ids in the data when CPUs or threads come later. */
@@ -50,7 +50,7 @@ const char *reader_keep_metadata(struct recording *recording, const uint8_t *rec
 	uint32_t type = record_type(record);
 
 	if (!describes_recording(type) || reader->progress.metadata++ < reader->metadata_taken)
-		return NULL;
+		return nullptr;
 	body.swap = recording->header.swapped;
 	if (type == RECORD_HEADER_ATTR) {
 		const char *damage = add_piped_event(reader, body);
@@ -63,7 +63,7 @@ const char *reader_keep_metadata(struct recording *recording, const uint8_t *rec
 	struct metadata *kept =
 		vec_push(&reader->metadata, (struct metadata){ type, record_misc(record) });
 	text_add(&kept->body, body.at, body.left);
-	return NULL;
+	return nullptr;
 }
 
 static void rename_from(struct event *event, struct cursor name)

@@ -36,19 +36,19 @@ static struct error *read_header(struct recording *recording, struct source *sou
 	} else {
 		/* A file sent through a pipe: what is needed first comes last. */
 		if (!source->map)
-			TRY(source_spool(source, NULL, 0));
+			TRY(source_spool(source, nullptr, 0));
 		TRY(file_header_read(recording, source));
 	}
 	source->copied = header->swapped;
 	recording->repeatable = source->map;
 	if (source->map)
 		source_rewind(source);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_source(struct reader *reader, int fd)
 {
-	return source_open(vec_push(&reader->sources, (struct source){ 0 }), fd, &reader->pool);
+	return source_open(vec_push(&reader->sources, (struct source){}), fd, &reader->pool);
 }
 
 static int is_part(const struct dirent *entry)
@@ -69,21 +69,21 @@ static struct error *add_part(struct recording *recording, int directory, const 
 	if (!source->map) {
 		source_close(source);
 		reader->sources.len--;
-		return NULL;
+		return nullptr;
 	}
 	source->copied = recording->header.swapped;
 	source_rewind(source);
-	return NULL;
+	return nullptr;
 }
 
 /* The files that `record --threads` writes beside `data`. A copy may lack the empty ones. */
 static struct error *add_directory(struct recording *recording, int directory)
 {
-	AUTO_FREE struct dirent **parts = NULL;
+	AUTO_FREE struct dirent **parts = nullptr;
 	int count = scandirat(directory, ".", &parts, is_part, versionsort);
 	if (count < 0)
 		return error_errno(errno, "cannot list it");
-	struct error *error = NULL;
+	struct error *error = nullptr;
 	for (int i = 0; i < count; i++) {
 		error = error ?: add_part(recording, directory, parts[i]->d_name);
 		free(parts[i]);
@@ -120,7 +120,7 @@ static struct error *check_first_record(struct recording *recording)
 			vec_push(&reader->opening_chunks, first);
 	}
 	if (reader->opening_chunks.len && recording->events.len)
-		return NULL;
+		return nullptr;
 	if (totals->damage)
 		return error_format("it has no readable record: at offset %" PRIu64 ", %s",
 				    totals->damage_offset, totals->damage);
@@ -153,7 +153,7 @@ static struct error *create(int fd, int directory, const char *name, struct reco
 	recording->reader = xcalloc(1, sizeof(*recording->reader));
 	TRY(error_wrap(load(recording, fd, directory), "cannot load '%s'", name));
 	*ret = STEAL(recording);
-	return NULL;
+	return nullptr;
 }
 
 struct error *recording_open_fd(int fd, const char *name, struct recording **ret)

@@ -23,19 +23,19 @@ struct error *raw_trace_wrap(struct recording *recording, struct source *source)
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID,
 	};
-	AUTO_TEXT struct text head = { 0 };
+	AUTO_TEXT struct text head = {};
 	text_puts(&head, "PERFILE2");
 	put_u64(&head, PIPE_HEADER_SIZE);
 	size_t start = record_begin(&head, RECORD_HEADER_ATTR, 0);
 	text_add(&head, &attr, sizeof(attr));
-	record_end(&head, start, NULL);
+	record_end(&head, start, nullptr);
 	start = record_begin(&head, RECORD_EVENT_UPDATE, 0);
 	text_add(&head, (uint64_t[]){ EVENT_UPDATE_NAME, 0 }, 16);
 	text_add(&head, "arm_spe", 8);
-	record_end(&head, start, NULL);
+	record_end(&head, start, nullptr);
 	start = record_begin(&head, RECORD_AUXTRACE_INFO, 0);
 	text_add(&head, (uint64_t[]){ AUXTRACE_ARM_SPE, SPE_PMU_TYPE, 0 }, 24);
-	record_end(&head, start, NULL);
+	record_end(&head, start, nullptr);
 	struct auxtrace_record trace = {
 		{ RECORD_AUXTRACE, 0, sizeof(trace) },
 		source->window.left,

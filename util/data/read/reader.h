@@ -24,7 +24,7 @@ struct catalog {
 void catalog_add(struct catalog *catalog, struct event *event);
 void catalog_add_id(struct catalog *catalog, uint64_t id, uint32_t index);
 void catalog_release(struct catalog *catalog);
-/* `swap` says that the record's body still has the other byte order. NULL for an unknown id. */
+/* `swap` says that the record's body still has the other byte order. null for an unknown id. */
 const struct event *catalog_sample_event(const struct catalog *catalog, const uint8_t *record,
 					 bool swap);
 /* The first event if the id is unknown. */
@@ -68,12 +68,12 @@ struct reader {
 	size_t opening_given;
 	bool named_from_formats;
 	struct walk_state progress;
-	const char *unfinished; /* why the header does not match the data, or NULL */
+	const char *unfinished; /* why the header does not match the data, or null */
 };
 
 /* Reads an attr that takes `size` bytes, and adds its event to the walk's catalog. */
 struct error *reader_add_event(struct reader *reader, struct cursor attr, struct cursor ids);
-/* Takes note of a record, if it describes the recording. Gives NULL, or the cause of damage. */
+/* Takes note of a record, if it describes the recording. Gives null, or the cause of damage. */
 const char *reader_keep_metadata(struct recording *recording, const uint8_t *record,
 				 struct cursor body);
 /* Walks the records that come before the first of the kernel's. */

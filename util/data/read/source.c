@@ -26,7 +26,7 @@ struct chunk_storage {
 
 static struct chunk_storage *storage_get(struct storage_pool *pool, size_t size)
 {
-	struct chunk_storage *storage = NULL;
+	struct chunk_storage *storage = nullptr;
 	if (size == CHUNK_SIZE) {
 		HOLD(&pool->lock);
 		if (pool->spare.len)
@@ -72,7 +72,7 @@ struct chunk_storage *window_share(const struct window *window)
 static void window_release(struct window *window)
 {
 	storage_put(window->storage);
-	*window = (struct window){ 0 };
+	*window = (struct window){};
 }
 
 /* The free bytes after the window, which moves to a new buffer if there are few. */
@@ -124,14 +124,14 @@ static void exit_on_truncation(int signal)
 
 static struct error *map_file(struct source *source, size_t size)
 {
-	const uint8_t *map = mmap(NULL, size, PROT_READ, MAP_PRIVATE, source->fd, 0);
+	const uint8_t *map = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, source->fd, 0);
 	if (map == MAP_FAILED)
 		return error_errno(errno, "cannot map it");
 	signal(SIGBUS, exit_on_truncation);
 	source->map = map;
 	source->map_size = source->end = size;
 	source_rewind(source);
-	return NULL;
+	return nullptr;
 }
 
 struct error *source_open(struct source *source, int fd, struct storage_pool *pool)
@@ -146,7 +146,7 @@ struct error *source_open(struct source *source, int fd, struct storage_pool *po
 	/* With the default size, writer and reader take turns instead of running together. */
 	if (S_ISFIFO(status.st_mode))
 		fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
-	return NULL;
+	return nullptr;
 }
 
 static void forget_bytes(struct source *source)
@@ -154,7 +154,7 @@ static void forget_bytes(struct source *source)
 	window_release(&source->window);
 	window_release(&source->inflater.window);
 	ZSTD_freeDCtx(source->inflater.context);
-	source->inflater = (struct inflater){ 0 };
+	source->inflater = (struct inflater){};
 }
 
 void source_close(struct source *source)
@@ -199,7 +199,7 @@ struct error *source_spool(struct source *source, const void *head, size_t head_
 	copy = -1;
 	source_close(source);
 	*source = whole;
-	return NULL;
+	return nullptr;
 }
 
 static ssize_t read_some(const struct source *source, void *bytes, size_t size, uint64_t offset)
@@ -228,7 +228,7 @@ struct error *source_want(struct source *source, uint64_t size)
 			source->end = offset;
 		window->left += got;
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool source_readable(const struct source *source)
@@ -268,5 +268,5 @@ const char *source_inflate(struct source *source)
 	    source->pool->in_use / getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES) / 2)
 		return "the decompressed data fills half of this machine's memory, which is the "
 		       "limit";
-	return NULL;
+	return nullptr;
 }

@@ -30,7 +30,7 @@ void storage_pool_release(struct storage_pool *pool);
 struct window {
 	const uint8_t *at;
 	size_t left;
-	struct chunk_storage *storage; /* NULL in a mapped file */
+	struct chunk_storage *storage; /* null in a mapped file */
 };
 
 /* Keeps a window's present bytes for a chunk. */
@@ -47,7 +47,7 @@ struct inflater {
 
 struct source {
 	int fd;
-	const uint8_t *map; /* the whole of a regular file; else NULL */
+	const uint8_t *map; /* the whole of a regular file; else null */
 	size_t map_size;
 	bool copied;	     /* records are changed in place, so the map is copied into buffers */
 	uint64_t start, end; /* of the records; a pipe's end is UINT64_MAX */
@@ -84,5 +84,5 @@ static inline void source_advance(struct source *source, size_t size)
 }
 
 void source_inflate_begin(struct source *source, struct cursor compressed);
-/* Adds to the inflater's window. Gives NULL, or the cause of damage. */
+/* Adds to the inflater's window. Gives null, or the cause of damage. */
 const char *source_inflate(struct source *source);

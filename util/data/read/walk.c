@@ -153,7 +153,7 @@ static void take_record(struct recording *recording, struct chunk *chunk)
 	chunk->size += record_size(record);
 }
 
-/* Fills a chunk with the window's plain records. Gives NULL, or why the next is unreadable. */
+/* Fills a chunk with the window's plain records. Gives null, or why the next is unreadable. */
 static const char *take_records(struct recording *recording, const struct window *window,
 				struct chunk *chunk)
 {
@@ -166,13 +166,13 @@ static const char *take_records(struct recording *recording, const struct window
 			take_samples(chunk, window->left, limit, reader->walked.sample_time_at);
 		size_t left = window->left - chunk->size;
 		if (chunk->size >= limit || left < HEADER_SIZE)
-			return NULL;
+			return nullptr;
 
 		const uint8_t *record = chunk->bytes + chunk->size;
 		struct head head = head_at(record, swap);
 		if (!head_is_valid(head) || head.size > left || head_has_payload(head) ||
 		    (reader->opening && head_ends_opening(head)))
-			return NULL;
+			return nullptr;
 		if (swap)
 			swap_header((uint8_t *)record);
 		if (head.type >= RECORD_HEADER_ATTR) {
@@ -204,7 +204,7 @@ static struct chunk *chunk_end(struct recording *recording, struct chunk *chunk)
 
 	if (!chunk->size) {
 		chunk_free(chunk);
-		return NULL;
+		return nullptr;
 	}
 	recording->totals.records[PERF_RECORD_SAMPLE] += chunk->samples;
 	progress->position = chunk->position + chunk->size;
@@ -239,7 +239,7 @@ static struct error *give_up(struct recording *recording, struct source *source,
 	}
 	totals->damage_size += source->end - offset;
 	next_source(recording->reader);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *cut_records(struct recording *recording, struct source *source,
@@ -255,7 +255,7 @@ static struct error *cut_records(struct recording *recording, struct source *sou
 	*ret = chunk_end(recording, chunk);
 	if (!damage && !*ret)
 		damage = "the compressed data holds something that is not a record";
-	return damage ? give_up(recording, source, source->offset, damage) : NULL;
+	return damage ? give_up(recording, source, source->offset, damage) : nullptr;
 }
 
 /* The body of the window's first record, which is still in the file's byte order. */
@@ -281,7 +281,7 @@ static struct error *begin_inflating(struct recording *recording, struct source 
 	source_inflate_begin(source, body);
 	source->inflater.offset = source->offset;
 	source_advance(source, head.size);
-	return NULL;
+	return nullptr;
 }
 
 /* AUXTRACE and TRACING_DATA: records that are followed by bytes which their size leaves out. */
@@ -325,7 +325,7 @@ static struct error *cut_with_payload(struct recording *recording, struct source
 	source_advance(source, size);
 	*ret = chunk_end(recording, chunk);
 	return size < whole ? give_up(recording, source, source->offset, "a trace is cut short")
-			    : NULL;
+			    : nullptr;
 }
 
 static struct error *end_source(struct recording *recording, struct source *source,
@@ -339,7 +339,7 @@ static struct error *end_source(struct recording *recording, struct source *sour
 		return give_up(recording, source, source->offset, cause);
 	recording->totals.unflushed |= source->inflater.window.left > 0;
 	next_source(reader);
-	return NULL;
+	return nullptr;
 }
 
 /* One step of the walk, which may or may not give a chunk. */
@@ -354,20 +354,20 @@ static struct error *step(struct recording *recording, struct chunk **ret)
 		return cut_records(recording, source, &inflater->window, ret);
 	if (inflater->busy) {
 		const char *damage = source_inflate(source);
-		return damage ? give_up(recording, source, inflater->offset, damage) : NULL;
+		return damage ? give_up(recording, source, inflater->offset, damage) : nullptr;
 	}
 
 	TRY(source_want(source, HEADER_SIZE));
 	TRY(source_want(source, size_needed(&source->window, swap)));
 	if (source->window.left < size_needed(&source->window, swap))
 		return end_source(recording, source,
-				  source->window.left ? "the last record is cut short" : NULL);
+				  source->window.left ? "the last record is cut short" : nullptr);
 	struct head head = head_at(source->window.at, swap);
 	if (!head_is_valid(head))
 		return end_source(recording, source, "what follows is not a record");
 	if (reader->opening && head_ends_opening(head)) {
 		reader->opening = false;
-		return NULL;
+		return nullptr;
 	}
 	if (head.type == RECORD_COMPRESSED || head.type == RECORD_COMPRESSED2)
 		return begin_inflating(recording, source, head);
@@ -381,14 +381,14 @@ struct error *reader_read_opening(struct recording *recording)
 	struct reader *reader = recording->reader;
 
 	for (reader->opening = true; reader->opening && !reader->progress.ended;) {
-		struct chunk *chunk = NULL;
+		struct chunk *chunk = nullptr;
 		struct error *error = step(recording, &chunk);
 		if (chunk)
 			vec_push(&reader->opening_chunks, chunk);
 		TRY(error);
 	}
 	reader->opening = false;
-	return NULL;
+	return nullptr;
 }
 
 void reader_drop_opening(struct reader *reader)
@@ -400,9 +400,9 @@ void reader_drop_opening(struct reader *reader)
 struct error *recording_next(struct recording *recording, struct chunk **ret)
 {
 	struct reader *reader = recording->reader;
-	struct error *error = NULL;
+	struct error *error = nullptr;
 
-	*ret = NULL;
+	*ret = nullptr;
 	if (reader->opening_given < reader->opening_chunks.len)
 		*ret = reader->opening_chunks.at[reader->opening_given++];
 	while (!*ret && !error && !reader->progress.ended)
@@ -435,9 +435,9 @@ struct error *recording_rewind(struct recording *recording)
 	reader_drop_opening(reader);
 	vec_for_each(source, &reader->sources)
 		source_rewind(source);
-	reader->progress = (struct walk_state){ 0 };
-	recording->totals = (struct recording_totals){ 0 };
-	return NULL;
+	reader->progress = (struct walk_state){};
+	recording->totals = (struct recording_totals){};
+	return nullptr;
 }
 
 void recording_park(struct recording *recording)

@@ -47,12 +47,12 @@ static bool fields_fit(const struct tep_format_field *field)
 	return true;
 }
 
-/* `print_format` stands in for the format's own, unless it is NULL. */
+/* `print_format` stands in for the format's own, unless it is null. */
 static struct tep_event *parse(struct tep_handle *tep, const struct tracepoint_format *format,
 			       const char *print_format)
 {
 	if (!tep_find_event(tep, format->id)) {
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		text_add(&text, format->text.at, format->text.left);
 		const char *own = strstr(text_string(&text), "\nprint fmt:");
 		if (own && print_format) {
@@ -65,7 +65,7 @@ static struct tep_event *parse(struct tep_handle *tep, const struct tracepoint_f
 	return loaded && fields_fit(loaded->format.common_fields) &&
 			       fields_fit(loaded->format.fields)
 		       ? loaded
-		       : NULL;
+		       : nullptr;
 }
 
 struct trace_format trace_formats_load(const struct trace_formats *formats,
@@ -73,12 +73,12 @@ struct trace_format trace_formats_load(const struct trace_formats *formats,
 				       enum format_trust trust)
 {
 	const struct tracepoint_format *format = tracing_data_find(data, event->attr.config);
-	struct trace_format loaded = { 0 };
+	struct trace_format loaded = {};
 	if (!format || event->attr.type != PERF_TYPE_TRACEPOINT || trust == TRUST_NOTHING)
 		return loaded;
-	loaded.event = parse(formats->events, format, trust == TRUST_WHOLE ? NULL : "\"\"");
+	loaded.event = parse(formats->events, format, trust == TRUST_WHOLE ? nullptr : "\"\"");
 	loaded.printable = loaded.event && trust == TRUST_WHOLE;
-	loaded.needs_check = loaded.printable && !print_is_safe(loaded.event, NULL, NULL);
+	loaded.needs_check = loaded.printable && !print_is_safe(loaded.event, nullptr, nullptr);
 	if (loaded.needs_check)
 		loaded.gauge = parse(formats->gauges, format, GAUGE_PRINT_FORMAT);
 	return loaded;
@@ -114,8 +114,8 @@ static bool try_printing(const struct trace_format *format, bool swap, uint8_t *
 }
 
 /* In the child. Goes on from the event at `*next`, which is left at the first that fails. */
-static _Noreturn void try_formats(const struct tracing_data *data, const event_vec *events,
-				  const enum format_trust *trust, volatile size_t *next)
+[[noreturn]] static void try_formats(const struct tracing_data *data, const event_vec *events,
+				     const enum format_trust *trust, volatile size_t *next)
 {
 	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM };
 	struct trace_formats formats = trace_formats_create(data);
@@ -137,8 +137,8 @@ static _Noreturn void try_formats(const struct tracing_data *data, const event_v
 
 void trace_formats_vet(const struct tracing_data *data, const event_vec *events, trust_vec *ret)
 {
-	size_t *next = mmap(NULL, sizeof(*next), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
-			    -1, 0);
+	size_t *next = mmap(nullptr, sizeof(*next), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (next == MAP_FAILED)
 		out_of_memory();
 
@@ -149,7 +149,7 @@ void trace_formats_vet(const struct tracing_data *data, const event_vec *events,
 			try_formats(data, events, ret->at, next);
 		if (child < 0)
 			break;
-		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+		TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
 		if (*next < events->len && ++ret->at[*next] == TRUST_NOTHING)
 			++*next;
 	}

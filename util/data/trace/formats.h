@@ -15,7 +15,7 @@ enum {
 };
 
 /* How much of a format the library can take. */
-enum __attribute__((packed)) format_trust {
+enum format_trust : uint8_t {
 	TRUST_WHOLE,
 	TRUST_FIELDS, /* not its print format */
 	TRUST_NOTHING,
@@ -32,10 +32,10 @@ struct trace_formats {
 };
 
 struct trace_format {
-	struct tep_event *event; /* NULL if the event has no usable format */
+	struct tep_event *event; /* null if the event has no usable format */
 	bool printable;		 /* the library has its print format */
 	bool needs_check;	 /* some values are not safe to print with: see print_check.h */
-	struct tep_event *gauge; /* for that check, or NULL */
+	struct tep_event *gauge; /* for that check, or null */
 };
 
 struct trace_formats trace_formats_create(const struct tracing_data *data);

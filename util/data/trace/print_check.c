@@ -11,7 +11,7 @@ enum {
 
 struct check {
 	struct tep_event *event;
-	struct tep_event *gauge; /* NULL if only constants have values */
+	struct tep_event *gauge; /* null if only constants have values */
 	struct tep_record *record;
 };
 
@@ -26,7 +26,7 @@ static uint64_t measure(const struct check *check, struct tep_print_arg *arg)
 	tep_print_event(check->gauge->tep, &line, check->record, "%s", TEP_PRINT_INFO);
 	*slot = own;
 	trace_seq_terminate(&line);
-	uint64_t value = strtoull(line.buffer, NULL, 10);
+	uint64_t value = strtoull(line.buffer, nullptr, 10);
 	trace_seq_destroy(&line);
 	return value;
 }
@@ -36,12 +36,12 @@ static bool value_of(const struct check *check, struct tep_print_arg *arg, uint6
 {
 	if (!is_safe(check, arg) || (arg->type != TEP_PRINT_ATOM && !check->gauge))
 		return false;
-	*ret = arg->type == TEP_PRINT_ATOM ? strtoull(arg->atom.atom, NULL, 0)
+	*ret = arg->type == TEP_PRINT_ATOM ? strtoull(arg->atom.atom, nullptr, 0)
 					   : measure(check, arg);
 	return true;
 }
 
-/* The field that an array is in, or NULL. */
+/* The field that an array is in, or null. */
 static const struct tep_format_field *array_field(const struct check *check,
 						  const struct tep_print_arg *arg)
 {
@@ -49,7 +49,7 @@ static const struct tep_format_field *array_field(const struct check *check,
 		return arg->dynarray.field;
 	return arg && arg->type == TEP_PRINT_FIELD
 		       ? tep_find_any_field(check->event, arg->field.name)
-		       : NULL;
+		       : nullptr;
 }
 
 /* The record has room after it for anything up to its own size, from any field's start. */
@@ -166,8 +166,8 @@ static bool format_is_safe(const struct check *check)
 
 bool print_is_safe(struct tep_event *event, struct tep_event *gauge, struct tep_record *record)
 {
-	const struct tep_print_arg *slot = gauge ? gauge->print_fmt.args : NULL;
+	const struct tep_print_arg *slot = gauge ? gauge->print_fmt.args : nullptr;
 	bool measures =
 		slot && slot->type == TEP_PRINT_TYPE && !(gauge->flags & TEP_EVENT_FL_FAILED);
-	return format_is_safe(&(struct check){ event, measures ? gauge : NULL, record });
+	return format_is_safe(&(struct check){ event, measures ? gauge : nullptr, record });
 }

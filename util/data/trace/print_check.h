@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <traceevent/event-parse.h>
 
 /* The print format of a gauge: a twin of an event, which prints any expression lent to it. */

@@ -41,7 +41,7 @@ static char *resolve_function(void *context, unsigned long long *address, char *
 	const char *name = tracepoints->namer(tracepoints->namer_context, &start);
 
 	*address = start;
-	*module = NULL;
+	*module = nullptr;
 	return (char *)name;
 }
 
@@ -72,7 +72,7 @@ static void add_kernel_strings(struct tep_handle *tep, struct cursor lines)
 			continue;
 		AUTO_FREE char *padded = length < (int)strlen("\"ab\"")
 						 ? xasprintf("%.*s\\n\"", length - 1, string)
-						 : NULL;
+						 : nullptr;
 		tep_register_print_string(tep, padded ?: string, address);
 	}
 }
@@ -81,7 +81,7 @@ struct tracepoints *tracepoints_create(const struct recording *recording,
 				       const struct tracepoints *sibling)
 {
 	if (!has_tracepoint(recording))
-		return NULL;
+		return nullptr;
 	AUTO(tracing_data_release) struct tracing_data data;
 	tracing_data_parse(recording->features.tracing_data, &data);
 
@@ -126,7 +126,7 @@ static const struct format *format_of(const struct tracepoints *tracepoints,
 {
 	if (!tracepoints || event->index >= tracepoints->formats.len ||
 	    !tracepoints->formats.at[event->index].loaded.event)
-		return NULL;
+		return nullptr;
 	return &tracepoints->formats.at[event->index];
 }
 

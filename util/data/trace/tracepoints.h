@@ -10,10 +10,10 @@
 
 struct tracepoints;
 
-/* Names a kernel address, for %pS: gives the function and its start, or NULL. */
+/* Names a kernel address, for %pS: gives the function and its start, or null. */
 typedef const char *kernel_namer(void *context, uint64_t *address);
 
-/* NULL if the recording has no tracepoint. A sibling, if there is one, saves vetting the formats.
+/* null if the recording has no tracepoint. A sibling, if there is one, saves vetting the formats.
  */
 struct tracepoints *tracepoints_create(const struct recording *recording,
 				       const struct tracepoints *sibling);
@@ -37,7 +37,7 @@ struct tracepoint_field {
 	struct cursor bytes; /* of any kind; a string's end before its NUL */
 };
 
-#define TRACEPOINT_NO_FIELD UINT32_MAX
+constexpr uint32_t TRACEPOINT_NO_FIELD = UINT32_MAX;
 
 /* The index of an event's field. The event's own come first, then the common ones. */
 uint32_t tracepoints_find_field(const struct tracepoints *tracepoints, const struct event *event,

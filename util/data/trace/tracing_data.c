@@ -3,7 +3,7 @@
 /* The rest of the next line, if that starts with `label`. */
 static struct cursor take_line(struct cursor *c, const char *label)
 {
-	const uint8_t *end = c->left ? memchr(c->at, '\n', c->left) : NULL;
+	const uint8_t *end = c->left ? memchr(c->at, '\n', c->left) : nullptr;
 	struct cursor line = cursor_split(c, end ? end - c->at : 0);
 	const uint8_t *start = cursor_take(&line, strlen(label), 1);
 
@@ -38,7 +38,7 @@ void tracing_data_parse(struct cursor c, struct tracing_data *ret)
 	static const char magic[10] = { 23, 8, 68, 't', 'r', 'a', 'c', 'i', 'n', 'g' };
 	const uint8_t *start = cursor_take(&c, 1, sizeof(magic));
 
-	*ret = (struct tracing_data){ 0 };
+	*ret = (struct tracing_data){};
 	if (!start || memcmp(start, magic, sizeof(magic)) != 0)
 		return;
 	cursor_string(&c); /* the version */
@@ -62,5 +62,5 @@ const struct tracepoint_format *tracing_data_find(const struct tracing_data *dat
 {
 	size_t at = PARTITION_POINT(data->formats.len, i, data->formats.at[i].id < id);
 	return at < data->formats.len && data->formats.at[at].id == id ? &data->formats.at[at]
-								       : NULL;
+								       : nullptr;
 }

@@ -51,7 +51,7 @@ static struct error *add_piece(struct compressor *compressor, const uint8_t *byt
 	compressor->given += out->len - start;
 	compressor->feature->ratio =
 		(compressor->taken + compressor->given / 2) / compressor->given;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_run(struct compressor *compressor, const uint8_t *from, const uint8_t *to,
@@ -59,7 +59,7 @@ static struct error *add_run(struct compressor *compressor, const uint8_t *from,
 {
 	for (size_t size; (size = MIN(to - from, PIECE_SIZE)); from += size)
 		TRY(add_piece(compressor, from, size, out));
-	return NULL;
+	return nullptr;
 }
 
 /* A tool's records stay plain, as perf leaves them: readers need some before they can expand. */

@@ -28,7 +28,7 @@ static struct error *write_at(int fd, const void *bytes, size_t size, uint64_t o
 		else if (errno != EINTR)
 			return error_errno(errno, "cannot write");
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *write_state(int fd, const struct header_state *state)
@@ -58,7 +58,7 @@ struct error *file_layout_start(struct file_layout *file, int fd, const event_ve
 {
 	*file = (struct file_layout){ .fd = fd };
 	struct file_header header = { .magic = PERF_MAGIC, .size = sizeof(header) };
-	AUTO_TEXT struct text head = { 0 };
+	AUTO_TEXT struct text head = {};
 	vec_resize(&head, sizeof(header));
 	put_ids_and_attrs(&head, events, &header);
 	for (unsigned int feature = 0; feature < FEATURE_BITS; feature++) {
@@ -87,7 +87,7 @@ static void put_tail(struct text *out, uint64_t offset, const struct file_layout
 		if (!feature_bit(bits, feature))
 			continue;
 		size_t start = out->len;
-		if (put_section(out, feature, changing, NULL)) {
+		if (put_section(out, feature, changing, nullptr)) {
 			struct file_section section = { offset + start - table, out->len - start };
 			memcpy(out->at + entry, &section, sizeof(section));
 		}

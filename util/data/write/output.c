@@ -38,7 +38,7 @@ static struct error *adopt_stream(struct output *output, int fd)
 	if (isatty(fd))
 		return error_usage("will not write a recording to a terminal; pipe it to "
 				   "'perch report -i -', or name a file with -o");
-	return NULL;
+	return nullptr;
 }
 
 static int duplicate(int fd)
@@ -79,7 +79,7 @@ static struct error *create_draft(struct output *output)
 		return error_errno(errno, "cannot create '%s' (choose another place with -o)",
 				   output->path);
 	output->draft = STEAL(draft);
-	return NULL;
+	return nullptr;
 }
 
 struct error *output_open(struct output *output, const char *path, int fd)
@@ -104,7 +104,7 @@ struct error *output_open(struct output *output, const char *path, int fd)
 static void *close_discarded(void *output)
 {
 	close(((struct output *)output)->discarded);
-	return NULL;
+	return nullptr;
 }
 
 /*
@@ -133,24 +133,24 @@ static struct error *name_draft(struct output *output)
 	if (output->nameless && linkat(AT_FDCWD, link, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW))
 		return error_errno(errno, "cannot create '%s'", output->path);
 	output->nameless = false;
-	return NULL;
+	return nullptr;
 }
 
 struct error *output_replace(struct output *output)
 {
 	if (!output->draft)
-		return NULL;
+		return nullptr;
 	TRY(name_draft(output));
 	if (rename(output->draft, output->path))
 		return error_errno(errno, "cannot create '%s'", output->path);
 	free(STEAL(output->draft));
-	return NULL;
+	return nullptr;
 }
 
 struct error *output_publish(struct output *output)
 {
 	if (!output->draft)
-		return NULL;
+		return nullptr;
 	TRY(name_draft(output));
 	struct stat previous;
 	if (!lstat(output->path, &previous) && previous.st_size) {
@@ -165,7 +165,7 @@ struct error *output_publish(struct output *output)
 void output_close(struct output *output)
 {
 	if (output->discarding)
-		pthread_join(output->discarder, NULL);
+		pthread_join(output->discarder, nullptr);
 	if (output->draft && !output->nameless)
 		unlink(output->draft);
 	fd_drop(&output->fd);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdbool.h>
 
 #include "util/base/error.h"
 
@@ -10,7 +9,7 @@ struct output {
 	int fd;
 	bool stream;
 	char *path;
-	char *draft;   /* the file's name until it is published, then NULL */
+	char *draft;   /* the file's name until it is published, then null */
 	bool nameless; /* it does not have that name yet */
 
 	int discarded; /* the replaced PATH.old, which `discarder` closes */
@@ -18,7 +17,7 @@ struct output {
 	pthread_t discarder;
 };
 
-/* If `path` is NULL, takes over the stream `fd`. Close the output even if this fails. */
+/* If `path` is null, takes over the stream `fd`. Close the output even if this fails. */
 struct error *output_open(struct output *output, const char *path, int fd);
 /* Moves the previous file to PATH.old, and this one to PATH. */
 struct error *output_publish(struct output *output);

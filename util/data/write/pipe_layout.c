@@ -23,9 +23,9 @@ static struct error *put_attr_records(struct text *out, const event_vec *events)
 		size_t start = record_begin(out, RECORD_HEADER_ATTR, 0);
 		put_attr(out, *event, attr_size);
 		text_add(out, ids->at, MIN(ids->len, most) * sizeof(uint64_t));
-		record_end(out, start, NULL);
+		record_end(out, start, nullptr);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* Names travel in records of their own too, since EVENT_DESC can outgrow one. */
@@ -39,7 +39,7 @@ static void put_name_records(struct text *out, const event_vec *events)
 		put_u64(out, (*event)->ids.at[0]);
 		text_add(out, (*event)->name, strnlen((*event)->name, LONGEST_NAME));
 		text_putc(out, 0);
-		record_end(out, start, NULL);
+		record_end(out, start, nullptr);
 	}
 }
 
@@ -63,14 +63,14 @@ static void put_feature_records(struct text *out, const event_vec *events,
 		else
 			out->len = start;
 	}
-	record_end(out, begin_feature_record(out, PIPE_FEATURES_END), NULL);
+	record_end(out, begin_feature_record(out, PIPE_FEATURES_END), nullptr);
 }
 
 static void put_tracing_record(struct text *out, struct cursor data)
 {
 	size_t start = record_begin(out, RECORD_HEADER_TRACING_DATA, 0);
 	put_u32(out, roundup(data.left, 8));
-	record_end(out, start, NULL);
+	record_end(out, start, nullptr);
 	text_add(out, data.at, data.left);
 	put_padding(out, start, 8);
 }
@@ -85,5 +85,5 @@ struct error *put_pipe_header(struct text *out, const event_vec *events,
 	put_feature_records(out, events, features);
 	if (features_has(features, FEATURE_TRACING_DATA))
 		put_tracing_record(out, features->tracing_data);
-	return NULL;
+	return nullptr;
 }

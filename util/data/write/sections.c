@@ -186,7 +186,7 @@ static void put_memory_nodes(struct text *out, const struct features *features)
 	put_u64(out, features->memory_nodes.len);
 	vec_for_each(node, &features->memory_nodes) {
 		uint64_t bits = node->blocks.len ? *vec_last(&node->blocks) + 1ULL : 0;
-		AUTO_VEC u64_vec bitmap = { 0 };
+		AUTO_VEC u64_vec bitmap = {};
 		vec_resize(&bitmap, howmany(bits, 64));
 		vec_for_each(block, &node->blocks)
 			bitmap.at[*block / 64] |= 1ULL << *block % 64;
@@ -240,7 +240,7 @@ static const char *string_of(const struct features *features, enum feature featu
 	case FEATURE_CPUID:
 		return features->cpu_id;
 	default:
-		return NULL;
+		return nullptr;
 	}
 }
 

@@ -29,7 +29,7 @@ struct writer {
 	bool round_open;
 	struct error *failure;
 
-	struct compressor *compressor; /* or NULL */
+	struct compressor *compressor; /* or null */
 };
 
 static void start_compression(struct writer *writer, int level)
@@ -49,7 +49,7 @@ struct error *writer_open(const struct writer_options *options, struct writer **
 	if (options->compression)
 		start_compression(writer, options->compression);
 	*ret = STEAL(writer);
-	return NULL;
+	return nullptr;
 }
 
 void writer_close(struct writer *writer)
@@ -81,12 +81,12 @@ uint64_t writer_size(const struct writer *writer)
 	       writer->file.tail_size;
 }
 
-/* Remembers the first error, and gives a copy of it, or NULL while all is well. */
+/* Remembers the first error, and gives a copy of it, or null while all is well. */
 static struct error *outcome(struct writer *writer, struct error *error)
 {
 	writer->failure = error_first(writer->failure, error);
 	if (!writer->failure)
-		return NULL;
+		return nullptr;
 	int code = writer->failure->code;
 	if (code)
 		return error_errno(code, "cannot write '%s'", writer->output.path);
@@ -131,7 +131,7 @@ static struct error *find_whole_records(const struct text *records, size_t *ret)
 		at += size;
 	}
 	*ret = at;
-	return NULL;
+	return nullptr;
 }
 
 /* Moves the whole records from `pending` to `ready`. */
@@ -141,7 +141,7 @@ static struct error *seal(struct writer *writer)
 	size_t whole = 0;
 	TRY(find_whole_records(pending, &whole));
 	if (!whole)
-		return NULL;
+		return nullptr;
 	size_t rest = pending->len - whole;
 	if (!writer->compressor && !ready->len) {
 		struct text spare = *ready;
@@ -149,7 +149,7 @@ static struct error *seal(struct writer *writer)
 		*ready = *pending;
 		ready->len = whole;
 		*pending = spare;
-		return NULL;
+		return nullptr;
 	}
 	if (writer->compressor)
 		TRY(compressor_add(writer->compressor, pending->at, whole, ready));
@@ -157,7 +157,7 @@ static struct error *seal(struct writer *writer)
 		text_add(ready, pending->at, whole);
 	memmove(pending->at, pending->at + whole, rest);
 	pending->len = rest;
-	return NULL;
+	return nullptr;
 }
 
 /* Keeps about the first half of the ready records. */
@@ -196,11 +196,11 @@ static struct error *store(struct writer *writer)
 	if (writer_is_pipe(writer)) {
 		TRY(file_write_all(writer->output.fd, ready->at, ready->len));
 		writer->streamed += ready->len;
-		return NULL;
+		return nullptr;
 	}
 	/* perf takes a data size of 0 for a recorder that died. */
 	if (!writer->file.data.size && !ready->len)
-		record_end(ready, record_begin(ready, RECORD_FINISHED_ROUND, 0), NULL);
+		record_end(ready, record_begin(ready, RECORD_FINISHED_ROUND, 0), nullptr);
 	struct error *error = file_layout_append(&writer->file, ready, &writer->changing);
 	if (error)
 		salvage(writer);
@@ -209,7 +209,7 @@ static struct error *store(struct writer *writer)
 
 struct error *writer_flush(struct writer *writer)
 {
-	struct error *error = writer->failure ? NULL : (seal(writer) ?: store(writer));
+	struct error *error = writer->failure ? nullptr : (seal(writer) ?: store(writer));
 	writer->ready.len = 0;
 	if (error || writer->failure)
 		writer->pending.len = 0;
@@ -226,7 +226,7 @@ static struct error *flush_if_full(struct writer *writer)
 {
 	size_t batch = MAX(BATCH_SIZE, writer->file.tail_size * BATCH_PER_TAIL_BYTE);
 	bool full = writer->pending.len + writer->ready.len >= batch;
-	return full || writer->failure ? writer_flush(writer) : NULL;
+	return full || writer->failure ? writer_flush(writer) : nullptr;
 }
 
 struct error *writer_add(struct writer *writer, const void *records, size_t size)
@@ -271,7 +271,7 @@ struct error *writer_end_round(struct writer *writer)
 {
 	if (writer->round_open)
 		record_end(&writer->pending,
-			   record_begin(&writer->pending, RECORD_FINISHED_ROUND, 0), NULL);
+			   record_begin(&writer->pending, RECORD_FINISHED_ROUND, 0), nullptr);
 	writer->round_open = false;
 	return flush_if_full(writer);
 }

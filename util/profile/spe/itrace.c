@@ -3,11 +3,8 @@
 #include <ctype.h>
 #include <errno.h>
 
-#define ANY_CLASS UINT32_MAX
-#define WITH(event)                                                                                \
-	{                                                                                          \
-		.events = 1 << (event), .classes = ANY_CLASS                                       \
-	}
+constexpr uint32_t ANY_CLASS = UINT32_MAX;
+#define WITH(event) { .events = 1 << (event), .classes = ANY_CLASS }
 
 /* In the order in which perf adds them. */
 static const struct choice {
@@ -34,7 +31,7 @@ static struct error *parse_period(const char **at, uint64_t *ret)
 {
 	const char *digits = *at + strspn(*at, " ");
 	if (!isdigit((unsigned char)*digits))
-		return NULL;
+		return nullptr;
 	char *unit;
 	errno = 0;
 	uint64_t period = strtoull(digits, &unit, 10);
@@ -45,7 +42,7 @@ static struct error *parse_period(const char **at, uint64_t *ret)
 		return error_usage("SPE has no period in time: count records, as in i100i");
 	*at = unit + (*unit == 'i');
 	*ret = MAX(period, 1);
-	return NULL;
+	return nullptr;
 }
 
 /* Gives a bit in `chosen` for each of `choices`. */
@@ -71,7 +68,7 @@ static struct error *parse_letters(const char *letters, struct itrace *itrace, u
 	}
 	if (!*chosen)
 		*chosen = UINT32_MAX;
-	return NULL;
+	return nullptr;
 }
 
 static void add_event(struct itrace *itrace, const struct choice *choice,
@@ -110,5 +107,5 @@ struct error *itrace_open(const char *letters, const struct perf_event_attr *rec
 	for (size_t i = 0; i < ARRAY_LEN(choices); i++)
 		if (chosen >> i & 1)
 			add_event(ret, &choices[i], &attr, recording);
-	return NULL;
+	return nullptr;
 }

@@ -24,7 +24,7 @@ struct itrace {
 };
 
 /*
- * Adds the events that `letters` ask for: NULL gives the one event, and "" all of perf's.
+ * Adds the events that `letters` ask for: null gives the one event, and "" all of perf's.
  * `recorded` is the attr of the event that made the trace.
  */
 struct error *itrace_open(const char *letters, const struct perf_event_attr *recorded,

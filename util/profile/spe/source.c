@@ -20,7 +20,7 @@ enum {
 };
 
 /* For a record with no time in a timed recording: after everything else. */
-#define LAST_MOMENT (UINT64_MAX - 1)
+constexpr uint64_t LAST_MOMENT = UINT64_MAX - 1;
 
 struct spe_source {
 	const struct profile *profile;
@@ -70,7 +70,7 @@ struct error *spe_source_open(struct profile *profile, struct cursor words, stru
 			recorded_attr(profile->recording, source->info.pmu_type),
 			profile->recording, &source->itrace));
 	*ret = STEAL(source);
-	return NULL;
+	return nullptr;
 }
 
 void spe_source_close(struct spe_source *source)
@@ -152,7 +152,7 @@ static struct spe_model model_of_cpu(const struct spe_source *source, uint32_t c
 	if (id != KEYMAP_ABSENT)
 		own = &info->cpus.at[*keymap_value(&source->cpus, id)];
 	else if (spe_cpus_differ(info))
-		return (struct spe_model){ 0 };
+		return (struct spe_model){};
 	return spe_model_of(own->midr, own->event_filter);
 }
 
@@ -192,11 +192,11 @@ static bool contexts_are_tids(struct reading *reading, struct cursor trace)
 		return reading->ring.tid == SAMPLE_NO_ID;
 	const struct machine *machine = reading->source->profile->machine;
 	struct spe_decoder decoder = { trace.at, trace.left };
-	struct spe_record record = { 0 };
+	struct spe_record record = {};
 	unsigned int agree = 0, strange = 0;
 	for (int i = 0; i < CONTEXT_VOTES && spe_decoder_next(&decoder, &record); i++) {
 		uint64_t time = time_of(reading, &record), context = spe_get(&record, SPE_CONTEXT);
-		const struct turn *turn = time ? turn_at(&reading->turns, time) : NULL;
+		const struct turn *turn = time ? turn_at(&reading->turns, time) : nullptr;
 		if (!turn || !context)
 			continue;
 		/* A switch record can be lost: a thread that the recording knows is no evidence. */
@@ -228,7 +228,7 @@ static void find_thread(struct reading *reading, const struct spe_record *record
 	struct sample *sample = &reading->sample;
 	bool has_context = spe_has(record, SPE_CONTEXT) && reading->trusts_contexts;
 	const struct turn *turn =
-		!has_context && sample->time ? turn_at(&reading->turns, sample->time) : NULL;
+		!has_context && sample->time ? turn_at(&reading->turns, sample->time) : nullptr;
 	if (turn) {
 		sample->pid = turn->pid;
 		sample->tid = turn->tid;
@@ -312,7 +312,7 @@ static void emit(struct reading *reading, const struct spe_record *record, uint6
 static uint64_t read_stretch(struct reading *reading, struct cursor trace)
 {
 	struct spe_decoder decoder = { trace.at, trace.left };
-	struct spe_record record = { 0 };
+	struct spe_record record = {};
 	/* A record has a PC and an end, so it is long enough to give each event a position. */
 	uint64_t position =
 		reading->chunk->position + (trace.at - reading->chunk->bytes) - ITRACE_MOST_EVENTS;
@@ -335,7 +335,7 @@ static uint64_t read_between_cuts(struct reading *reading, struct cursor trace)
 	const struct spe_source *source = reading->source;
 	uint32_t ring =
 		keymap_find(&source->rings, KEY(ring_key(reading->ring.cpu, reading->ring.tid)));
-	const u64_vec *cuts = ring != KEYMAP_ABSENT ? &source->cuts.at[ring] : &(u64_vec){ 0 };
+	const u64_vec *cuts = ring != KEYMAP_ABSENT ? &source->cuts.at[ring] : &(u64_vec){};
 	uint64_t damaged = 0, offset = reading->ring.offset;
 	for (size_t cut = PARTITION_POINT(cuts->len, i, cuts->at[i] <= offset);
 	     cut < cuts->len && cuts->at[cut] - offset < trace.left; offset = cuts->at[cut++])
@@ -382,7 +382,7 @@ uint64_t spe_source_earliest(const struct spe_source *source, const struct chunk
 	    !auxtrace_record_decode(cursor_over(chunk->bytes, chunk->size), &ring, &trace))
 		return LAST_MOMENT;
 	struct spe_decoder decoder = { trace.at, MIN(trace.left, FIRST_RECORD_REACH) };
-	struct spe_record record = { 0 };
+	struct spe_record record = {};
 	bool timed = spe_decoder_next(&decoder, &record) && spe_has(&record, SPE_TIMESTAMP);
 	chunk_park(chunk);
 	return timed ? time_conv_apply(&source->clock, record.payloads[SPE_TIMESTAMP]) : 0;

@@ -53,6 +53,6 @@ struct turn_cursor turns_of_cpu(const struct turns *turns, uint32_t cpu)
 {
 	uint32_t id = turns->cpus.len ? keymap_find(&turns->cpus, KEY(cpu)) : KEYMAP_ABSENT;
 	if (id == KEYMAP_ABSENT)
-		return (struct turn_cursor){ 0 };
+		return (struct turn_cursor){};
 	return (struct turn_cursor){ turns->of_cpu.at[id].at, turns->of_cpu.at[id].len };
 }

@@ -28,7 +28,7 @@ struct turn_cursor {
 
 struct turn_cursor turns_of_cpu(const struct turns *turns, uint32_t cpu);
 
-/* NULL if no turn had started. */
+/* null if no turn had started. */
 static inline const struct turn *turn_at(struct turn_cursor *cursor, uint64_t time)
 {
 	const struct turn *turns = cursor->turns;
@@ -36,5 +36,5 @@ static inline const struct turn *turn_at(struct turn_cursor *cursor, uint64_t ti
 	if ((started && time < turns[started - 1].start) ||
 	    (started < cursor->count && time >= turns[started].start))
 		cursor->started = PARTITION_POINT(cursor->count, i, turns[i].start <= time);
-	return cursor->started ? &turns[cursor->started - 1] : NULL;
+	return cursor->started ? &turns[cursor->started - 1] : nullptr;
 }

@@ -36,17 +36,17 @@ static struct error *parse_word(struct where *where, const char *word, bool nega
 		if (!strcasecmp(word, kind->word)) {
 			allow(&where->classes, kind->classes, negated);
 			allow(&where->vector_kinds, kind->vector_kinds, negated);
-			return NULL;
+			return nullptr;
 		}
 		suggestion_offer(&suggestion, kind->word);
 	}
 	for (unsigned int event = 0; event < 64; event++) {
-		AUTO_TEXT struct text name = { 0 };
+		AUTO_TEXT struct text name = {};
 		text_add_operation_events(&name, UINT64_C(1) << event);
 		if (!strcasecmp(word, text_string(&name))) {
 			*(negated ? &where->without_events : &where->with_events) |= UINT64_C(1)
 										     << event;
-			return NULL;
+			return nullptr;
 		}
 		if (operation_event_name(event))
 			suggestion_offer(&suggestion, operation_event_name(event));
@@ -76,7 +76,7 @@ static struct error *parse_comparison(struct where *where, const char *text)
 			where->least[kind] = MAX(where->least[kind], cycles + !or_equal);
 		if (*sign != '>')
 			where->beyond[kind] = MIN(where->beyond[kind], cycles + or_equal);
-		return NULL;
+		return nullptr;
 	}
 	return error_usage("'%s' does not compare total_lat, issue_lat or xlat_lat", text);
 }
@@ -86,8 +86,8 @@ struct error *where_parse(const char *conditions, struct where *ret)
 	*ret = (struct where){ .classes = UINT32_MAX,
 			       .vector_kinds = UINT32_MAX,
 			       .beyond = { UINT64_MAX, UINT64_MAX, UINT64_MAX } };
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec items = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec items = {};
 	parse_list(conditions, &arena, &items);
 	vec_for_each(item, &items) {
 		if (strpbrk(*item, "<>="))
@@ -95,7 +95,7 @@ struct error *where_parse(const char *conditions, struct where *ret)
 		else
 			TRY(parse_word(ret, *item + (**item == '!'), **item == '!'));
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool where_holds(const struct where *where, const struct operation *op)

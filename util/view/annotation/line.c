@@ -27,7 +27,7 @@ struct error *percent_type_parse(const char *name, enum percent_type *ret)
 {
 	for (*ret = 0; *ret < ARRAY_LEN(percent_types); ++*ret) {
 		if (!strcasecmp(name, percent_types[*ret].option))
-			return NULL;
+			return nullptr;
 	}
 	return error_usage("unknown percent type '%s'; use local-period, local-hits, "
 			   "global-period or global-hits",

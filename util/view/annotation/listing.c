@@ -20,7 +20,7 @@ static void write_page(void *context, size_t item, unsigned int worker)
 	struct batch *batch = context;
 	const struct listing *listing = batch->listing;
 	struct page *page = &batch->pages[item];
-	AUTO(annotation_drop) struct annotation *annotation = NULL;
+	AUTO(annotation_drop) struct annotation *annotation = nullptr;
 	*page = (struct page){ .error = annotation_create(
 				       listing->hot, listing->functions.at[batch->first + item],
 				       &listing->options, &annotation) };
@@ -38,7 +38,7 @@ struct printer {
 
 static void print_json_start(const struct printer *printer)
 {
-	AUTO_TEXT struct text start = { 0 };
+	AUTO_TEXT struct text start = {};
 	listing_add_json_start(&start, printer->listing);
 	text_flush(&start, printer->out);
 }
@@ -60,7 +60,7 @@ static void print_page(struct printer *printer, struct page *page)
 /* With nothing printed, the costliest failure is the result. */
 static struct error *report_errors(struct printer *printer)
 {
-	struct error *result = NULL;
+	struct error *result = nullptr;
 	fflush(printer->out);
 	vec_for_each(error, &printer->errors) {
 		if (!printer->printed && !result) {

@@ -17,7 +17,7 @@ static json_t *access_json(const struct typed_access *access)
 	}
 	json_put(object, "type", json_name(access->type->name));
 	json_put(object, "offset", json_integer((json_int_t)access->offset));
-	AUTO_TEXT struct text field = { 0 };
+	AUTO_TEXT struct text field = {};
 	if (type_add_field_name(&field, access->type, access->offset, access->size))
 		json_put(object, "field", json_string(text_string(&field)));
 	return object;
@@ -72,7 +72,7 @@ void listing_add_json(struct text *text, const struct listing *listing,
 	for (size_t i = 0; i < hot->events.len; i++)
 		json_array_append_new(costs,
 				      cost_json(function->costs[i], hot->events.at[i].total));
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	hot_function_add_name(&name, hot, function);
 	open_with_array(text,
 			json_pack("{ss so so so so so}", "name", text_string(&name), "dso",

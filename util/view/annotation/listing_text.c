@@ -2,7 +2,7 @@
 
 #include "util/view/annotation/listing.h"
 
-#define LEAST_SUMMARY_SHARE 0.5 /* as in perf */
+constexpr double LEAST_SUMMARY_SHARE = 0.5; /* as in perf */
 
 static const struct dso *dso_of(const struct annotation *annotation)
 {

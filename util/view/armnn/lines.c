@@ -24,7 +24,7 @@ static const char *job_phase(const struct armnn_capture *capture)
 {
 	return capture->kind == ARMNN_CAPTURE_BEFORE_JOB  ? "before"
 	       : capture->kind == ARMNN_CAPTURE_AFTER_JOB ? "after"
-							  : NULL;
+							  : nullptr;
 }
 
 static json_t *number_json(uint32_t number, uint32_t first)
@@ -48,7 +48,7 @@ static json_t *details_of(const struct armnn_mark *mark)
 	}
 	const struct armnn_counter *counter =
 		&mark->runtime->counters.list.at[mark->capture->counter];
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	text_add_counter(&name, counter);
 	json_t *details = json_pack("{sfss}", "value", counter->multiplier * mark->capture->value,
 				    "name", text_string(&name));
@@ -88,15 +88,14 @@ static void format_text(void *context, size_t index, struct text *out)
 {
 	const struct armnn_lines *lines = context;
 	const struct armnn_mark *mark = &lines->marks.at[index];
-	AUTO_TEXT struct text comm = { 0 };
+	AUTO_TEXT struct text comm = {};
 	text_add_name(&comm, mark->runtime->metadata.process ?: "");
 	text_printf(out, " %15s %7" PRId32 " ", text_string(&comm), (int32_t)mark->tid);
 	add_time(lines->options, mark->time, out);
 	text_printf(out, "armnn:%s", kind_of(mark));
 	json_t *details = details_of(mark), *value;
 	const char *key;
-	json_object_foreach(details, key, value)
-	{
+	json_object_foreach(details, key, value) {
 		text_printf(out, " %s=", key);
 		if (json_is_real(value))
 			text_printf(out, "%.12g", json_real_value(value));
@@ -112,14 +111,14 @@ struct error *armnn_lines_add(struct armnn_lines *lines, struct profile *profile
 {
 	if (!recording_has_armnn(profile->recording) || options->comms.len || options->dsos.len ||
 	    options->symbols.len)
-		return NULL;
+		return nullptr;
 	TRY(armnn_runtimes_load(profile, &lines->runtimes));
 	armnn_list_marks(profile, &lines->runtimes, &lines->marks);
 	lines->options = options;
 	lines->list = (struct ordered_list){ lines->marks.len, moment_of,
 					     options->json ? format_json : format_text, lines };
 	options->extra = &lines->list;
-	return NULL;
+	return nullptr;
 }
 
 void armnn_lines_release(struct armnn_lines *lines)

@@ -24,16 +24,16 @@ static json_t *network_json(const struct armnn_runtime *runtime,
 
 static json_t *counter_json(const struct armnn_counter *counter)
 {
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	text_add_counter(&name, counter);
 	return json_pack(
 		"{sssososbsIso?sIso?}", "name", text_string(&name), "category",
 		json_name(counter->category), "units", json_name(counter->units), "absolute",
 		counter->absolute, "captures", (json_int_t)counter->captures, "total",
-		counter->captures ? json_real(armnn_counter_total(counter)) : NULL, "jobs",
+		counter->captures ? json_real(armnn_counter_total(counter)) : nullptr, "jobs",
 		(json_int_t)counter->jobs, "job_total",
 		counter->jobs ? json_real(counter->multiplier * (double)counter->job_change)
-			      : NULL);
+			      : nullptr);
 }
 
 static json_t *runtime_json(const struct armnn_runtime *runtime)
@@ -45,7 +45,7 @@ static json_t *runtime_json(const struct armnn_runtime *runtime)
 		json_array_append_new(networks, network_json(runtime, network));
 	vec_for_each(counter, &runtime->counters.list)
 		json_array_append_new(counters, counter_json(counter));
-	AUTO_TEXT struct text clock = { 0 }, gaps = { 0 };
+	AUTO_TEXT struct text clock = {}, gaps = {};
 	armnn_runtime_describe_clock(runtime, &clock);
 	armnn_runtime_describe_gaps(runtime, &gaps);
 	return json_pack("{sIsososssososo}", "pid", (json_int_t)runtime->pid, "process",

@@ -81,7 +81,7 @@ static void add_counters(struct text *text, const struct armnn_counters *counter
 
 void armnn_print_summary(const struct armnn_runtimes *runtimes, FILE *out)
 {
-	AUTO_TEXT struct text text = { 0 }, gaps = { 0 };
+	AUTO_TEXT struct text text = {}, gaps = {};
 	vec_for_each(runtime, runtimes) {
 		add_identity(&text, runtime);
 		AUTO(inference_times_release) struct inference_times times;
@@ -111,7 +111,7 @@ static void add_version_table(struct text *text, const struct armnn_metadata *me
 
 void armnn_print_metadata(const struct armnn_runtimes *runtimes, FILE *out)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	vec_for_each(runtime, runtimes) {
 		add_identity(&text, runtime);
 		if (runtime->has_metadata)

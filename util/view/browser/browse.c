@@ -3,10 +3,10 @@
 #include "util/view/browser/table.h"
 
 const struct option_spec display_options[] = {
-	{ "stdio", 0, OPTION(struct display_options, stdio), NULL,
+	{ "stdio", 0, OPTION(struct display_options, stdio), nullptr,
 	  "print text, also on a terminal" },
-	{ "tui", 0, OPTION(struct display_options, tui), NULL, "open the browser" },
-	{ 0 },
+	{ "tui", 0, OPTION(struct display_options, tui), nullptr, "open the browser" },
+	{},
 };
 
 struct error *display_choose(const struct display_options *options, const char *printing,
@@ -22,7 +22,7 @@ struct error *display_choose(const struct display_options *options, const char *
 	       (!printing && !options->prefers_text && !piped && terminal_is_usable());
 	if (*ret && profile)
 		profile_keep(profile);
-	return NULL;
+	return nullptr;
 }
 
 #define AUTO_BROWSER AUTO(browser_drop)
@@ -30,54 +30,54 @@ struct error *display_choose(const struct display_options *options, const char *
 struct error *browse_table(struct browser_source *source, const struct hist_options *options,
 			   const struct hist_style *style)
 {
-	AUTO(hist_drop) struct hist *hist = NULL;
+	AUTO(hist_drop) struct hist *hist = nullptr;
 	TRY(browser_source_hist(source, options, &hist));
 	if (!hist->tables.len)
-		return NULL;
-	AUTO_BROWSER struct browser *browser = NULL;
+		return nullptr;
+	AUTO_BROWSER struct browser *browser = nullptr;
 	TRY(browser_open(source, &browser));
 	table_push(browser, STEAL(hist), style);
 	browser_run(browser);
-	return NULL;
+	return nullptr;
 }
 
 struct error *browse_memory(struct profile *profile, const struct mem_summary *summary)
 {
-	AUTO(browser_source_release) struct browser_source source = { 0 };
+	AUTO(browser_source_release) struct browser_source source = {};
 	vec_push(&source.profiles, profile);
-	AUTO_BROWSER struct browser *browser = NULL;
+	AUTO_BROWSER struct browser *browser = nullptr;
 	TRY(browser_open(&source, &browser));
 	memory_page_push(browser, summary);
 	browser_run(browser);
-	return NULL;
+	return nullptr;
 }
 
 struct error *browse_sharing(struct profile *profile, const struct sharing *sharing,
 			     const struct sharing_style *style)
 {
-	AUTO(browser_source_release) struct browser_source source = { 0 };
+	AUTO(browser_source_release) struct browser_source source = {};
 	vec_push(&source.profiles, profile);
-	AUTO_BROWSER struct browser *browser = NULL;
+	AUTO_BROWSER struct browser *browser = nullptr;
 	TRY(browser_open(&source, &browser));
 	sharing_page_push(browser, sharing, style);
 	browser_run(browser);
-	return NULL;
+	return nullptr;
 }
 
 struct error *browse_types(struct browser_source *source, const struct heat_style *style)
 {
-	AUTO_BROWSER struct browser *browser = NULL;
+	AUTO_BROWSER struct browser *browser = nullptr;
 	TRY(browser_open(source, &browser));
 	types_page_push(browser, style);
 	browser_run(browser);
-	return NULL;
+	return nullptr;
 }
 
 struct error *browse_functions(struct browser_source *source, const hot_function_vec *functions)
 {
-	AUTO_BROWSER struct browser *browser = NULL;
+	AUTO_BROWSER struct browser *browser = nullptr;
 	TRY(browser_open(source, &browser));
 	TRY(functions_page_push(browser, functions));
 	browser_run(browser);
-	return NULL;
+	return nullptr;
 }

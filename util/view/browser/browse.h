@@ -14,7 +14,7 @@ extern const struct option_spec display_options[];
 
 /*
  * Whether to browse. `printing` names an option that was given and that only text can obey, or is
- * NULL. Call it before the first scan: a browser needs a pipe to be kept.
+ * null. Call it before the first scan: a browser needs a pipe to be kept.
  */
 struct error *display_choose(const struct display_options *options, const char *printing,
 			     struct profile *profile, bool *ret);

@@ -22,7 +22,7 @@ struct error *browser_open(struct browser_source *source, struct browser **ret)
 	struct browser browser = { .source = source, .stale = true };
 	TRY(terminal_open(&browser.terminal));
 	*ret = xmemdup(&browser, sizeof(browser));
-	return NULL;
+	return nullptr;
 }
 
 void browser_close(struct browser *browser)
@@ -52,7 +52,7 @@ void browser_pop(struct browser *browser)
 
 void browser_say(struct browser *browser, const char *format, ...)
 {
-	AUTO_TEXT struct text words = { 0 };
+	AUTO_TEXT struct text words = {};
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&words, format, args);
@@ -70,7 +70,7 @@ static void draw_last_row(struct browser *browser, struct text *text, int shift)
 
 void browser_busy(struct browser *browser, const char *doing)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_printf(&text, LOOK_BOLD "%s...", doing);
 	draw_last_row(browser, &text, 0);
 	terminal_show(browser->terminal, -1);
@@ -117,7 +117,7 @@ static void bring_cursor_into_view(struct page *page)
 /* Gives the cursor's column, or -1. */
 static int draw_status(struct browser *browser, const struct page *page)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	int width = terminal_columns(browser->terminal);
 	if (browser->question.prompt) {
 		text_printf(&text, "%s: %s", browser->question.prompt,
@@ -144,7 +144,7 @@ static void draw(struct browser *browser)
 	struct terminal *terminal = browser->terminal;
 	struct page *page = *vec_last(&browser->pages);
 	bring_cursor_into_view(page);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	int row = 0;
 	page->kind->title(page, &text);
 	terminal_draw(terminal, row++, text_string(&text), 0, true);
@@ -168,14 +168,14 @@ static void draw(struct browser *browser)
 static struct error *seek_next(struct page *page)
 {
 	const char *words = text_string(&page->browser->sought);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	for (size_t step = 1; step <= page->count; step++) {
 		size_t line = (page->cursor + step) % page->count;
 		text.len = 0;
 		page->kind->line(page, line, &text);
 		if (strcasestr(text_string(&text), words)) {
 			page_go_to(page, line);
-			return NULL;
+			return nullptr;
 		}
 	}
 	return error_format("no line has '%s'", words);
@@ -185,7 +185,7 @@ static struct error *seek(struct page *page, const char *words)
 {
 	if (page->kind->filter) {
 		page->kind->filter(page, words);
-		return NULL;
+		return nullptr;
 	}
 	page->browser->sought.len = 0;
 	text_puts(&page->browser->sought, words);
@@ -201,7 +201,7 @@ static void edit(struct text *typed, int key)
 		while (typed->len && (typed->at[--typed->len] & 0xc0) == 0x80)
 			continue;
 	} else if (key < PRESS_UP && iswprint(key)) {
-		text_add(typed, bytes, wcrtomb(bytes, key, &(mbstate_t){ 0 }));
+		text_add(typed, bytes, wcrtomb(bytes, key, &(mbstate_t){}));
 	}
 }
 
@@ -210,9 +210,9 @@ static struct error *press_in_question(struct page *page, int key)
 	struct question *question = &page->browser->question;
 	edit(&question->typed, key);
 	if (key == PRESS_ENTER || key == PRESS_ESCAPE)
-		question->prompt = NULL;
+		question->prompt = nullptr;
 	if (question->as_typed ? key == PRESS_ENTER && question->typed.len : key != PRESS_ENTER)
-		return NULL;
+		return nullptr;
 	AUTO_FREE char *answer = xstrdup(text_string(&question->typed));
 	return question->answer(page, answer);
 }
@@ -224,7 +224,7 @@ static void show_help(struct page *page)
 	if (!page->kind->filter)
 		text_puts(&sheet->text, "/ n            search, and search again\n");
 	text_puts(&sheet->text, "\n" COMMON_HELP);
-	sheet_end_lines(sheet, (struct link){ 0 });
+	sheet_end_lines(sheet, (struct link){});
 }
 
 static bool move_cursor(struct page *page, int key)
@@ -257,7 +257,7 @@ static struct error *press(struct browser *browser, int key)
 	if (browser->question.prompt)
 		return press_in_question(page, key);
 	if (move_cursor(page, key))
-		return NULL;
+		return nullptr;
 	bool back = key == PRESS_ESCAPE || key == PRESS_LEFT;
 	if (key == 'Q' || (key == 'q' && browser->pages.len == 1)) {
 		browser->ended = true;
@@ -276,7 +276,7 @@ static struct error *press(struct browser *browser, int key)
 	} else {
 		return page->kind->press(page, key);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void take_notices(struct browser *browser)

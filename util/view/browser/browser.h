@@ -41,7 +41,7 @@ struct browser {
 	struct text notices; /* every line that went to standard error */
 	struct text sought;
 	struct question {
-		const char *prompt; /* NULL if none is being asked */
+		const char *prompt; /* null if none is being asked */
 		answer_fn *answer;
 		bool as_typed; /* the answer is given after every key */
 		struct text typed;

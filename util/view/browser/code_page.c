@@ -71,7 +71,7 @@ static void go_to_offset(struct code_page *code, uint64_t offset)
 /* Steps through the sampled instructions, from the hottest down. */
 static void go_by_heat(struct code_page *code, int key)
 {
-	AUTO_VEC VEC(struct ranked) order = { 0 };
+	AUTO_VEC VEC(struct ranked) order = {};
 	for (size_t i = 0; i < code->page.count; i++) {
 		struct code_cost cost =
 			annotation_cost(&code->annotation->lines.at[i], code->event);
@@ -96,7 +96,7 @@ static struct error *annotate(struct code_page *code, const struct hot_function 
 	annotation_drop(&code->annotation);
 	code->annotation = annotation;
 	code->page.count = annotation->lines.len;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *toggle_option(struct code_page *code, bool *option)
@@ -108,7 +108,7 @@ static struct error *toggle_option(struct code_page *code, bool *option)
 	*option = !*option;
 	TRY(annotate(code, code->annotation->function));
 	go_to_offset(code, offset);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *show_function(struct browser *browser, const struct hot_function *function,
@@ -120,20 +120,20 @@ static struct error *follow(struct code_page *code)
 	const struct hot_code *hot = code->annotation->hot;
 	if (line->kind == ANNOTATION_INSN && line->target != ANNOTATION_NO_LINE) {
 		page_go_to(&code->page, line->target);
-		return NULL;
+		return nullptr;
 	}
 	if (line->access && line->access->type)
 		return type_page_push(code->page.browser, hot->events.at[code->event].name,
 				      line->access->type, line->access->offset);
 	if (!line->target_name)
-		return NULL;
-	AUTO_TEXT struct text name = { 0 };
+		return nullptr;
+	AUTO_TEXT struct text name = {};
 	vec_for_each(function, &hot->functions) {
 		name.len = 0;
 		if (function->dso == code->annotation->function->dso)
 			hot_function_add_name(&name, hot, function);
 		if (!strcmp(text_string(&name), line->target_name))
-			return show_function(code->page.browser, function, code->event, NULL);
+			return show_function(code->page.browser, function, code->event, nullptr);
 	}
 	return error_format("'%s' has no samples of its own", line->target_name);
 }
@@ -143,7 +143,7 @@ static struct error *press(struct page *page, int key)
 	struct code_page *code = (struct code_page *)page;
 	struct browser_source *source = page->browser->source;
 	if (!page->count)
-		return NULL;
+		return nullptr;
 	switch (key) {
 	case PRESS_ENTER:
 		return follow(code);
@@ -170,7 +170,7 @@ static struct error *press(struct page *page, int key)
 	default:
 		break;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void destroy(struct page *page)
@@ -236,7 +236,7 @@ struct error *code_page_push(struct browser *browser, const char *event, struct 
 		return error_format(
 			"no samples fall in this function itself, or its bounds are unknown");
 	return show_function(browser, function, choose_event(hot, function, event),
-			     at_place ? &place : NULL);
+			     at_place ? &place : nullptr);
 }
 
 static struct error *follow_place(struct browser *browser, const struct link *link)
@@ -253,7 +253,7 @@ static struct error *follow_function(struct browser *browser, const struct link 
 {
 	const struct hot_code *hot = browser->source->hot;
 	const struct hot_function *function = &hot->functions.at[link->index];
-	return show_function(browser, function, choose_event(hot, function, NULL), NULL);
+	return show_function(browser, function, choose_event(hot, function, nullptr), nullptr);
 }
 
 struct error *functions_page_push(struct browser *browser, const hot_function_vec *functions)
@@ -274,5 +274,5 @@ struct error *functions_page_push(struct browser *browser, const hot_function_ve
 						     .index = *function - hot->functions.at,
 						     .place.dso = (*function)->dso });
 	}
-	return NULL;
+	return nullptr;
 }

@@ -13,8 +13,8 @@
 #include "util/view/browser/table.h"
 #include "util/view/hist/text.h"
 
-#define DECAY (7.0 / 8) /* for each update, as in perf */
-#define FIRST_DELAY (500 * NANOSECONDS_PER_MS)
+constexpr double DECAY = 7.0 / 8; /* for each update, as in perf */
+constexpr uint64_t FIRST_DELAY = 500 * NANOSECONDS_PER_MS;
 #define CLEAR_SCREEN "\033[H\033[2J"
 
 enum {
@@ -29,7 +29,7 @@ struct live_view {
 	struct live_tally tally;
 	struct pruner pruner;
 	struct browser_source source;
-	struct browser *browser; /* NULL for text */
+	struct browser *browser; /* null for text */
 	uint64_t due, updates;
 };
 
@@ -49,14 +49,14 @@ static bool is_over(const struct live_view *view)
 
 static struct error *print_text(struct live_view *view)
 {
-	AUTO(hist_drop) struct hist *hist = NULL;
+	AUTO(hist_drop) struct hist *hist = nullptr;
 	TRY(live_tally_hist(&view->tally, view->hist_options, &hist));
 	vec_for_each(table, &hist->tables)
 		table->rows.len = MIN(table->rows.len, view->options->entries);
 	if (isatty(STDOUT_FILENO) && !view->options->iterations)
 		fputs(CLEAR_SCREEN, stdout);
 	hist_print(hist, view->style, stdout);
-	return fflush(stdout) ? error_errno(errno, "cannot write the output") : NULL;
+	return fflush(stdout) ? error_errno(errno, "cannot write the output") : nullptr;
 }
 
 static struct error *show(struct live_view *view)
@@ -66,7 +66,7 @@ static struct error *show(struct live_view *view)
 		return print_text(view);
 	struct table *table = table_of(*vec_last(&view->browser->pages));
 	if (!table || view->source.frozen)
-		return NULL;
+		return nullptr;
 	view->browser->stale = true;
 	return table_refresh(table);
 }
@@ -93,14 +93,14 @@ static struct error *update(struct live_view *view, uint64_t horizon)
 		prune(view, horizon);
 	}
 	view->due = clock_now(CLOCK_MONOTONIC) + (uint64_t)(view->options->delay * 1e9);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *serve(void *context, uint64_t horizon)
 {
 	struct live_view *view = context;
 	if (horizon == UINT64_MAX)
-		return NULL;
+		return nullptr;
 	const struct recording *recording = view->tally.profile->recording;
 	do {
 		if (clock_now(CLOCK_MONOTONIC) >= view->due)
@@ -115,7 +115,7 @@ static struct error *serve(void *context, uint64_t horizon)
 		else if (!recording_ready(recording))
 			poll(&(struct pollfd){ view->fd, POLLIN }, 1, wait_ms);
 	} while (!recording_ready(recording));
-	return NULL;
+	return nullptr;
 }
 
 static void count(void *context, struct scanner *scanner, const struct sample *sample)
@@ -131,16 +131,16 @@ static struct error *begin(struct live_view *view)
 		return error_format("top cannot follow a hardware trace; use 'perch record'");
 	vec_push(&view->source.profiles, profile);
 	view->source.live = &view->tally;
-	AUTO(hist_drop) struct hist *empty = NULL;
+	AUTO(hist_drop) struct hist *empty = nullptr;
 	TRY(live_tally_hist(&view->tally, view->hist_options, &empty));
 	uint64_t delay = (uint64_t)(view->options->delay * 1e9);
 	view->due = clock_now(CLOCK_MONOTONIC) +
 		    (view->options->browse ? MIN(delay, FIRST_DELAY) : delay);
 	if (!view->options->browse)
-		return NULL;
+		return nullptr;
 	TRY(browser_open(&view->source, &view->browser));
 	table_push(view->browser, STEAL(empty), view->style);
-	return NULL;
+	return nullptr;
 }
 
 struct error *live_view_run(struct profile *profile, int fd, const struct hist_options *options,
@@ -153,12 +153,12 @@ struct error *live_view_run(struct profile *profile, int fd, const struct hist_o
 		profile,
 		&(struct visitor){ .context = &view, .sample = count, .batch_done = serve });
 	if (is_over(&view))
-		return NULL;
+		return nullptr;
 	TRY(STEAL(error));
 	TRY(show(&view));
 	if (view.browser) {
 		browser_say(view.browser, "Sampling has ended; q quits");
 		browser_run(view.browser);
 	}
-	return NULL;
+	return nullptr;
 }

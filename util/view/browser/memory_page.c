@@ -11,8 +11,8 @@ enum {
 static struct error *show_section(struct browser *browser, const struct link *link)
 {
 	const struct hist *section = link->subject;
-	return table_push_sorted(browser, &section->options, &(struct hist_style){ 0 },
-				 *section->options.keys.at, NULL, 0);
+	return table_push_sorted(browser, &section->options, &(struct hist_style){},
+				 *section->options.keys.at, nullptr, 0);
 }
 
 /* A function is broken down by field, and anything else by function. */
@@ -23,7 +23,7 @@ static struct error *show_row(struct browser *browser, const struct link *link)
 	const char *cell = hist_row_cell(section, &section->rows.at[link->index], 0)->text;
 	struct zoom zoom = { column->key->name, hist_cell_name(column, cell) };
 	const char *keys = column->key->facet == &facet_place ? "typeoff,symoff" : "symbol";
-	return table_push_sorted(browser, &section->options, &(struct hist_style){ 0 }, keys, &zoom,
+	return table_push_sorted(browser, &section->options, &(struct hist_style){}, keys, &zoom,
 				 1);
 }
 
@@ -55,7 +55,7 @@ void memory_page_push(struct browser *browser, const struct mem_summary *summary
 	mem_summary_add_text(summary, &sheet->text);
 	const char *end = strstr(text_string(&sheet->text), "\n\n");
 	sheet->text.len = end ? (size_t)(end + 2 - sheet->text.at) : sheet->text.len;
-	sheet_end_lines(sheet, (struct link){ 0 });
+	sheet_end_lines(sheet, (struct link){});
 
 	int room = terminal_rows(browser->terminal) - OTHER_ROWS - (int)sheet->page.count;
 	for (enum mem_section section = 0; section < MEM_SECTIONS; section++)

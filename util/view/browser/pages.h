@@ -6,7 +6,7 @@
 #include "util/view/data_types/heat_view.h"
 #include "util/view/sharing/text.h"
 
-/* `event` is a printable name, or NULL for the first event. */
+/* `event` is a printable name, or null for the first event. */
 
 /* The instructions of the function that `place` is in; the cursor is on it, or on the hottest. */
 struct error *code_page_push(struct browser *browser, const char *event, struct place place,

@@ -43,7 +43,7 @@ static void add_ruler(struct sheet *sheet, uint32_t first, uint32_t end)
 	text_printf(&sheet->text, LOOK_ACCENT "%*s ", LABEL_WIDTH, "thread\\byte");
 	for (uint32_t byte = first; byte < end; byte += WORD_BYTES)
 		text_printf(&sheet->text, "%-*u", WORD_BYTES, byte);
-	sheet_end_line(sheet, (struct link){ 0 });
+	sheet_end_line(sheet, (struct link){});
 }
 
 /* Each name starts at its first byte, and is cut where the next starts. */
@@ -51,7 +51,7 @@ static void add_names(struct sheet *sheet, const struct sharing_finding *finding
 		      uint32_t end)
 {
 	struct text *text = &sheet->text;
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	uint32_t at = first;
 	text_printf(text, "%*s ", LABEL_WIDTH, "");
 	vec_for_each(access, &finding->accesses) {
@@ -63,13 +63,13 @@ static void add_names(struct sheet *sheet, const struct sharing_finding *finding
 		name.len = 0;
 		text_putc(&name, '^');
 		const char *last_part =
-			access->data.field ? strrchr(access->data.field, '.') : NULL;
+			access->data.field ? strrchr(access->data.field, '.') : nullptr;
 		if (last_part)
 			text_puts(&name, last_part + 1);
 		else
 			text_add_sharing_data(&name, &access->data);
 	}
-	sheet_add(sheet, (struct link){ 0 }, "%s", text_string(&name));
+	sheet_add(sheet, (struct link){}, "%s", text_string(&name));
 }
 
 static struct error *show_accesses(struct browser *browser, const struct link *link)
@@ -93,16 +93,16 @@ static struct error *show_accesses(struct browser *browser, const struct link *l
 		text_printf(text, "  %s  " LOOK_FAINT, code->function ?: "");
 		if (code->file)
 			text_printf(text, "%s:%u", basename(code->file), code->line);
-		sheet_add(sheet, link_to_code(NULL, code->place), "%s",
+		sheet_add(sheet, link_to_code(nullptr, code->place), "%s",
 			  code->file ? "" : code->binary ?: "");
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void add_map(struct sheet *sheet, const struct sharing *sharing,
 		    struct sharing_finding *finding)
 {
-	AUTO_VEC u32_vec threads = { 0 };
+	AUTO_VEC u32_vec threads = {};
 	vec_for_each(access, &finding->accesses)
 		if (access->in_worst_line)
 			sorted_insert(&threads, access->tid);
@@ -133,20 +133,20 @@ void sharing_page_push(struct browser *browser, const struct sharing *sharing,
 	for (size_t i = 0; i < sharing->findings.len; i++) {
 		text_puts(&sheet->text, LOOK_BOLD);
 		sharing_add_finding(sharing, style, i + 1, &sheet->text);
-		sheet_end_lines(sheet, (struct link){ 0 });
+		sheet_end_lines(sheet, (struct link){});
 		add_map(sheet, sharing, &sharing->findings.at[i]);
 		text_putc(&sheet->text, '\n');
 	}
 	if (sharing->findings.len)
 		sharing_add_basis(sharing, &sheet->text);
 	sharing_add_losses(*browser->source->profiles.at, &sheet->text);
-	sheet_end_lines(sheet, (struct link){ 0 });
+	sheet_end_lines(sheet, (struct link){});
 }
 
 struct error *sharing_page_find(struct browser *browser)
 {
 	browser_busy(browser, "Looking for contended cache lines");
 	TRY(browser_source_find_sharing(browser->source));
-	sharing_page_push(browser, browser->source->sharing, &(struct sharing_style){ 0 });
-	return NULL;
+	sharing_page_push(browser, browser->source->sharing, &(struct sharing_style){});
+	return nullptr;
 }

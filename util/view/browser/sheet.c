@@ -43,12 +43,12 @@ static struct error *press(struct page *page, int key)
 	if (key == PRESS_TAB || key == PRESS_BACK_TAB)
 		go_to_next_link(sheet, key == PRESS_BACK_TAB);
 	if (!page->count)
-		return NULL;
+		return nullptr;
 	struct browser *browser = page->browser;
 	struct link link = sheet->lines.at[page->cursor].link;
 	bool is_code = link.place.dso != DSO_UNKNOWN;
 	if (!link.follow || (key != PRESS_ENTER && !(key == 'a' && is_code)))
-		return NULL;
+		return nullptr;
 	if (page->kind == &sheet_menu)
 		browser_pop(browser);
 	return link.follow(browser, &link);
@@ -116,5 +116,5 @@ void sheet_add_wrapped(struct sheet *sheet, const struct text *lines)
 {
 	struct wrapping wrapping = { terminal_columns(sheet->page.browser->terminal) };
 	text_add_wrapped_lines(&sheet->text, lines, wrapping);
-	sheet_end_lines(sheet, (struct link){ 0 });
+	sheet_end_lines(sheet, (struct link){});
 }

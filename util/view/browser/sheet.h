@@ -4,7 +4,7 @@
 #include "util/view/browser/browser.h"
 
 struct link {
-	/* NULL if the line leads nowhere. */
+	/* null if the line leads nowhere. */
 	struct error *(*follow)(struct browser *browser, const struct link *link);
 	void *subject;
 	size_t index;

@@ -20,7 +20,7 @@ struct error *browser_source_hist(struct browser_source *source, const struct hi
 		TRY(hist_add_profile(hist, *profile));
 	hist_finish(hist);
 	*ret = STEAL(hist);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *needs_one_file(const struct browser_source *source)
@@ -29,12 +29,12 @@ static struct error *needs_one_file(const struct browser_source *source)
 		return error_format("this needs a recording; make one with 'perch record'");
 	if (source->profiles.len > 1)
 		return error_format("this needs one recording; give -i once");
-	return NULL;
+	return nullptr;
 }
 
 bool name_prints_as(const char *name, const char *printable)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_add_name(&text, name);
 	return !printable || !strcmp(text_string(&text), printable);
 }
@@ -56,26 +56,26 @@ struct error *browser_source_find_code(struct browser_source *source, const char
 {
 	if (source->live) {
 		find_live_code(source, event);
-		return NULL;
+		return nullptr;
 	}
 	TRY(needs_one_file(source));
-	return source->hot ? NULL : hot_code_scan(*source->profiles.at, &source->hot);
+	return source->hot ? nullptr : hot_code_scan(*source->profiles.at, &source->hot);
 }
 
 struct error *browser_source_find_heat(struct browser_source *source)
 {
 	TRY(needs_one_file(source));
 	if (source->heat)
-		return NULL;
-	return heat_map_create(*source->profiles.at, &(struct heat_options){ 0 }, &source->heat);
+		return nullptr;
+	return heat_map_create(*source->profiles.at, &(struct heat_options){}, &source->heat);
 }
 
 struct error *browser_source_find_sharing(struct browser_source *source)
 {
 	TRY(needs_one_file(source));
 	if (source->sharing)
-		return NULL;
-	return sharing_find(*source->profiles.at, &(struct sharing_options){ 0 }, &source->sharing);
+		return nullptr;
+	return sharing_find(*source->profiles.at, &(struct sharing_options){}, &source->sharing);
 }
 
 struct error *browser_source_forget(struct browser_source *source)
@@ -83,5 +83,5 @@ struct error *browser_source_forget(struct browser_source *source)
 	if (!source->live)
 		return error_format("only top can forget its samples");
 	live_tally_decay(source->live, 0);
-	return NULL;
+	return nullptr;
 }

@@ -10,7 +10,7 @@
 /* All zeros is an empty one. */
 struct browser_source {
 	VEC(struct profile *) profiles; /* borrowed; a pipe must be kept */
-	struct live_tally *live;	/* NULL unless the one profile is still being recorded */
+	struct live_tally *live;	/* null unless the one profile is still being recorded */
 	bool frozen;			/* tables are not kept up with it */
 	struct hot_code *hot;
 	struct heat_map *heat;
@@ -31,5 +31,5 @@ struct error *browser_source_find_sharing(struct browser_source *source);
 /* Drops the live samples so far. */
 struct error *browser_source_forget(struct browser_source *source);
 
-/* Whether a name from a recording has this printable form. NULL stands for any. */
+/* Whether a name from a recording has this printable form. null stands for any. */
 bool name_prints_as(const char *name, const char *printable);

@@ -23,7 +23,7 @@ static struct error *go_back(struct table *table)
 		return table_zoom_out(table, table->zooms.len - 1);
 	else if (table->page.browser->pages.len > 1)
 		browser_pop(table->page.browser);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *switch_event(struct table *table, bool backwards)
@@ -36,7 +36,7 @@ static struct error *switch_event(struct table *table, bool backwards)
 		table->shown = next;
 		table->page.cursor = 0;
 		table_select(table);
-		return NULL;
+		return nullptr;
 	}
 	return error_format("no other event has samples");
 }
@@ -55,7 +55,7 @@ static struct error *needs_graphs(const struct table *table)
 {
 	if (!table->hist->has_stacks || table->style.graph.form == GRAPH_NONE)
 		return error_format("there are no call graphs; -g records and shows them");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *open_all(struct table *table, bool open)
@@ -64,7 +64,7 @@ static struct error *open_all(struct table *table, bool open)
 	keymap_clear(&table->openings);
 	table->all_open = open;
 	unfold_around_cursor(table);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *turn_graphs(struct table *table)
@@ -74,7 +74,7 @@ static struct error *turn_graphs(struct table *table)
 	*order = *order == ORDER_CALLER ? ORDER_CALLEE : ORDER_CALLER;
 	table_forget_trees(table);
 	unfold_around_cursor(table);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *fold(struct table *table, enum opening opening)
@@ -87,7 +87,7 @@ static struct error *fold(struct table *table, enum opening opening)
 	bool closes = opening == OPENING_ONE_LEVEL && line->is_open;
 	table_set_opening(table, line, closes ? OPENING_CLOSED : opening);
 	table_unfold(table);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *set_limit(struct page *page, const char *answer)
@@ -98,13 +98,13 @@ static struct error *set_limit(struct page *page, const char *answer)
 	struct table *table = table_of(page);
 	table->style.percent_limit = limit;
 	table_select(table);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *toggle_relative(struct table *table)
 {
 	table->options.relative = !table->options.relative;
-	return table_sort(table, NULL);
+	return table_sort(table, nullptr);
 }
 
 static struct error *zoom_to_kernel(struct table *table)
@@ -118,7 +118,7 @@ static struct error *zoom_to_kernel(struct table *table)
 static struct error *freeze(struct browser_source *source)
 {
 	source->frozen = source->live && !source->frozen;
-	return source->live ? NULL : error_format("only top can be frozen");
+	return source->live ? nullptr : error_format("only top can be frozen");
 }
 
 static void show_notes(const struct table *table)
@@ -128,7 +128,7 @@ static void show_notes(const struct table *table)
 	sheet_add_wrapped(sheet, &table->hist->gaps);
 	sheet_add_wrapped(sheet, &browser->notices);
 	if (!sheet->page.count)
-		sheet_add(sheet, (struct link){ 0 }, "Nothing is known to be missing.");
+		sheet_add(sheet, (struct link){}, "Nothing is known to be missing.");
 }
 
 static void show_header(struct browser *browser)
@@ -136,7 +136,7 @@ static void show_header(struct browser *browser)
 	struct sheet *sheet = sheet_push(browser, &sheet_for_reading, "Header");
 	vec_for_each(profile, &browser->source->profiles)
 		header_print(&sheet->text, (*profile)->recording, true);
-	sheet_end_lines(sheet, (struct link){ 0 });
+	sheet_end_lines(sheet, (struct link){});
 }
 
 static struct error *press_on_line(struct table *table, int key)
@@ -162,7 +162,7 @@ static struct error *press_on_line(struct table *table, int key)
 		return table_zoom_to_thread(table);
 	case 'm':
 		table_offer_actions(table);
-		return NULL;
+		return nullptr;
 	default:
 		return error_format("? lists the keys");
 	}
@@ -194,18 +194,18 @@ static struct error *press(struct page *page, int key)
 		return freeze(page->browser->source);
 	case 's':
 		table_offer_sorts(table);
-		return NULL;
+		return nullptr;
 	case 'L':
 		browser_ask(page->browser, "Hide rows below this percentage", "", set_limit);
-		return NULL;
+		return nullptr;
 	case '!':
 		show_notes(table);
-		return NULL;
+		return nullptr;
 	case 'i':
 		show_header(page->browser);
-		return NULL;
+		return nullptr;
 	default:
-		return page->count ? press_on_line(table, key) : NULL;
+		return page->count ? press_on_line(table, key) : nullptr;
 	}
 }
 
@@ -254,7 +254,7 @@ static const struct page_kind table_kind = {
 
 struct table *table_of(struct page *page)
 {
-	return page->kind == &table_kind ? (struct table *)page : NULL;
+	return page->kind == &table_kind ? (struct table *)page : nullptr;
 }
 
 static struct table *push_empty(struct browser *browser, const struct hist_options *options,

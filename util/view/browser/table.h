@@ -12,7 +12,7 @@ struct zoom {
 
 /* A row, or a call in its graph. */
 struct table_line {
-	struct call_node *node;	  /* NULL for the row itself */
+	struct call_node *node;	  /* null for the row itself */
 	struct call_node *parent; /* of the run of calls that it is in */
 	uint64_t path;		  /* equal for the same line in another histogram */
 	uint32_t row;
@@ -72,7 +72,7 @@ struct error *table_push_sorted(struct browser *browser, const struct hist_optio
 				const struct zoom *zooms, size_t zoom_count);
 /* Makes the histogram again. After an error, the old one stays. */
 struct error *table_refresh(struct table *table);
-/* NULL if the page is of another kind. */
+/* null if the page is of another kind. */
 struct table *table_of(struct page *page);
 
 /* table_lines.c */
@@ -85,7 +85,7 @@ void table_forget_trees(struct table *table);
 void table_set_opening(struct table *table, const struct table_line *line, enum opening opening);
 /* Carries the openings over to a new histogram. */
 void table_find_opened_rows(struct table *table);
-/* The sort key's column with this name, or NULL. */
+/* The sort key's column with this name, or null. */
 const struct hist_column *table_column(const struct table *table, const char *key);
 const char *table_cell_name(const struct table *table, uint32_t row,
 			    const struct hist_column *column);
@@ -98,12 +98,12 @@ void table_print_line(const struct page *page, size_t index, struct text *text);
 
 /* table_zoom.c */
 
-/* Makes a new histogram with these keys; with NULL, with the present ones. */
+/* Makes a new histogram with these keys; with null, with the present ones. */
 struct error *table_sort(struct table *table, const char *keys);
 /* Zooms out if it is zoomed by that key. */
 struct error *table_toggle_zoom(struct table *table, const char *key, const char *name);
 struct error *table_zoom_out(struct table *table, size_t index);
-/* NULL if there is none. */
+/* null if there is none. */
 const struct zoom *table_find_zoom(const struct table *table, const char *key);
 /* Takes over the histogram. */
 void table_show(struct table *table, struct hist *hist);

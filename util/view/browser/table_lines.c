@@ -18,7 +18,7 @@ const struct hist_column *table_column(const struct table *table, const char *ke
 		if (!strcmp(hist_column_argument(column) ?: column->key->name, key))
 			return column;
 	}
-	return NULL;
+	return nullptr;
 }
 
 const char *table_cell_name(const struct table *table, uint32_t row,
@@ -84,7 +84,7 @@ static void list_by_address(const struct table *table, u32_vec *ret)
 
 static void choose_fields(struct table *table)
 {
-	AUTO_VEC hist_field_vec all = { 0 };
+	AUTO_VEC hist_field_vec all = {};
 	hist_style_fields(&table->style, table->hist, &all);
 	table->fields.len = table->widths.len = 0;
 	vec_for_each(field, &all)
@@ -92,7 +92,7 @@ static void choose_fields(struct table *table)
 			vec_push(&table->fields, *field);
 	/* The last field is never cut, so it is enough to know roughly what it needs. */
 	const u32_vec first_rows = { table->rows.at, MIN(table->rows.len, SAMPLED_ROWS) };
-	AUTO_VEC u32_vec all_rows = { 0 };
+	AUTO_VEC u32_vec all_rows = {};
 	list_by_address(table, &all_rows);
 	for (size_t i = 0; i < table->fields.len; i++)
 		vec_push(&table->widths,
@@ -157,7 +157,7 @@ static enum opening opening_of(const struct table *table, uint64_t path, bool un
 static struct calltree *tree_of(const struct table *table, uint32_t row)
 {
 	uint32_t id = keymap_find(&table->trees, KEY(row));
-	return id == KEYMAP_ABSENT ? NULL : (void *)(uintptr_t)*keymap_value(&table->trees, id);
+	return id == KEYMAP_ABSENT ? nullptr : (void *)(uintptr_t)*keymap_value(&table->trees, id);
 }
 
 void table_forget_trees(struct table *table)
@@ -241,7 +241,7 @@ void table_unfold(struct table *table)
 {
 	bool graphs = table->hist->has_stacks && table->style.graph.form != GRAPH_NONE;
 	AUTO_FREE uint8_t *openings = xcalloc(table->rows.len, sizeof(*openings));
-	AUTO_VEC u32_vec treeless = { 0 };
+	AUTO_VEC u32_vec treeless = {};
 	for (size_t i = 0; i < table->rows.len; i++) {
 		openings[i] = graphs ? opening_of_row(table, table->rows.at[i]) : OPENING_CLOSED;
 		if (openings[i] != OPENING_CLOSED && !tree_of(table, table->rows.at[i]))

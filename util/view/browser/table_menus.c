@@ -18,7 +18,7 @@ static struct profile *profile_of(const struct table *table, const struct hist_c
 	return table->page.browser->source->profiles.at[cell->input];
 }
 
-/* A cell whose value is a place in the line's function, or NULL. A binary's is in just any. */
+/* A cell whose value is a place in the line's function, or null. A binary's is in just any. */
 static const struct hist_cell *function_cell(const struct table *table)
 {
 	if (selected(table)->node)
@@ -30,7 +30,7 @@ static const struct hist_cell *function_cell(const struct table *table)
 		if (column)
 			return cell_in(table, column - table->hist->columns.at);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool find_typed_access(const struct table *table, struct typed_access *ret)
@@ -78,13 +78,13 @@ static struct error *zoom_to_column(struct table *table, const struct hist_colum
 struct error *table_zoom_to_binary(struct table *table)
 {
 	if (table_find_zoom(table, "dso"))
-		return table_toggle_zoom(table, "dso", NULL);
+		return table_toggle_zoom(table, "dso", nullptr);
 	if (table_column(table, "dso"))
 		return zoom_to_column(table, table_column(table, "dso"));
 	const struct hist_cell *cell = function_cell(table);
 	if (!cell)
 		return error_format("this row has no binary; press s, and sort by dso");
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	const struct machine *machine = profile_of(table, cell)->machine;
 	text_add_name(&name, machine_dso(machine, place_unpack(cell->value).dso)->name);
 	return table_toggle_zoom(table, "dso", text_string(&name));
@@ -95,7 +95,7 @@ struct error *table_zoom_to_thread(struct table *table)
 	static const char *const keys[] = { "tid", "pid", "tgid", "comm" };
 	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
 		if (table_find_zoom(table, keys[i]))
-			return table_toggle_zoom(table, keys[i], NULL);
+			return table_toggle_zoom(table, keys[i], nullptr);
 		if (table_column(table, keys[i]))
 			return zoom_to_column(table, table_column(table, keys[i]));
 	}
@@ -110,7 +110,8 @@ static struct error *follow_annotate(struct browser *browser, const struct link 
 static struct error *follow_type(struct browser *browser, const struct link *link)
 {
 	struct typed_access access;
-	return find_typed_access(link->subject, &access) ? show_type(link->subject, &access) : NULL;
+	return find_typed_access(link->subject, &access) ? show_type(link->subject, &access)
+							 : nullptr;
 }
 
 static struct error *follow_zoom(struct browser *browser, const struct link *link)
@@ -153,7 +154,7 @@ struct error *table_open_line(struct table *table)
 	if (find_typed_access(table, &access) && !table->page.browser->source->live)
 		return show_type(table, &access);
 	table_offer_actions(table);
-	return NULL;
+	return nullptr;
 }
 
 static const struct {
@@ -183,10 +184,10 @@ static void add_keys(const struct table *table, struct text *text)
 
 static struct error *follow_ask(struct browser *browser, const struct link *link)
 {
-	AUTO_TEXT struct text keys = { 0 };
+	AUTO_TEXT struct text keys = {};
 	add_keys(link->subject, &keys);
 	browser_ask(browser, "Sort by (Ctrl-U clears)", text_string(&keys), sort_as_typed);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *follow_sort(struct browser *browser, const struct link *link)
@@ -203,7 +204,7 @@ void table_offer_sorts(struct table *table)
 		sheet_add(menu, (struct link){ follow_sort, table, i }, "%-18s" LOOK_FAINT "%s",
 			  usual_sorts[i].keys, usual_sorts[i].meaning);
 
-	AUTO_TEXT struct text names = { 0 };
+	AUTO_TEXT struct text names = {};
 	text_puts(&names, "\nThe keys:");
 	for (const struct sort_key *const *keys = sort_key_tables; *keys; keys++)
 		for (const struct sort_key *key = *keys; key->name; key++)

@@ -126,7 +126,7 @@ void table_print_heading(const struct page *page, struct text *text)
 static void print_row(const struct table *table, const struct hist_row *row, struct text *text)
 {
 	struct fit fit = find_fit(table);
-	AUTO_TEXT struct text cell = { 0 };
+	AUTO_TEXT struct text cell = {};
 	for (size_t i = 0; i < table->fields.len; i++) {
 		struct hist_field field = table->fields.at[i];
 		if (!is_shown(fit, field))

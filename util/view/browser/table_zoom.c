@@ -20,7 +20,7 @@ struct error *table_refresh(struct table *table)
 	struct hist *hist;
 	TRY(browser_source_hist(table->page.browser->source, &table->options, &hist));
 	table_show(table, hist);
-	return NULL;
+	return nullptr;
 }
 
 const struct zoom *table_find_zoom(const struct table *table, const char *key)
@@ -28,7 +28,7 @@ const struct zoom *table_find_zoom(const struct table *table, const char *key)
 	vec_for_each(zoom, &table->zooms)
 		if (!strcmp(zoom->key, key))
 			return zoom;
-	return NULL;
+	return nullptr;
 }
 
 /* A zoom takes the place of the user's filter on its key, since it is to one of those names. */
@@ -69,14 +69,14 @@ static struct error *rebuild(struct table *table, string_vec keys)
 		zoom->in_hist = true;
 	table_show(table, hist);
 	table->page.cursor = 0;
-	return NULL;
+	return nullptr;
 }
 
 struct error *table_sort(struct table *table, const char *keys)
 {
 	if (!keys)
 		return rebuild(table, table->options.keys);
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	parse_list(keys, &table->arena, &names);
 	if (!names.len)
 		return error_format("no sort key was given; try comm,dso,sym");
@@ -90,10 +90,10 @@ struct error *table_zoom_out(struct table *table, size_t index)
 	bool in_hist = zoom->in_hist;
 	memmove(zoom, zoom + 1, (--table->zooms.len - index) * sizeof(*zoom));
 	if (in_hist)
-		return table_sort(table, NULL);
+		return table_sort(table, nullptr);
 	table_select(table);
 	table->page.cursor = 0;
-	return NULL;
+	return nullptr;
 }
 
 static bool shows_other_keys(const struct table *table, const char *key)
@@ -120,9 +120,9 @@ struct error *table_toggle_zoom(struct table *table, const char *key, const char
 	if (table_column(table, key) && !table->options.relative) {
 		table_select(table);
 		table->page.cursor = 0;
-		return NULL;
+		return nullptr;
 	}
-	struct error *error = table_sort(table, NULL);
-	table->zooms.len -= error != NULL;
+	struct error *error = table_sort(table, nullptr);
+	table->zooms.len -= error != nullptr;
 	return error;
 }

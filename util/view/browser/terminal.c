@@ -37,7 +37,7 @@ static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGILL,	 SIGTRAP
 static bool can_be_drawn_on(int fd)
 {
 	int found;
-	if (setupterm(NULL, fd, &found) != OK)
+	if (setupterm(nullptr, fd, &found) != OK)
 		return false;
 	bool addressable = cursor_address;
 	del_curterm(cur_term);
@@ -86,8 +86,8 @@ static void replace_handlers(sighandler_t old, sighandler_t new)
 	struct sigaction action = { .sa_handler = new, .sa_flags = SA_RESETHAND }, present;
 	sigfillset(&action.sa_mask);
 	for (size_t i = 0; i < ARRAY_LEN(fatal_signals); i++)
-		if (!sigaction(fatal_signals[i], NULL, &present) && present.sa_handler == old)
-			sigaction(fatal_signals[i], &action, NULL);
+		if (!sigaction(fatal_signals[i], nullptr, &present) && present.sa_handler == old)
+			sigaction(fatal_signals[i], &action, nullptr);
 }
 
 static void hold_back_notices(struct terminal *terminal)
@@ -118,7 +118,7 @@ static void choose_looks(attr_t *looks)
 struct error *terminal_open(struct terminal **ret)
 {
 	bool shows = isatty(STDOUT_FILENO), types = isatty(STDIN_FILENO);
-	AUTO(stream_drop) FILE *own = shows && types ? NULL : fopen(CONTROLLING_TERMINAL, "r+e");
+	AUTO(stream_drop) FILE *own = shows && types ? nullptr : fopen(CONTROLLING_TERMINAL, "r+e");
 	if (!own && !(shows && types))
 		return error_format("the browser needs a terminal; use --stdio");
 	FILE *screen = shows ? stdout : own, *keyboard = types ? stdin : own;
@@ -130,7 +130,7 @@ struct error *terminal_open(struct terminal **ret)
 	/* ncurses leaves alone the signals that already have a handler. */
 	replace_handlers(SIG_DFL, die_of);
 	atexit(leave_in_haste);
-	struct terminal terminal = { .screen = newterm(NULL, screen, keyboard),
+	struct terminal terminal = { .screen = newterm(nullptr, screen, keyboard),
 				     .keyboard = fileno(keyboard) };
 	if (!terminal.screen)
 		return error_format("cannot set up the terminal; use --stdio");
@@ -144,7 +144,7 @@ struct error *terminal_open(struct terminal **ret)
 	choose_looks(terminal.looks);
 	hold_back_notices(&terminal);
 	*ret = xmemdup(&terminal, sizeof(terminal));
-	return NULL;
+	return nullptr;
 }
 
 void terminal_close(struct terminal *terminal)
@@ -175,7 +175,7 @@ int terminal_columns(const struct terminal *terminal)
 static wchar_t take_character(const char **text)
 {
 	wchar_t character;
-	ssize_t size = (ssize_t)mbrtowc(&character, *text, MB_CUR_MAX, &(mbstate_t){ 0 });
+	ssize_t size = (ssize_t)mbrtowc(&character, *text, MB_CUR_MAX, &(mbstate_t){});
 	*text += MAX(size, 1);
 	return size > 0 && wcwidth(character) >= 0 ? character : L'?';
 }
@@ -251,10 +251,10 @@ int terminal_key(struct terminal *terminal, int fd, int timeout_ms)
 	if (!key) {
 		struct pollfd watched[] = { { terminal->keyboard, POLLIN }, { fd, POLLIN } };
 		struct timespec timeout = { timeout_ms / 1000, timeout_ms % 1000 * 1000000L };
-		ppoll(watched, ARRAY_LEN(watched), timeout_ms < 0 ? NULL : &timeout, &original);
+		ppoll(watched, ARRAY_LEN(watched), timeout_ms < 0 ? nullptr : &timeout, &original);
 		key = watched->revents & ~POLLIN ? PRESS_HANG_UP : read_key();
 	}
-	pthread_sigmask(SIG_SETMASK, &original, NULL);
+	pthread_sigmask(SIG_SETMASK, &original, nullptr);
 	return key;
 }
 

@@ -43,7 +43,7 @@ static struct error *show_sites(struct browser *browser, const struct link *link
 	const struct heat_map *map = browser->source->heat;
 	const struct heat_type *type = link->subject;
 	const struct heat_field *field =
-		link->index == HEAT_NO_FIELD ? NULL : &type->fields.at[link->index];
+		link->index == HEAT_NO_FIELD ? nullptr : &type->fields.at[link->index];
 	browser_busy(browser, "Finding source lines");
 	struct sheet *sheet = sheet_push(browser, &sheet_with_heading, "Instructions that touch ");
 	sheet->heading = "  Share  Reads Writes Offset Size  Instruction";
@@ -55,7 +55,7 @@ static struct error *show_sites(struct browser *browser, const struct link *link
 	vec_for_each(site, &type->sites)
 		if (!field || (site->field >= link->index && site->field < field->end))
 			add_site(sheet, map, type, site);
-	return NULL;
+	return nullptr;
 }
 
 static void add_field(struct sheet *sheet, struct heat_type *type, uint32_t index)
@@ -67,7 +67,7 @@ static void add_field(struct sheet *sheet, struct heat_type *type, uint32_t inde
 		    (int)(4 + 2 * field->depth), "");
 	declare_member_type(text, field->member);
 	declare_member_name(text, field->member);
-	sheet_add(sheet, (struct link){ field->heat.samples ? show_sites : NULL, type, index },
+	sheet_add(sheet, (struct link){ field->heat.samples ? show_sites : nullptr, type, index },
 		  "%s",
 		  field->is_shared ? LOOK_FAINT "  /* with those that share its bytes */" : "");
 }
@@ -78,8 +78,7 @@ static void add_holes(struct sheet *sheet, const struct heat_type *type, uint32_
 	for (uint32_t i = last + 1; i--;) {
 		const struct heat_field *field = &type->fields.at[i];
 		if (field->end == last + 1 && field->hole)
-			sheet_add(sheet, (struct link){ 0 },
-				  LOOK_FAINT "%*s/* %" PRIu64 " unused */",
+			sheet_add(sheet, (struct link){}, LOOK_FAINT "%*s/* %" PRIu64 " unused */",
 				  (int)(NUMBERS_WIDTH + 4 + 2 * field->depth), "", field->hole);
 		if (!field->depth)
 			return;
@@ -88,13 +87,13 @@ static void add_holes(struct sheet *sheet, const struct heat_type *type, uint32_
 
 static void add_advice(struct sheet *sheet, const struct heat_type *type, uint32_t line_size)
 {
-	sheet_add(sheet, (struct link){ 0 },
+	sheet_add(sheet, (struct link){},
 		  "\n" LOOK_BOLD "The hot fields span %" PRIu64
 		  " cache lines; in this order they span %" PRIu64 ".\n"
 		  "Keep apart any fields that different threads write.\n",
 		  type->advice->hot_lines_before, type->advice->hot_lines_after);
 	declare_advice(&sheet->text, type->type, type->advice, line_size);
-	sheet_end_lines(sheet, (struct link){ 0 });
+	sheet_end_lines(sheet, (struct link){});
 }
 
 static void show_fields(struct browser *browser, struct heat_type *type, uint64_t offset)
@@ -117,7 +116,7 @@ static void show_fields(struct browser *browser, struct heat_type *type, uint64_
 		const struct heat_field *field = &type->fields.at[i];
 		if (field->offset / line_size > line) {
 			line = field->offset / line_size;
-			sheet_add(sheet, (struct link){ 0 },
+			sheet_add(sheet, (struct link){},
 				  LOOK_ACCENT "%*s--- cache line %" PRIu64 " ---",
 				  NUMBERS_WIDTH + 2, "", line);
 		}
@@ -140,7 +139,7 @@ struct error *type_page_push(struct browser *browser, const char *event_name,
 {
 	browser_busy(browser, "Finding data types");
 	TRY(browser_source_find_heat(browser->source));
-	struct heat_type *found = NULL;
+	struct heat_type *found = nullptr;
 	vec_for_each(event, &browser->source->heat->events)
 		vec_for_each(known, &event->types)
 			if (known->type->id == type->id &&
@@ -149,13 +148,13 @@ struct error *type_page_push(struct browser *browser, const char *event_name,
 	if (!found)
 		return error_format("no sample touches '%s'", type->name);
 	show_fields(browser, found, offset);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *follow_type(struct browser *browser, const struct link *link)
 {
 	show_fields(browser, link->subject, UINT64_MAX);
-	return NULL;
+	return nullptr;
 }
 
 void types_page_push(struct browser *browser, const struct heat_style *style)
@@ -167,7 +166,7 @@ void types_page_push(struct browser *browser, const struct heat_style *style)
 		if (map->events.len > 1) {
 			text_puts(&sheet->text, LOOK_ACCENT);
 			text_add_name(&sheet->text, event->name);
-			sheet_end_line(sheet, (struct link){ 0 });
+			sheet_end_line(sheet, (struct link){});
 		}
 		vec_for_each(type, &event->types) {
 			if (!heat_style_shows(style, event, type))

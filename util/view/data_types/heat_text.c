@@ -35,7 +35,7 @@ static size_t start_line(struct page *page, const struct heat *heat, uint32_t de
 
 PRINTF_LIKE(3) static void add_comment(struct page *page, uint32_t depth, const char *format, ...)
 {
-	start_line(page, NULL, depth);
+	start_line(page, nullptr, depth);
 	text_puts(&page->text, "/* ");
 	va_list args;
 	va_start(args, format);
@@ -126,7 +126,7 @@ static void add_row(struct page *page, uint32_t index)
 		declare_member_opening(text, row->member);
 		text_putc(text, '\n');
 		add_rows(page, index + 1, row->end);
-		start = start_line(page, NULL, depth);
+		start = start_line(page, nullptr, depth);
 		declare_member_closing(text, row->member);
 	} else {
 		declare_member_type(text, row->member);
@@ -216,7 +216,7 @@ static void add_layout(struct page *page)
 	page->line = 0;
 	add_rows(page, 0, type->fields.len);
 	add_summary(page);
-	start_line(page, NULL, 0);
+	start_line(page, nullptr, 0);
 	declare_closing(text, type->type);
 	text_putc(text, '\n');
 	add_notes(page);

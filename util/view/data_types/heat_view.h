@@ -5,7 +5,7 @@
 #include "util/view/json.h"
 
 struct heat_style {
-	const char *type; /* only the types that answer to this name; NULL for all */
+	const char *type; /* only the types that answer to this name; null for all */
 	double percent_limit;
 	bool show_types, show_gaps;
 	bool show_sites; /* in text; JSON always has them */

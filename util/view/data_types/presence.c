@@ -19,8 +19,8 @@ static bool has_sampled_member(const struct heat_type *type, const char *name)
 /* A sample belongs to the outermost type, so a type that is only ever a member has none. */
 static struct error *check_type_is_no_member(const struct heat_map *map, const char *name)
 {
-	AUTO(strtab_release) struct strtab seen = { 0 };
-	AUTO_TEXT struct text holders = { 0 };
+	AUTO(strtab_release) struct strtab seen = {};
+	AUTO_TEXT struct text holders = {};
 	uint32_t count = 0;
 	vec_for_each(event, &map->events) {
 		vec_for_each(type, &event->types) {
@@ -35,7 +35,7 @@ static struct error *check_type_is_no_member(const struct heat_map *map, const c
 		}
 	}
 	if (!count)
-		return NULL;
+		return nullptr;
 	if (count > MOST_HOLDERS)
 		text_printf(&holders, " and %u more", count - MOST_HOLDERS);
 	return error_format("type '%s' was sampled only as a member of %s; give %s to --data-type",
@@ -48,7 +48,7 @@ struct error *heat_check_type(const struct heat_map *map, const char *name)
 	vec_for_each(event, &map->events) {
 		vec_for_each(type, &event->types) {
 			if (type_answers_to(type->type, name))
-				return NULL;
+				return nullptr;
 			suggestion_offer(&suggestion,
 					 type->type->name + type_keyword_length(type->type->name));
 		}

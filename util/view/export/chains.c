@@ -62,10 +62,10 @@ void chains_sort(struct chains *chains)
 	size_t count = chains->len;
 	if (count < 2)
 		return;
-	AUTO_FREE struct ranked *order = xreallocarray(NULL, count, sizeof(*order));
+	AUTO_FREE struct ranked *order = xreallocarray(nullptr, count, sizeof(*order));
 	for (size_t i = 0; i < count; i++)
 		order[i].value = i;
-	AUTO_VEC run_vec runs = { 0 };
+	AUTO_VEC run_vec runs = {};
 	vec_push(&runs, (struct run){ 0, count });
 	while (runs.len)
 		split(chains, order, runs.at[--runs.len], &runs);

@@ -32,7 +32,7 @@ enum {
 
 /* A column that a sort key fills. */
 struct key_column {
-	const struct sort_key *key; /* NULL if the recording cannot answer */
+	const struct sort_key *key; /* null if the recording cannot answer */
 	struct key_context context;
 };
 
@@ -102,7 +102,7 @@ static void render_place(const void *context, const struct place_facts *facts, u
 {
 	add_name(out, facts->symbol);
 	add_number(out, facts->symbol, facts->symbol_offset);
-	add_name(out, facts->dso ? facts->dso_path : NULL);
+	add_name(out, facts->dso ? facts->dso_path : nullptr);
 }
 
 static void make_key(const struct row *row, enum cached which, const uint64_t *value,
@@ -120,7 +120,7 @@ static void make_type(const struct row *row, enum cached which, const uint64_t *
 		      struct text *out)
 {
 	struct typed_access access = attribute_value(row->csv->profile, value).access;
-	add_name(out, access.type ? access.type->name : NULL);
+	add_name(out, access.type ? access.type->name : nullptr);
 	add_number(out, access.type, access.offset);
 	size_t start = out->len;
 	if (access.type)
@@ -132,7 +132,7 @@ static void make_source(const struct row *row, enum cached which, const uint64_t
 			struct text *out)
 {
 	for (enum data_src_part part = DATA_SRC_LEVEL; part < DATA_SRC_PARTS; part++) {
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		text_add_data_src_part(&text, *value, part);
 		const char *words = text_string(&text);
 		size_t start = out->len;
@@ -172,7 +172,7 @@ static void add_cached(const struct row *row, enum cached which, const uint64_t 
 static void add_key(const struct row *row, enum cached which, struct text *out)
 {
 	const struct key_column *column = &row->csv->keys[which];
-	uint64_t value[CACHE_KEY_WORDS] = { 0 };
+	uint64_t value[CACHE_KEY_WORDS] = {};
 	if (!column->key)
 		return text_putc(out, ',');
 	column->key->facet->take(&column->context, row->scanner, row->sample, value);
@@ -225,7 +225,7 @@ static void add_data(const struct row *row, struct text *out)
 	add_key(row, CACHED_ACCESS, out);
 	add_key(row, CACHED_OBJECT, out);
 	uint64_t access[ACCESS_WORDS];
-	facet_access.take(NULL, row->scanner, sample, access);
+	facet_access.take(nullptr, row->scanner, sample, access);
 	add_cached(row, CACHED_TYPE, access, out);
 }
 
@@ -283,7 +283,7 @@ static struct error *open_key(struct csv *csv, enum cached which, const char *na
 	if (column.key->facet->open)
 		TRY(column.key->facet->open(&column.context));
 	csv->keys[which] = column;
-	return NULL;
+	return nullptr;
 }
 
 static void csv_release(struct csv *csv)

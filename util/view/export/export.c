@@ -22,11 +22,11 @@ struct error *export_format_find(const char *name, const char *path,
 {
 	*ret = formats;
 	if (!name && (!path || !strcmp(path, "-")))
-		return NULL;
-	AUTO_TEXT struct text names = { 0 };
+		return nullptr;
+	AUTO_TEXT struct text names = {};
 	for (; *ret < formats + ARRAY_LEN(formats); ++*ret) {
 		if (name ? !strcasecmp(name, (*ret)->name) : has_suffix(path, (*ret)->suffix))
-			return NULL;
+			return nullptr;
 		text_printf(&names, "%s%s", names.len ? ", " : "", (*ret)->name);
 	}
 	if (name)
@@ -50,7 +50,7 @@ string_vec export_filter(const struct export_options *options, const char *key)
 	vec_for_each(filter, &options->rows.filters)
 		if (!strcmp(filter->key, key))
 			return filter->names;
-	return (string_vec){ 0 };
+	return (string_vec){};
 }
 
 /* Each worker has a heap of its own, and cannot use what lies free in another's. */
@@ -70,17 +70,17 @@ void text_add_unnamed(struct text *text, const char *dso)
 static struct error *check_event(const struct export_options *options,
 				 const struct recording *recording)
 {
-	AUTO_TEXT struct text names = { 0 };
+	AUTO_TEXT struct text names = {};
 	vec_for_each(event, &recording->events) {
 		if ((*event)->internal)
 			continue;
 		if (export_wants_event(options, (*event)->name))
-			return NULL;
+			return nullptr;
 		text_printf(&names, "%s%s", names.len ? ", " : "", (*event)->name);
 	}
 	return options->event ? error_usage("'%s' has no event '%s'; it has %s", recording->path,
 					    options->event, text_string(&names))
-			      : NULL;
+			      : nullptr;
 }
 
 static bool is_file(const char *path, const struct stat *file)
@@ -93,13 +93,13 @@ static struct error *check_apart(const char *input, const char *path)
 {
 	struct stat recording;
 	if (strcmp(input, "-") ? stat(input, &recording) : fstat(STDIN_FILENO, &recording))
-		return NULL;
+		return nullptr;
 	AUTO_FREE char *copy = xstrdup(path);
 	if (is_file(S_ISDIR(recording.st_mode) ? dirname(copy) : path, &recording))
 		return error_usage("writing '%s' would change the recording; name another file "
 				   "with -o",
 				   path);
-	return NULL;
+	return nullptr;
 }
 
 /* Unlike a recording, an export can be made again, so the file that it replaces is not kept. */
@@ -125,7 +125,7 @@ static struct error *write_file(const struct export_format *format, struct profi
 
 static void tell_losses(const struct profile *profile)
 {
-	AUTO_TEXT struct text lines = { 0 };
+	AUTO_TEXT struct text lines = {};
 	profile_describe_losses(profile, &lines);
 	for (const char *line = text_string(&lines), *end; (end = strchr(line, '\n'));
 	     line = end + 1)
@@ -144,5 +144,5 @@ struct error *export_write(const struct export_format *format, struct profile *p
 	else
 		TRY(format->write(profile, options, stdout));
 	tell_losses(profile);
-	return NULL;
+	return nullptr;
 }

@@ -4,7 +4,7 @@
 #include "util/analysis/hist/hist.h"
 
 struct export_options {
-	const char *event;  /* NULL: every event, or the first if the format holds only one */
+	const char *event;  /* null: every event, or the first if the format holds only one */
 	bool count_samples; /* weigh stacks by their samples, and not by their period */
 	/* Gives the filters, the depth of stacks and whether they have inlined calls. */
 	struct hist_options rows;

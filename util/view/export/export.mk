@@ -1,4 +1,4 @@
-# What the exports generate: pprof's encoder, and the HTML page as bytes.
+# What the exports generate: pprof's encoder, and the HTML page in one file.
 
 EXPORT := util/view/export
 GENERATED += $(BUILD)/$(EXPORT)/pprof.pb-c.h
@@ -13,9 +13,9 @@ $(BUILD)/$(EXPORT)/pprof.pb-c.o: $(BUILD)/$(EXPORT)/pprof.pb-c.c | $(GENERATED)
 	@$(CC) $(PERCH_CFLAGS) -c -o $@ $<
 
 PAGE := $(EXPORT)/page
-GENERATED += $(BUILD)/$(PAGE).inc
+GENERATED += $(BUILD)/$(PAGE).html
 
-$(BUILD)/$(PAGE).inc: $(PAGE)/assemble $(PAGE)/page.html $(PAGE)/page.css \
+$(BUILD)/$(PAGE).html: $(PAGE)/assemble $(PAGE)/page.html $(PAGE)/page.css \
 		$(patsubst %,$(PAGE)/%.js,common flame functions types lines main)
 	@mkdir -p $(@D)
 	@echo "  GEN $(PAGE)"

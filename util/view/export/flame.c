@@ -74,21 +74,21 @@ static void name_site(struct namer *namer, struct flame_site site, u32_vec *labe
 {
 	struct binary *binary = machine_dso(namer->machine, site.dso)->binary;
 	for (const struct source_frame *source =
-		     site.has_inlines ? namer->sources[inlining_id(namer, site)] : NULL;
+		     site.has_inlines ? namer->sources[inlining_id(namer, site)] : nullptr;
 	     source && source->caller; source = source->caller)
 		vec_push(labels,
 			 code_label(namer, source->function ?: "??", site.dso, FLAME_INLINED));
 	const struct symbol *symbol =
 		site.is_named ? site.symbol : binary_symbol(binary, site.offset);
 	enum flame_kind kind = site.is_kernel ? FLAME_KERNEL : FLAME_USER;
-	vec_push(labels, code_label(namer, symbol ? binary_symbol_name(binary, symbol) : NULL,
+	vec_push(labels, code_label(namer, symbol ? binary_symbol_name(binary, symbol) : nullptr,
 				    site.dso, symbol ? kind : FLAME_UNNAMED));
 }
 
 /* Uses the worker up. */
 static void name_stacks(struct namer *namer, struct flame_worker *worker)
 {
-	AUTO_VEC u32_vec labels = { 0 }, starts = { 0 };
+	AUTO_VEC u32_vec labels = {}, starts = {};
 	for (uint32_t id = 0; id < worker->sites.len; id++) {
 		vec_push(&starts, labels.len);
 		name_site(namer, flame_site_at(worker, id), &labels);
@@ -150,7 +150,7 @@ struct error *flame_fill(struct flame *flame, struct profile *profile,
 	vec_for_each(worker, &counts.workers)
 		name_stacks(&namer, worker);
 	sort_by_label(flame);
-	return NULL;
+	return nullptr;
 }
 
 void flame_release(struct flame *flame)

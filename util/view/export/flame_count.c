@@ -57,7 +57,7 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 		return;
 	const struct hist_options *options = &counts->selection.options->rows;
 	struct flame_worker *worker = &counts->workers.at[scanner->worker];
-	struct stack stack = { 0 };
+	struct stack stack = {};
 	if (event_has_stacks(sample->event))
 		stack = stack_read(printer->stacks, scanner, sample, options->max_stack);
 
@@ -77,7 +77,7 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 
 	uint32_t id = id_lists_add(&worker->stacks, items, count);
 	if (id == worker->weights.len)
-		vec_push(&worker->weights, (struct flame_weight){ 0 });
+		vec_push(&worker->weights, (struct flame_weight){});
 	worker->weights.at[id].samples++;
 	worker->weights.at[id].period += sample->period;
 }
@@ -85,8 +85,8 @@ static void count_sample(void *context, struct scanner *scanner, const struct sa
 struct error *flame_count(struct flame_counts *counts, struct profile *profile,
 			  const struct export_options *options)
 {
-	*counts = (struct flame_counts){ 0 };
-	selection_init(&counts->selection, profile, options, NULL);
+	*counts = (struct flame_counts){};
+	selection_init(&counts->selection, profile, options, nullptr);
 	vec_resize(&counts->workers, workers_count());
 	vec_for_each(worker, &counts->workers) {
 		worker->sites = KEYMAP(SITE_WORDS, 0);
@@ -98,7 +98,7 @@ struct error *flame_count(struct flame_counts *counts, struct profile *profile,
 		keymap_seal(&worker->sites);
 		id_lists_seal(&worker->stacks);
 	}
-	return NULL;
+	return nullptr;
 }
 
 void flame_worker_release(struct flame_worker *worker)

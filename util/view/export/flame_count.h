@@ -12,7 +12,7 @@
 struct flame_site {
 	union {
 		uint64_t offset;
-		const struct symbol *symbol; /* or NULL */
+		const struct symbol *symbol; /* or null */
 	};
 	uint32_t dso;
 	uint8_t is_kernel;

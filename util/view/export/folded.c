@@ -37,9 +37,9 @@ static void add_stack(const struct flame *flame, const struct chain *stack, uint
 struct error *export_folded(struct profile *profile, const struct export_options *options,
 			    FILE *out)
 {
-	AUTO(flame_release) struct flame flame = { 0 };
+	AUTO(flame_release) struct flame flame = {};
 	TRY(flame_fill(&flame, profile, options, label_frame));
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	vec_for_each(stack, &flame.stacks) {
 		/* Weights of different events cannot be added, so there is only the first. */
 		uint32_t first = flame_event(&flame, flame.stacks.at),
@@ -57,5 +57,5 @@ struct error *export_folded(struct profile *profile, const struct export_options
 			text_flush(&text, out);
 	}
 	text_flush(&text, out);
-	return NULL;
+	return nullptr;
 }

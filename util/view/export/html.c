@@ -7,8 +7,8 @@
 #include "util/view/sharing/json.h"
 #include "util/view/sharing/text.h"
 
-#define LEAST_FRAME_PERCENT 0.01
-#define LEAST_TYPE_PERCENT 0.1
+constexpr double LEAST_FRAME_PERCENT = 0.01;
+constexpr double LEAST_TYPE_PERCENT = 0.1;
 #define DATA_MARK "@DATA@"
 
 enum {
@@ -16,8 +16,7 @@ enum {
 };
 
 static const unsigned char page[] = {
-#include "util/view/export/page.inc"
-	0
+#embed "util/view/export/page.html" suffix(, 0)
 };
 
 static void label_frame(const struct flame_frame *frame, struct text *label)
@@ -112,7 +111,7 @@ static json_t *function_json(const struct hist *hist, const struct hist_row *row
 static json_t *functions_json(const struct hist *hist, const struct hist_table *table)
 {
 	size_t count = table->rows.len;
-	AUTO_FREE struct ranked *order = xreallocarray(NULL, count, sizeof(*order));
+	AUTO_FREE struct ranked *order = xreallocarray(nullptr, count, sizeof(*order));
 	for (size_t i = 0; i < count; i++)
 		order[i] = (struct ranked){ ~hist->rows.at[table->rows.at[i]].counts->period, i };
 	sort_ranked(order, count);
@@ -147,7 +146,7 @@ static struct error *put_functions(json_t *data, json_t *by_event, struct profil
 	}
 	json_put(data, "has_stacks", json_boolean(hist->has_stacks));
 	json_put(data, "notes", json_lines(&hist->gaps));
-	return NULL;
+	return nullptr;
 }
 
 static struct error *put_events(json_t *data, struct profile *profile,
@@ -156,7 +155,7 @@ static struct error *put_events(json_t *data, struct profile *profile,
 	json_auto_t *by_event = json_array();
 	TRY(put_functions(data, by_event, profile, options));
 	export_end_stage();
-	AUTO(flame_release) struct flame flame = { 0 };
+	AUTO(flame_release) struct flame flame = {};
 	TRY(flame_fill(&flame, profile, options, label_frame));
 	json_t *events = json_array(), *object;
 	size_t index;
@@ -170,7 +169,7 @@ static struct error *put_events(json_t *data, struct profile *profile,
 		json_array_append(events, object);
 	}
 	json_put(data, "events", events);
-	return NULL;
+	return nullptr;
 }
 
 static struct error *put_heat(json_t *data, struct profile *profile,
@@ -178,25 +177,25 @@ static struct error *put_heat(json_t *data, struct profile *profile,
 {
 	const struct heat_options filters = { export_filter(options, "dso"),
 					      export_filter(options, "symbol") };
-	AUTO(heat_map_drop) struct heat_map *map = NULL;
+	AUTO(heat_map_drop) struct heat_map *map = nullptr;
 	TRY(heat_map_create(profile, &filters, &map));
 	json_put(data, "heat",
 		 heat_json(map, &(struct heat_style){ .percent_limit = LEAST_TYPE_PERCENT,
 						      .show_types = true }));
-	return NULL;
+	return nullptr;
 }
 
 /* A recording that cannot answer gives the reason, and the rest of the page stands. */
 static void put_sharing(json_t *data, struct profile *profile)
 {
-	const struct sharing_options options = { 0 };
-	AUTO(sharing_drop) struct sharing *sharing = NULL;
+	const struct sharing_options options = {};
+	AUTO(sharing_drop) struct sharing *sharing = nullptr;
 	AUTO(error_drop) struct error *error = sharing_find(profile, &options, &sharing);
 	if (error)
 		return json_put(data, "no_sharing", json_name(error->message));
 
 	json_t *object = sharing_json(sharing);
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	for (size_t i = 0; i < sharing->findings.len; i++) {
 		const struct sharing_finding *finding = &sharing->findings.at[i];
 		json_t *line = json_array_get(json_object_get(object, "lines"), i);
@@ -239,7 +238,7 @@ static json_t *about_json(const struct profile *profile, const struct export_opt
 /* In JSON, '<' can only be in a string. Without one, nothing can end the element that holds it. */
 static void write_page(json_t *data, FILE *out)
 {
-	AUTO_TEXT struct text json = { 0 }, text = { 0 };
+	AUTO_TEXT struct text json = {}, text = {};
 	text_add_json(&json, data);
 	const char *start = (const char *)page, *mark = strstr(start, DATA_MARK);
 	text_add(&text, start, mark - start);
@@ -264,5 +263,5 @@ struct error *export_html(struct profile *profile, const struct export_options *
 	put_sharing(data, profile);
 	json_put(data, "about", about_json(profile, options));
 	write_page(STEAL(data), out);
-	return NULL;
+	return nullptr;
 }

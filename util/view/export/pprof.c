@@ -99,7 +99,7 @@ static void write_summary(struct pprof *pprof)
 /* The field has its type before it, since pprof adds up a label's equal values. */
 static struct data_labels label_data(struct pprof_file *file, const struct typed_access *access)
 {
-	AUTO_TEXT struct text field = { 0 };
+	AUTO_TEXT struct text field = {};
 	text_printf(&field, "%s.", access->type->name);
 	if (!type_add_field_name(&field, access->type, access->offset, access->size))
 		field.len = 0;
@@ -115,7 +115,7 @@ static void find_data_labels(struct pprof *pprof)
 	AUTO_FREE bool *sampled = xcalloc(count, sizeof(*sampled));
 	vec_for_each(chain, &samples->chains)
 		sampled[chain_items(&samples->chains, chain)[ITEM_ACCESS]] = true;
-	AUTO_VEC VEC(struct type_query) queries = { 0 };
+	AUTO_VEC VEC(struct type_query) queries = {};
 	for (size_t access = 0; access < count; access++) {
 		struct place place = places_get(&samples->places, access / 2);
 		if (sampled[access])
@@ -178,7 +178,7 @@ static void add_owner_labels(struct pprof *pprof, struct draft *draft, const uin
 	add_label(draft, pprof_file_string(file, "tid"), 0, (int32_t)owner[OWNER_THREAD]);
 	if (!pprof->samples.layer)
 		return;
-	AUTO_TEXT struct text layer = { 0 };
+	AUTO_TEXT struct text layer = {};
 	pprof->samples.layer->print(&pprof->samples.layer_context, &owner[OWNER_LAYER], &layer);
 	add_text_label(file, draft, "layer", text_string(&layer));
 }
@@ -212,8 +212,8 @@ static void write_samples(struct pprof *pprof)
 {
 	int64_t type = pprof_file_string(&pprof->file, "type");
 	int64_t field = pprof_file_string(&pprof->file, "field");
-	AUTO(draft_release) struct draft draft = { 0 };
-	const uint64_t *before = NULL;
+	AUTO(draft_release) struct draft draft = {};
+	const uint64_t *before = nullptr;
 	size_t owner_labels = 0;
 	vec_for_each(chain, &pprof->samples.chains) {
 		const uint32_t *items = chain_items(&pprof->samples.chains, chain);

@@ -9,9 +9,9 @@
  * every export, since pprof merges only mappings of one size. The program's range starts where it
  * was linked, since `go tool pprof` disassembles only code that has not moved.
  */
-#define FILE_RANGE (UINT64_C(1) << 36)
-#define SMALLEST_PAGE UINT64_C(4096)
-#define PLACEHOLDER_FUNCTIONS (UINT64_C(1) << 32)
+constexpr uint64_t FILE_RANGE = UINT64_C(1) << 36;
+constexpr uint64_t SMALLEST_PAGE = 4096;
+constexpr uint64_t PLACEHOLDER_FUNCTIONS = UINT64_C(1) << 32;
 
 struct code_writer {
 	struct pprof_file *file;
@@ -58,7 +58,7 @@ static void write_location(struct pprof_file *file, Pprof__Location *location)
 static void add_line(struct code_writer *writer, const char *name, const char *linkage_name,
 		     const struct source_frame *source)
 {
-	const char *path = source ? source->file : NULL;
+	const char *path = source ? source->file : nullptr;
 	uint64_t *id = keymap_at(&writer->known,
 				 KEY((uintptr_t)name, (uintptr_t)linkage_name, (uintptr_t)path));
 	if (!*id) {
@@ -85,12 +85,12 @@ static void find_lines(struct code_writer *writer, struct place place,
 	writer->lines.len = writer->line_list.len = 0;
 	for (; source && source->caller; source = source->caller)
 		if (writer->inlines && symbol)
-			add_line(writer, source->function ?: "??", NULL, source);
+			add_line(writer, source->function ?: "??", nullptr, source);
 	if (symbol) {
 		/* pprof rewrites a name that equals its linkage name, so only a mangled one is
 		 * given. */
 		const char *name = binary_symbol_name(binary, symbol);
-		add_line(writer, name, strcmp(name, symbol->name) ? symbol->name : NULL, source);
+		add_line(writer, name, strcmp(name, symbol->name) ? symbol->name : nullptr, source);
 	}
 	vec_for_each(line, &writer->lines)
 		vec_push(&writer->line_list, line);
@@ -109,7 +109,7 @@ static GElf_Phdr code_segment(struct binary *binary)
 	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			return segment;
-	return (GElf_Phdr){ 0 };
+	return (GElf_Phdr){};
 }
 
 /* Widens the binary's mapping to hold the place. */
@@ -165,7 +165,7 @@ static void write_mapping(struct code_writer *writer, Pprof__Mapping *mapping)
 {
 	const struct dso *dso = machine_dso(writer->machine, mapping->id);
 	const struct build_id *build_id = &binary_origin(dso->binary)->build_id;
-	AUTO_TEXT struct text hex = { 0 };
+	AUTO_TEXT struct text hex = {};
 	text_add_hex_bytes(&hex, build_id->bytes, build_id->size, "");
 	mapping->path =
 		pprof_file_string(writer->file, dso->kind == BINARY_KERNEL ? dso->name : dso->path);

@@ -9,7 +9,7 @@ struct error *pprof_file_open(struct pprof_file *file, FILE *out)
 	if (!file->stream)
 		return error_errno(errno, "cannot write the output");
 	strtab_add(&file->strings, "");
-	return NULL;
+	return nullptr;
 }
 
 int64_t pprof_file_string(struct pprof_file *file, const char *name)
@@ -37,7 +37,7 @@ struct error *pprof_file_finish(struct pprof_file *file)
 	gzerror(file->stream, &status);
 	if (gzclose(STEAL(file->stream)) != Z_OK || status != Z_OK)
 		return error_errno(errno, "cannot write the output");
-	return NULL;
+	return nullptr;
 }
 
 void pprof_file_release(struct pprof_file *file)

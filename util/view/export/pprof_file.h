@@ -19,7 +19,7 @@ struct pprof_file {
 
 /* Release the file even if this fails. */
 struct error *pprof_file_open(struct pprof_file *file, FILE *out);
-/* The index of a name, which is made printable. NULL is "". */
+/* The index of a name, which is made printable. null is "". */
 int64_t pprof_file_string(struct pprof_file *file, const char *name);
 void pprof_file_add(struct pprof_file *file, const Pprof__Profile *part);
 /* Adds the strings, and gives any error since the file was opened. */

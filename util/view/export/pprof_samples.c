@@ -62,21 +62,21 @@ static void visit(void *context, struct scanner *scanner, const struct sample *s
 static struct error *count_samples(struct counter *counter)
 {
 	static const struct facet facet = { KEY_WORDS - KEY_PLACE, take_sample };
-	TRY(tally_add_facet(&counter->tally, &facet, NULL));
+	TRY(tally_add_facet(&counter->tally, &facet, nullptr));
 	counter->tally.facets.at->context.state = counter;
 	for (unsigned int i = 0; i < workers_count(); i++)
 		vec_push(&counter->owners, (struct owners){ KEYMAP(OWNER_WORDS, 0) });
 	counter->visitor = tally_visitor(&counter->tally);
 	TRY(selection_scan(&counter->selection, &(struct visitor){ counter, visit }));
 	tally_seal(&counter->tally);
-	return NULL;
+	return nullptr;
 }
 
 /* Puts the keys in order, and seals the map. Gives each old id's new one, to be freed. */
 static uint32_t *sort_keys(struct keymap *map)
 {
 	keymap_seal(map);
-	AUTO_FREE struct ranked *order = xreallocarray(NULL, map->len, sizeof(*order));
+	AUTO_FREE struct ranked *order = xreallocarray(nullptr, map->len, sizeof(*order));
 	for (uint32_t id = 0; id < map->len; id++)
 		order[id].value = id;
 	for (uint32_t word = 0; word < map->key_words; word++) {
@@ -90,7 +90,7 @@ static uint32_t *sort_keys(struct keymap *map)
 		for (uint32_t i = 0; i < map->len; i++)
 			keymap_key(map, i)[word] = order[i].key;
 	}
-	uint32_t *new_ids = xreallocarray(NULL, map->len, sizeof(*new_ids));
+	uint32_t *new_ids = xreallocarray(nullptr, map->len, sizeof(*new_ids));
 	for (uint32_t i = 0; i < map->len; i++)
 		new_ids[order[i].value] = i;
 	return new_ids;
@@ -101,7 +101,8 @@ static void add_chains(struct pprof_samples *samples, struct tally_worker *worke
 		       const uint32_t *owner_ids)
 {
 	const struct keymap *counts = &worker->counts;
-	AUTO_FREE uint32_t *place_ids = xreallocarray(NULL, worker->frames.len, sizeof(*place_ids));
+	AUTO_FREE uint32_t *place_ids =
+		xreallocarray(nullptr, worker->frames.len, sizeof(*place_ids));
 	keymap_add_many(&samples->places, worker->frames.rows, PLACE_WORDS, worker->frames.len,
 			place_ids);
 	keymap_release(&worker->frames);
@@ -112,7 +113,7 @@ static void add_chains(struct pprof_samples *samples, struct tally_worker *worke
 		uint32_t sampled = keymap_add_sized(&samples->places, key + KEY_PLACE, PLACE_WORDS);
 		vec_push(items, owner_ids[key[KEY_OWNER] / 2]);
 		vec_push(items, 2 * sampled + key[KEY_OWNER] % 2);
-		struct id_list frames = { 0 };
+		struct id_list frames = {};
 		if (id_lists_count(&worker->stacks))
 			frames = id_lists_get(&worker->stacks, key[KEY_STACK] >> 32);
 		for (uint32_t i = 0; i + 1 < frames.len; i++)
@@ -132,7 +133,7 @@ static void add_workers(struct counter *counter)
 	const struct machine *machine = counter->tally.profile->machine;
 	for (size_t i = 0; i < counter->owners.len; i++) {
 		const struct keymap *owners = &counter->owners.at[i].ids;
-		AUTO_FREE uint32_t *ids = xreallocarray(NULL, owners->len, sizeof(*ids));
+		AUTO_FREE uint32_t *ids = xreallocarray(nullptr, owners->len, sizeof(*ids));
 		for (uint32_t id = 0; id < owners->len; id++) {
 			uint64_t *owner = keymap_key(owners, id);
 			owner[OWNER_COMM] = machine_comm_in_hindsight(machine, owner[OWNER_COMM]);
@@ -173,11 +174,11 @@ struct error *pprof_samples_find(struct pprof_samples *samples, struct profile *
 	}
 	AUTO(counter_release)
 	struct counter counter = { samples, .tally = { profile, options->rows.max_stack } };
-	selection_init(&counter.selection, profile, options, NULL);
+	selection_init(&counter.selection, profile, options, nullptr);
 	TRY(count_samples(&counter));
 	add_workers(&counter);
 	put_in_order(samples);
-	return NULL;
+	return nullptr;
 }
 
 void pprof_samples_release(struct pprof_samples *samples)

@@ -28,7 +28,7 @@ struct pprof_samples {
 	struct chains chains;
 	struct keymap owners, places; /* only their keys can be read */
 	bool has_cuts;		      /* the id after the last place stands for lost frames */
-	const struct sort_key *layer; /* NULL without Arm NN */
+	const struct sort_key *layer; /* null without Arm NN */
 	struct key_context layer_context;
 };
 

@@ -18,7 +18,7 @@ void selection_init(struct selection *selection, struct profile *profile,
 	vec_resize(&selection->printers, workers_count());
 	vec_for_each(printer, &selection->printers)
 		printer_init(printer, profile, &selection->script, render ?: render_nothing,
-			     printer == selection->printers.at ? NULL : selection->printers.at);
+			     printer == selection->printers.at ? nullptr : selection->printers.at);
 }
 
 void selection_release(struct selection *selection)
@@ -34,7 +34,7 @@ struct printer *selection_take(struct selection *selection, struct scanner *scan
 	const struct export_options *options = selection->options;
 	struct printer *printer = &selection->printers.at[scanner->worker];
 	if (options->event && !export_wants_event(options, sample->event->name))
-		return NULL;
+		return nullptr;
 	if (!options->rows.filters.len)
 		return printer;
 	bool wanted = printer_wants(printer, scanner, sample);
@@ -42,7 +42,7 @@ struct printer *selection_take(struct selection *selection, struct scanner *scan
 	/* A store for every sample would have the workers contend. */
 	if (!*seen)
 		*seen = true;
-	return wanted ? printer : NULL;
+	return wanted ? printer : nullptr;
 }
 
 struct error *selection_scan(struct selection *selection, const struct visitor *visitor)
@@ -51,7 +51,7 @@ struct error *selection_scan(struct selection *selection, const struct visitor *
 	if (selection->any_filtered && !selection->any_kept)
 		notice("warning: no sample passes --comms, --dsos and --symbols; give names as "
 		       "'perch report' prints them");
-	return NULL;
+	return nullptr;
 }
 
 struct stream {

@@ -14,12 +14,12 @@ struct selection {
 	atomic_bool any_kept, any_filtered;
 };
 
-/* `render` may be NULL if no place is printed. A selection cannot move. */
+/* `render` may be null if no place is printed. A selection cannot move. */
 void selection_init(struct selection *selection, struct profile *profile,
 		    const struct export_options *options, place_renderer *render);
 void selection_release(struct selection *selection);
 
-/* The worker's printer, or NULL if the sample is left out. */
+/* The worker's printer, or null if the sample is left out. */
 struct printer *selection_take(struct selection *selection, struct scanner *scanner,
 			       const struct sample *sample);
 

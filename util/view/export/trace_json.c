@@ -26,7 +26,7 @@ struct entry_head {
 
 struct trace_writer {
 	const struct export_options *options;
-	const struct event *paced; /* whose samples are drawn as slices, or NULL */
+	const struct event *paced; /* whose samples are drawn as slices, or null */
 	struct armnn_runtimes runtimes;
 	armnn_mark_vec marks;
 	WORKER_PADDING;
@@ -53,7 +53,7 @@ static void render_frame(const void *context, const struct place_facts *facts, u
 			 struct text *out)
 {
 	const char *dso = facts->dso ? facts->dso->name : "[unknown]";
-	AUTO_TEXT struct text unnamed = { 0 };
+	AUTO_TEXT struct text unnamed = {};
 	text_add_unnamed(&unnamed, dso);
 	if (style & FIELD_BIT(SYM))
 		add_member(out, "name", json_name(facts->symbol ?: text_string(&unnamed)));
@@ -156,7 +156,7 @@ static void add_counter(const struct armnn_mark *mark, struct text *entry)
 {
 	const struct armnn_counter *counter =
 		&mark->runtime->counters.list.at[mark->capture->counter];
-	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text name = {};
 	text_add_counter(&name, counter);
 	add_member(entry, "name", json_string(text_string(&name)));
 	add_member(
@@ -168,7 +168,7 @@ static void add_span(const struct armnn_mark *mark, struct text *entry)
 {
 	const struct armnn_span *span = mark->span;
 	bool is_layer = mark->kind == ARMNN_MARK_LAYER;
-	const char *backend = is_layer ? armnn_layer_backend(mark->runtime, span->layer) : NULL;
+	const char *backend = is_layer ? armnn_layer_backend(mark->runtime, span->layer) : nullptr;
 	add_member(
 		entry, "name",
 		json_name(is_layer ? armnn_layer_name(mark->runtime, span->layer) : "inference"));
@@ -231,7 +231,7 @@ static const struct event *find_paced(const struct recording *recording,
 		    (event_is_timer(event) || is_steady))
 			return event;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_times(const struct recording *recording,
@@ -243,7 +243,7 @@ static struct error *check_times(const struct recording *recording,
 			return error_format("cannot draw a timeline: the samples of '%s' have no "
 					    "times; record with -T",
 					    (*event)->name);
-	return NULL;
+	return nullptr;
 }
 
 struct error *export_trace_json(struct profile *profile, const struct export_options *options,
@@ -268,9 +268,9 @@ struct error *export_trace_json(struct profile *profile, const struct export_opt
 	fputs("{\"traceEvents\":[", out);
 	TRY(selection_stream(&selection, ordered, format_sample, &writer));
 
-	AUTO_TEXT struct text rest = { 0 };
+	AUTO_TEXT struct text rest = {};
 	tracks_finish(&writer.tracks, profile->machine, &rest);
 	text_puts(&rest, "\n]}\n");
 	text_flush(&rest, out);
-	return NULL;
+	return nullptr;
 }

@@ -30,7 +30,7 @@ static void printer_release(struct printer *printer)
 /* What goes on into a node's children. */
 static struct call_node children_total(const struct call_node *node)
 {
-	struct call_node total = { 0 };
+	struct call_node total = {};
 	for (uint32_t i = 0; i < node->child_count; i++) {
 		total.period += node->children[i].period;
 		total.samples += node->children[i].samples;

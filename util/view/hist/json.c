@@ -50,7 +50,7 @@ static json_t *measure_json(const struct hist *hist, const struct hist_row *row,
 		return json_null();
 	if (hist->options.measures.at[index]->form != MEASURE_SET)
 		return json_real(value);
-	AUTO_TEXT struct text set = { 0 };
+	AUTO_TEXT struct text set = {};
 	hist_field_print(hist, row, (struct hist_field){ FIELD_MEASURE, index }, 0, &set);
 	return json_string(text_string(&set));
 }
@@ -60,7 +60,7 @@ json_t *hist_row_keys_json(const struct hist *hist, const struct hist_row *row)
 	json_t *keys = json_object();
 	for (uint32_t key = 0; key < hist->keys; key++) {
 		const struct hist_column *column = &hist->columns.at[key];
-		AUTO_TEXT struct text text = { 0 };
+		AUTO_TEXT struct text text = {};
 		hist_field_print(hist, row, (struct hist_field){ FIELD_KEY, key }, 0, &text);
 		json_object_set_new(keys, hist_column_argument(column) ?: column->key->name,
 				    json_string(hist_cell_name(column, text_string(&text))));
@@ -112,14 +112,14 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 	AUTO(shown_rows_release) struct shown_rows shown;
 	shown_rows_find(&shown, hist, table, style);
 	struct document document = { hist, style,
-				     shown.rows.len ? &hist->rows.at[*shown.rows.at] : NULL };
+				     shown.rows.len ? &hist->rows.at[*shown.rows.at] : nullptr };
 	shown_rows_write(&shown, hist, print_row, &document, out);
 	text_puts(text, "]}");
 }
 
 void hist_print_json(const struct hist *hist, const struct hist_style *style, FILE *out)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	text_printf(&text, "{\"lost_samples\": %" PRIu64 ", \"notes\": ", hist->lost);
 	text_add_json(&text, json_lines(&hist->gaps));
 	text_puts(&text, ", \"tables\": [");

@@ -60,8 +60,8 @@ static void visit_parts(const struct walk *walk, struct ranked *rows, size_t cou
 		rows[i].key = hist->rows.at[rows[i].value].cells[key];
 	sort_ranked(rows, count);
 
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC VEC(struct level) levels = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC VEC(struct level) levels = {};
 	for (size_t at = 0; at < count; at += vec_last(&levels)->count)
 		vec_push(&levels, add_up(walk, rows + at, count - at, key, &arena));
 	vec_sort(&levels, compare_levels);
@@ -82,7 +82,7 @@ static void visit_parts(const struct walk *walk, struct ranked *rows, size_t cou
 void hist_levels_visit(const struct hist *hist, const struct hist_table *table, const u32_vec *keys,
 		       double percent_limit, level_fn *visit, void *context)
 {
-	AUTO_FREE struct ranked *rows = xreallocarray(NULL, table->rows.len, sizeof(*rows));
+	AUTO_FREE struct ranked *rows = xreallocarray(nullptr, table->rows.len, sizeof(*rows));
 	for (size_t i = 0; i < table->rows.len; i++)
 		rows[i].value = table->rows.at[i];
 	visit_parts(&(struct walk){ hist, table, keys, percent_limit, visit, context }, rows,

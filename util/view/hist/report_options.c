@@ -2,7 +2,7 @@
 
 #include "util/base/parse.h"
 
-#define DEFAULT_THRESHOLD 0.5
+constexpr double DEFAULT_THRESHOLD = 0.5;
 
 enum {
 	DEEPEST_STACK = 8192,
@@ -15,7 +15,7 @@ const struct option_spec row_options[] = {
 	{ "sort", 's', FIELD(sort), "KEYS",
 	  "one row for each value of these, such as comm,dso,sym" },
 	{ "field-separator", 't', FIELD(style.separator), "TEXT", "put TEXT between the columns" },
-	{ "quiet", 'q', FIELD(style.quiet), NULL, "print only the rows" },
+	{ "quiet", 'q', FIELD(style.quiet), nullptr, "print only the rows" },
 	{ "percent-limit", 0, FIELD(style.percent_limit), "PERCENT", "hide smaller rows" },
 	{ "comms", 'c', FIELD(comms), "LIST", "only these commands" },
 	{ "dsos", 'd', FIELD(dsos), "LIST", "only these binaries" },
@@ -23,40 +23,41 @@ const struct option_spec row_options[] = {
 	{ "filter", 0, FIELD(filters), "KEY=LIST", "only these values of any sort key" },
 	{ "percentage", 0, FIELD(percentage), "absolute|relative",
 	  "shares of everything, or of what the filters keep" },
-	{ 0 },
+	{},
 };
 
 const struct option_spec report_options[] = {
 	{ .kind = OPTION_KIND_GROUP, .group = row_options },
 	{ "fields", 'F', FIELD(fields), "FIELDS",
 	  "the columns: overhead, sample, period, or keys" },
-	{ "show-nr-samples", 'n', FIELD(style.show_samples), NULL,
+	{ "show-nr-samples", 'n', FIELD(style.show_samples), nullptr,
 	  "add a column of sample counts" },
-	{ "show-total-period", 0, FIELD(style.show_period), NULL, "add a column of periods" },
-	{ "show-cpu-utilization", 0, FIELD(cpu_utilization), NULL, "add kernel and user shares" },
-	{ "group", 0, FIELD(grouping), NULL,
+	{ "show-total-period", 0, FIELD(style.show_period), nullptr, "add a column of periods" },
+	{ "show-cpu-utilization", 0, FIELD(cpu_utilization), nullptr,
+	  "add kernel and user shares" },
+	{ "group", 0, FIELD(grouping), nullptr,
 	  "show all events in one table; --no-group splits groups" },
-	{ "branch-stack", 'b', FIELD(branches), NULL,
+	{ "branch-stack", 'b', FIELD(branches), nullptr,
 	  "count branches (the default if they were recorded)" },
 	{ "call-graph", 'g', FIELD(call_graph), "STYLE",
 	  "graph|fractal|flat|folded|none, threshold, caller|callee, ...", .implied = "graph",
 	  .takes_next_word = true },
-	{ "inverted", 'G', FIELD(inverted), NULL, "the same as -g caller" },
-	{ "children", 0, FIELD(children), NULL,
+	{ "inverted", 'G', FIELD(inverted), nullptr, "the same as -g caller" },
+	{ "children", 0, FIELD(children), nullptr,
 	  "add callees' cost to callers (default); or --no-children" },
 	{ "max-stack", 0, FIELD(max_stack), "FRAMES",
 	  "use this many frames of a stack (default 1024)" },
-	{ "inline", 0, FIELD(inlines), NULL,
+	{ "inline", 0, FIELD(inlines), nullptr,
 	  "show inlined calls in stacks (default); or --no-inline" },
 	{ "parent", 'p', OPTION_ABSENT("use --symbols with the call graph") },
 	{ "exclude-other", 'x', OPTION_ABSENT("use --symbols with the call graph") },
-	{ 0 },
+	{},
 };
 
 const struct option_spec report_only_options[] = {
-	{ "hierarchy", 'H', FIELD(style.hierarchy), NULL,
+	{ "hierarchy", 'H', FIELD(style.hierarchy), nullptr,
 	  "nest the sort keys, with a sum at each level" },
-	{ "hide-unresolved", 'U', FIELD(hist.named_only), NULL,
+	{ "hide-unresolved", 'U', FIELD(hist.named_only), nullptr,
 	  "leave out samples and frames with no symbol" },
 	{ "symbol-filter", 0, FIELD(symbol_filter), "TEXT",
 	  "only functions with TEXT in their name" },
@@ -64,7 +65,7 @@ const struct option_spec report_only_options[] = {
 	  "the widths of the first columns; 0 fits one to its rows" },
 	{ "stdio-color", 0, FIELD(color), "always|never|auto", "colour the larger shares",
 	  .implied = "always", .takes_next_word = true },
-	{ 0 },
+	{},
 };
 
 struct graph_word {
@@ -123,7 +124,7 @@ static struct error *resolve_graph(struct report_options *options)
 		.order = hist->children || options->inverted ? ORDER_CALLER : ORDER_CALLEE,
 		.threshold = options->style.percent_limit ?: DEFAULT_THRESHOLD,
 	};
-	AUTO_VEC string_vec words = { 0 };
+	AUTO_VEC string_vec words = {};
 	parse_list(options->call_graph ?: "", &options->arena, &words);
 	unsigned int numbers = 0;
 	vec_for_each(word, &words) {
@@ -146,34 +147,34 @@ static struct error *resolve_graph(struct report_options *options)
 	hist->inlines = options->inlines != CHOICE_NO;
 	bool wanted = !hist->by_branch && (hist->children || graph->form != GRAPH_NONE);
 	hist->max_stack = wanted ? options->max_stack : 0;
-	return NULL;
+	return nullptr;
 }
 
 static struct error *check_graph(const struct report_options *options,
 				 const struct recording *recording)
 {
 	if ((!options->call_graph && !options->inverted) || options->style.graph.form == GRAPH_NONE)
-		return NULL;
+		return nullptr;
 	if (!recording_has_stacks(recording))
 		return error_format("'%s' has no stacks for a call graph; record with -g",
 				    recording->path);
 	if (options->hist.by_branch)
 		return error_usage("a table of branches has no call graphs; add --no-branch-stack");
-	return NULL;
+	return nullptr;
 }
 
 static struct error *add_filter(struct report_options *options, const char *key,
 				const string_vec *lists)
 {
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	vec_for_each(list, lists)
 		TRY((strcmp(key, "dso") ? parse_names : parse_file_names)(*list, &options->arena,
 									  &names));
 	if (names.len) {
 		vec_push(&options->hist.filters, (struct hist_filter){ key, names });
-		names.at = NULL;
+		names.at = nullptr;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *resolve_filters(struct report_options *options)
@@ -198,7 +199,7 @@ static struct error *resolve_filters(struct report_options *options)
 	options->hist.relative = !strcmp(percentage, "relative");
 	if (!options->hist.relative && strcmp(percentage, "absolute") != 0)
 		return error_usage("--percentage: give 'absolute' or 'relative'");
-	return NULL;
+	return nullptr;
 }
 
 static const char *usual_sort(const struct report_options *options,
@@ -246,7 +247,7 @@ static void resolve_order(struct report_options *options, const string_vec *sort
 static void resolve_keys(struct report_options *options, const char *default_sort)
 {
 	struct hist_style *style = &options->style;
-	AUTO_VEC string_vec names = { 0 };
+	AUTO_VEC string_vec names = {};
 	vec_for_each(list, &options->fields) {
 		if (**list == '+')
 			parse_list("overhead_children,overhead", &options->arena, &style->fields);
@@ -275,7 +276,7 @@ static void resolve_keys(struct report_options *options, const char *default_sor
 
 static struct error *resolve_widths(struct report_options *options)
 {
-	AUTO_VEC string_vec items = { 0 };
+	AUTO_VEC string_vec items = {};
 	parse_list(options->widths ?: "", &options->arena, &items);
 	vec_for_each(item, &items) {
 		uint64_t width;
@@ -284,7 +285,7 @@ static struct error *resolve_widths(struct report_options *options)
 					   *item, WIDEST_GIVEN_COLUMN);
 		vec_push(&options->style.widths, width);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static struct error *resolve_layout(struct report_options *options)
@@ -341,7 +342,7 @@ struct error *report_options_resolve(struct report_options *options, const char 
 	resolve_keys(options, default_sort ?: usual_sort(options, recording));
 	if (!hist->keys.len && (!hist->order.len || options->style.hierarchy))
 		return error_usage("no sort key was given; try --sort comm,dso,sym");
-	return NULL;
+	return nullptr;
 }
 
 static bool names_key(const struct profile *profile, const char *typed, const char *name)
@@ -369,14 +370,14 @@ const char *report_options_for_stacks(const struct report_options *options)
 	       : options->children == CHOICE_YES      ? "--children"
 	       : options->inlines == CHOICE_YES	      ? "--inline"
 	       : options->inverted		      ? "--inverted"
-						      : NULL;
+						      : nullptr;
 }
 
 struct error *report_options_fit_json(const struct report_options *options)
 {
 	const char *option = style_needs_text(&options->style);
 	return option ? error_usage("%s does not apply to --json; leave one of them out", option)
-		      : NULL;
+		      : nullptr;
 }
 
 bool report_options_given(const struct report_options *options)
@@ -401,7 +402,7 @@ const char *style_needs_text(const struct hist_style *style)
 	       : style->widths.len	? "--column-widths"
 	       : style->separator	? "--field-separator"
 	       : style->quiet		? "--quiet"
-					: NULL;
+					: nullptr;
 }
 
 void report_options_release(struct report_options *options)

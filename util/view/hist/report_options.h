@@ -30,10 +30,10 @@ extern const struct option_spec report_only_options[];
 
 /* Whether the user asked for what only a table can show, where --no-children is the default. */
 bool report_options_given(const struct report_options *options);
-/* An option that was given and that needs stacks, or NULL. */
+/* An option that was given and that needs stacks, or null. */
 const char *report_options_for_stacks(const struct report_options *options);
 
-/* `default_sort` may be NULL, for what perf would choose for this recording. */
+/* `default_sort` may be null, for what perf would choose for this recording. */
 struct error *report_options_resolve(struct report_options *options, const char *default_sort,
 				     const struct recording *recording);
 /* Whether resolved options sort or filter by this key. */
@@ -43,5 +43,5 @@ bool report_options_use_key(const struct report_options *options, const struct p
 struct error *report_options_fit_json(const struct report_options *options);
 void report_options_release(struct report_options *options);
 
-/* The option in the style that neither the browser nor JSON can obey, or NULL. */
+/* The option in the style that neither the browser nor JSON can obey, or null. */
 const char *style_needs_text(const struct hist_style *style);

@@ -133,7 +133,7 @@ void hist_field_print(const struct hist *hist, const struct hist_row *row, struc
 void shown_rows_find(struct shown_rows *shown, const struct hist *hist,
 		     const struct hist_table *table, const struct hist_style *style)
 {
-	*shown = (struct shown_rows){ 0 };
+	*shown = (struct shown_rows){};
 	const struct graph_style *graph = &style->graph;
 	size_t with_graph = 0;
 	vec_for_each(id, &table->rows) {
@@ -190,7 +190,7 @@ static void format_rows(void *context, size_t first, size_t end, unsigned int wo
 	struct text text = writing->texts[first / writing->step];
 	for (size_t i = writing->first + first; i < writing->first + end; i++) {
 		prefetch_rows(writing->hist, &shown->rows, i);
-		struct calltree *tree = i < shown->trees.len ? &shown->trees.at[i] : NULL;
+		struct calltree *tree = i < shown->trees.len ? &shown->trees.at[i] : nullptr;
 		writing->format(writing->context, &writing->hist->rows.at[shown->rows.at[i]], tree,
 				&text);
 		if (tree)

@@ -46,7 +46,7 @@ struct hist_style {
 	bool show_samples, show_period;
 	bool weighted;	       /* the periods are weights */
 	bool quiet;	       /* rows only */
-	const char *separator; /* NULL for aligned columns */
+	const char *separator; /* null for aligned columns */
 	u32_vec widths;	       /* of the first columns; 0 to fit the rows */
 	bool hierarchy, color;
 	double percent_limit;
@@ -87,6 +87,6 @@ void shown_rows_release(struct shown_rows *shown);
 typedef void row_fn(const void *context, const struct hist_row *row, struct calltree *tree,
 		    struct text *text);
 
-/* Formats the rows in parallel, and writes them in order. `tree` may be NULL. */
+/* Formats the rows in parallel, and writes them in order. `tree` may be null. */
 void shown_rows_write(struct shown_rows *shown, const struct hist *hist, row_fn *format,
 		      const void *context, FILE *out);

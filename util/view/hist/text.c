@@ -5,8 +5,8 @@
 #include "util/view/hist/calltree_text.h"
 #include "util/view/hist/levels.h"
 
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
+constexpr double HOT_PERCENT = 5.0;
+constexpr double WARM_PERCENT = 0.5;
 
 enum {
 	SHARE_WIDTH = 8,
@@ -52,7 +52,7 @@ static bool is_set(const struct hist *hist, struct hist_field field)
 
 static int set_width(const struct hist *hist, const u32_vec *rows, struct hist_field field)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	size_t width = 0;
 	vec_for_each(id, rows) {
 		text.len = 0;
@@ -129,19 +129,19 @@ static const char *leading_function(const struct hist *hist, const struct hist_r
 {
 	const struct sort_key *key = hist->columns.at->key;
 	return key->group == key_call.group ? hist_row_cell(hist, row, 0)->text + key->name_at
-					    : NULL;
+					    : nullptr;
 }
 
-/* The escape code for a share, with perf's thresholds; or NULL. */
+/* The escape code for a share, with perf's thresholds; or null. */
 static const char *color_of(const struct layout *layout, const struct hist_row *row,
 			    struct hist_field field)
 {
 	if (!layout->style->color || (field.kind != FIELD_CHILDREN && field.kind != FIELD_OVERHEAD))
-		return NULL;
+		return nullptr;
 	double share = hist_share(layout->hist->tables.at[row->table].events.at,
 				  field.kind == FIELD_CHILDREN ? row->counts->children
 							       : row->counts->period);
-	return share >= HOT_PERCENT ? "\033[31m" : share > WARM_PERCENT ? "\033[32m" : NULL;
+	return share >= HOT_PERCENT ? "\033[31m" : share > WARM_PERCENT ? "\033[32m" : nullptr;
 }
 
 static int given_width(const struct hist_style *style, size_t index)
@@ -244,7 +244,7 @@ static void print_level_headers(struct hierarchy *hierarchy)
 {
 	const struct layout *layout = hierarchy->layout;
 	struct text *text = &hierarchy->text;
-	AUTO_TEXT struct text numbers = { 0 }, keys = { 0 };
+	AUTO_TEXT struct text numbers = {}, keys = {};
 	text_repeat(&numbers, ' ', full_indent(hierarchy));
 	for (size_t i = 0; i < layout->fields.len; i++) {
 		const char *header = hist_field_header(layout->hist, layout->fields.at[i]);
@@ -326,7 +326,7 @@ static void print_table(const struct hist *hist, const struct hist_table *table,
 			 given && field->kind == FIELD_KEY ? given : MAX(given, fitting));
 	}
 
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	if (!style->quiet)
 		print_totals(table, style->weighted, &text);
 	if (!style->quiet && !style->hierarchy)
@@ -350,7 +350,7 @@ void text_add_comments(struct text *text, const struct text *lines)
 
 void hist_print(const struct hist *hist, const struct hist_style *style, FILE *out)
 {
-	AUTO_TEXT struct text text = { 0 };
+	AUTO_TEXT struct text text = {};
 	vec_for_each(column, &hist->columns) {
 		if (!hist_column_is_fixed(column))
 			continue;

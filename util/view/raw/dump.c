@@ -79,7 +79,7 @@ static void add_regs(struct text *text, const struct arch *arch, const char *kin
 	for (unsigned int reg = 0; reg < ARCH_MAX_REGS; reg++)
 		if (sample_reg(regs, reg, &value))
 			text_printf(text, ".... %-5s 0x%016" PRIx64 "\n",
-				    (arch ? arch->reg_names[reg] : NULL) ?: "unknown", value);
+				    (arch ? arch->reg_names[reg] : nullptr) ?: "unknown", value);
 }
 
 static void add_counters(struct text *text, const struct sample *sample)
@@ -210,7 +210,7 @@ static void add_chunk(struct dump *dump, const struct chunk *chunk)
 
 struct error *dump_recording(const struct profile_options *options, FILE *stream)
 {
-	AUTO(dump_release) struct dump dump = { 0 };
+	AUTO(dump_release) struct dump dump = {};
 
 	TRY(recording_open(profile_input(options), options->force, &dump.recording));
 	TRY(filter_init(&dump.filter, options, dump.recording));
@@ -226,5 +226,5 @@ struct error *dump_recording(const struct profile_options *options, FILE *stream
 		text_flush(&dump.text, stream);
 	}
 	recording_warn_of_damage(dump.recording);
-	return NULL;
+	return nullptr;
 }

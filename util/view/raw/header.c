@@ -10,7 +10,7 @@
 /* Every line goes through here, since any string in it may come from the file. */
 PRINTF_LIKE(2) static void line(struct text *text, const char *format, ...)
 {
-	AUTO_TEXT struct text raw = { 0 };
+	AUTO_TEXT struct text raw = {};
 	va_list args;
 
 	va_start(args, format);
@@ -23,7 +23,7 @@ PRINTF_LIKE(2) static void line(struct text *text, const char *format, ...)
 
 static void print_command_line(struct text *text, const struct features *f)
 {
-	AUTO_TEXT struct text words = { 0 };
+	AUTO_TEXT struct text words = {};
 	vec_for_each(word, &f->command_line)
 		text_printf(&words, "%s ", *word);
 	line(text, "cmdline : %s", text_string(&words));
@@ -33,7 +33,7 @@ static void print_events(struct text *text, const struct recording *recording)
 {
 	vec_for_each(at, &recording->events) {
 		const struct event *event = *at;
-		AUTO_TEXT struct text details = { 0 };
+		AUTO_TEXT struct text details = {};
 		vec_for_each(id, &event->ids)
 			text_printf(&details, "%s %" PRIu64, id == event->ids.at ? ", id = {" : ",",
 				    *id);
@@ -48,7 +48,7 @@ static void print_groups(struct text *text, const struct recording *recording)
 	vec_for_each(leader, &recording->events) {
 		if ((*leader)->members < 2)
 			continue;
-		AUTO_TEXT struct text names = { 0 };
+		AUTO_TEXT struct text names = {};
 		for (uint32_t i = 0; i < (*leader)->members; i++)
 			text_printf(&names, "%s%s", i ? "," : "", leader[i]->name);
 		line(text, "group: %s{%s}", (*leader)->group_name ?: "", text_string(&names));
@@ -87,7 +87,7 @@ static void print_numa(struct text *text, const struct features *f)
 
 static void print_pmus(struct text *text, const struct features *f)
 {
-	AUTO_TEXT struct text list = { 0 };
+	AUTO_TEXT struct text list = {};
 	vec_for_each(pmu, &f->pmus)
 		text_printf(&list, "%s%s = %u", list.len ? ", " : "", pmu->name, pmu->type);
 	line(text, "pmu mappings: %s", list.len ? text_string(&list) : "not available");
@@ -103,7 +103,7 @@ static void print_caches(struct text *text, const struct features *f)
 
 static void print_sample_times(struct text *text, const struct features *f)
 {
-	AUTO_TEXT struct text first = { 0 }, last = { 0 };
+	AUTO_TEXT struct text first = {}, last = {};
 
 	text_add_seconds(&first, f->first_sample_time, false);
 	text_add_seconds(&last, f->last_sample_time, false);
@@ -118,7 +118,7 @@ static void print_memory_nodes(struct text *text, const struct features *f)
 	line(text, "memory nodes (nr %zu, block size 0x%" PRIx64 "):", f->memory_nodes.len,
 	     f->memory_block_size);
 	vec_for_each(node, &f->memory_nodes) {
-		AUTO_TEXT struct text blocks = { 0 };
+		AUTO_TEXT struct text blocks = {};
 		uint64_t size = f->memory_block_size * node->blocks.len;
 		const char *unit = "BKMG";
 		for (; size >= 1024 && unit[1]; unit++)
@@ -162,7 +162,7 @@ static void print_btf(struct text *text, const struct features *f)
 
 static void print_caps(struct text *text, const char *pmu, const feature_pair_vec *caps)
 {
-	AUTO_TEXT struct text list = { 0 };
+	AUTO_TEXT struct text list = {};
 	vec_for_each(cap, caps)
 		text_printf(&list, "%s%s=%s", list.len ? ", " : "", cap->key, cap->value);
 	line(text, "%s pmu capabilities: %s", pmu, list.len ? text_string(&list) : "not available");
@@ -177,9 +177,9 @@ static void print_clock(struct text *text, const struct clock_data *clock)
 		[CLOCK_BOOTTIME] = "boottime",
 		[CLOCK_TAI] = "tai",
 	};
-	const char *name =
-		(clock->clockid < ARRAY_LEN(names) ? names[clock->clockid] : NULL) ?: "(not found)";
-	AUTO_TEXT struct text times = { 0 };
+	const char *name = (clock->clockid < ARRAY_LEN(names) ? names[clock->clockid] : nullptr)
+				   ?: "(not found)";
+	AUTO_TEXT struct text times = {};
 
 	text_add_wall_time(&times, clock->wall_ns, false);
 	text_puts(&times, " = ");
@@ -210,7 +210,7 @@ static void print_domains(struct text *text, const struct domain_info *info)
 static void print_build_ids(struct text *text, const struct features *f)
 {
 	vec_for_each(named, &f->build_ids) {
-		AUTO_TEXT struct text id = { 0 };
+		AUTO_TEXT struct text id = {};
 		text_add_hex_bytes(&id, named->id.bytes, named->id.size, "");
 		line(text, "build id : %s %s", text_string(&id), named->path);
 	}
@@ -352,7 +352,7 @@ static void print_storage(struct text *text, const struct recording_header *head
 void header_print(struct text *text, const struct recording *recording, bool extended)
 {
 	const struct features *f = &recording->features;
-	AUTO_TEXT struct text missing = { 0 };
+	AUTO_TEXT struct text missing = {};
 
 	line(text, "========");
 	print_storage(text, &recording->header);

@@ -72,18 +72,18 @@ static struct error *find_field(const char *name, bool removing, field_set *ret)
 	for (enum script_field field = 0; field < FIELDS; field++) {
 		*ret = (field_set)1 << field;
 		if (!strcasecmp(name, field_specs[field].name))
-			return NULL;
+			return nullptr;
 		suggestion_offer(&suggestion, field_specs[field].name);
 	}
 	*ret = 0;
 	if (index_of(absent, ARRAY_LEN(absent), name) < ARRAY_LEN(absent))
-		return removing ? NULL
+		return removing ? nullptr
 				: error_usage("perch does not have perf's field '%s'; use perf "
 					      "script on this file",
 					      name);
 	if (suggestion.best)
 		return error_usage("unknown field '%s'; did you mean '%s'?", name, suggestion.best);
-	AUTO_TEXT struct text names = { 0 };
+	AUTO_TEXT struct text names = {};
 	for (enum script_field field = 0; field < FIELDS; field++)
 		text_printf(&names, "%s%s", field ? ", " : "", field_specs[field].name);
 	return error_usage("unknown field '%s'; the fields are %s", name, text_string(&names));
@@ -104,14 +104,14 @@ static struct error *apply_list(struct field_choice *choice, enum event_class cl
 		chosen->added = removing ? chosen->added & ~field : chosen->added | field;
 		chosen->removed = removing ? chosen->removed | field : chosen->removed & ~field;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct error *field_choice_parse(struct field_choice *choice, const char *list)
 {
 	static const char *const classes[] = { "hw", "sw", "trace", "raw", "break" };
-	AUTO(arena_release) struct arena arena = { 0 };
-	AUTO_VEC string_vec items = { 0 };
+	AUTO(arena_release) struct arena arena = {};
+	AUTO_VEC string_vec items = {};
 	const char *colon = strchr(list, ':');
 
 	parse_list(colon ? colon + 1 : list, &arena, &items);
@@ -127,9 +127,9 @@ struct error *field_choice_parse(struct field_choice *choice, const char *list)
 	}
 	if (!items.len)
 		return error_usage("the list of fields is empty; name some, as in comm,tid,ip,sym");
-	for (enum event_class class = 0; class < EVENT_CLASSES; class ++)
+	for (enum event_class class = 0; class < EVENT_CLASSES; class++)
 		TRY(apply_list(choice, class, &items));
-	return NULL;
+	return nullptr;
 }
 
 static enum event_class class_of(const struct recording *recording, const struct event *event)
@@ -210,7 +210,7 @@ struct error *field_choice_check(const struct field_choice *choice,
 	/* Lists made for any recording name these two, and perf lets them. */
 	field_set missing = asked & ~found & ~(FIELD_BIT(TRACE) | FIELD_BIT(BPF_OUTPUT));
 	if (!missing)
-		return NULL;
+		return nullptr;
 	const struct field_spec *spec = &field_specs[__builtin_ctzll(missing)];
 	return error_format("cannot print '%s': no event in '%s' records it; leave it out%s%s",
 			    spec->name, recording->path, spec->cure ? ", or record with " : "",

@@ -21,7 +21,7 @@ static const struct function_text *render_function(struct place_texts *places,
 						   const struct symbol *symbol, uint32_t style)
 {
 	struct place_facts facts = {
-		.symbol = symbol ? binary_symbol_name(dso->binary, symbol) : NULL,
+		.symbol = symbol ? binary_symbol_name(dso->binary, symbol) : nullptr,
 		.dso = dso,
 		.dso_path = dso ? dso_shown_path(dso) : "[unknown]",
 	};
@@ -44,7 +44,7 @@ static const struct function_text *text_for(struct function_texts *texts,
 {
 	uint64_t *text = keymap_at(&texts->texts, KEY((uintptr_t)symbol, id, style));
 	const struct dso *dso =
-		id == DSO_UNKNOWN ? NULL : machine_dso(scanner->profile->machine, id);
+		id == DSO_UNKNOWN ? nullptr : machine_dso(scanner->profile->machine, id);
 	if (!*text)
 		*text = (uintptr_t)render_function(texts->places, dso, symbol, style);
 	return (const struct function_text *)(uintptr_t)*text;
@@ -104,7 +104,7 @@ const struct function_range *function_range_find(struct function_texts *texts,
 	if (!mapping) {
 		if (texts->unmapped.style != style)
 			texts->unmapped = (struct function_range){
-				.text = text_for(texts, scanner, DSO_UNKNOWN, NULL, style),
+				.text = text_for(texts, scanner, DSO_UNKNOWN, nullptr, style),
 				.style = style,
 			};
 		return &texts->unmapped;

@@ -23,7 +23,7 @@ struct function_text {
 /* Addresses that have one answer. */
 struct function_range {
 	uint64_t start;
-	const struct function_text *text; /* NULL if each place needs its own */
+	const struct function_text *text; /* null if each place needs its own */
 	layout_id layout;
 	uint32_t style;
 	uint32_t size;

@@ -64,7 +64,7 @@ static void render_place(const void *context, const struct place_facts *facts, u
 	if (HAS(DSOFF) && facts->dso)
 		add_address(out, "dsoff", facts->dso_offset);
 	if (facts->file) {
-		AUTO_TEXT struct text srcline = { 0 };
+		AUTO_TEXT struct text srcline = {};
 		text_add_srcline(&srcline, facts, options->full_paths);
 		add_name(out, "srcline", text_string(&srcline));
 	}
@@ -258,7 +258,7 @@ static void print_record(struct printer *printer, struct scanner *scanner,
 			 const struct side_event *event, struct text *out)
 {
 	field_set fields = printer_plan(printer, event->sample.event)->fields;
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 
 	text_printf(out, "{\"type\":\"%s\"", record_type_name(record_type(event->record)));
 	if (HAS(COMM))

@@ -51,7 +51,7 @@ static void find_symbol(struct place_facts *facts, uint64_t offset, uint32_t sty
 static const struct source_frame *find_source(struct binary *binary, uint64_t offset,
 					      uint32_t style)
 {
-	const struct source_frame *source = NULL;
+	const struct source_frame *source = nullptr;
 	bool lines = style & FIELD_BIT(SRCLINE);
 
 	if ((lines || style & STYLE_INLINES) && binary_has_source(binary))
@@ -71,7 +71,7 @@ static const struct place_text *render_place(struct place_texts *texts, const st
 	if (style & (FIELD_BIT(SYM) | STYLE_NAMED))
 		find_symbol(&outer, offset, style);
 
-	const struct place_text *first = NULL, **link = &first;
+	const struct place_text *first = nullptr, **link = &first;
 	for (const struct source_frame *source = find_source(dso->binary, offset, style);;
 	     source = source->caller) {
 		struct place_facts facts = outer;
@@ -95,8 +95,9 @@ const struct place_text *place_text_find(struct place_texts *texts, struct scann
 					 bool *lasting)
 {
 	struct place place = scanner_place(scanner, address - !!(style & STYLE_RETURN), mode);
-	const struct dso *dso =
-		place.dso == DSO_UNKNOWN ? NULL : machine_dso(scanner->profile->machine, place.dso);
+	const struct dso *dso = place.dso == DSO_UNKNOWN
+					? nullptr
+					: machine_dso(scanner->profile->machine, place.dso);
 	/* JIT code can be replaced, so there an address leads to another place as time passes. */
 	*lasting = !dso || dso->kind != BINARY_JIT;
 	uint64_t key[KEY_WORDS] = { dso ? place.offset : 0, (uint64_t)style << 32 | place.dso };

@@ -9,12 +9,12 @@
 
 /* What is known of one level of a place. Strings are not escaped. */
 struct place_facts {
-	const char *symbol; /* NULL if unknown */
+	const char *symbol; /* null if unknown */
 	uint64_t symbol_offset;
-	const struct dso *dso; /* NULL if nothing is mapped */
+	const struct dso *dso; /* null if nothing is mapped */
 	const char *dso_path;
 	uint64_t dso_offset;
-	const char *file; /* NULL if unknown, or if srcline is not among the fields */
+	const char *file; /* null if unknown, or if srcline is not among the fields */
 	uint32_t line;
 	bool inlined;
 };
@@ -33,7 +33,7 @@ typedef void place_renderer(const void *context, const struct place_facts *facts
 
 struct place_text {
 	const struct place_text *caller; /* the next level, outwards */
-	const char *symbol;		 /* not escaped; NULL if unknown */
+	const char *symbol;		 /* not escaped; null if unknown */
 	const char *dso_name;
 	uint32_t size;
 	char bytes[];

@@ -18,7 +18,7 @@ void printer_init(struct printer *printer, struct profile *profile,
 		.profile = profile,
 		.stacks = stack_reader_create(),
 		.tracepoints = tracepoints_create(profile->recording,
-						  sibling ? sibling->tracepoints : NULL),
+						  sibling ? sibling->tracepoints : nullptr),
 		.instructions = KEYMAP(2, 2),
 		.data_sources = KEYMAP(1, 1),
 	};
@@ -129,7 +129,7 @@ static struct cursor read_instruction(const struct dso *dso, uint64_t offset)
 	uint64_t address;
 
 	if (!arch || !binary_address(dso->binary, offset, &address))
-		return (struct cursor){ 0 };
+		return (struct cursor){};
 	struct cursor bytes = binary_bytes(dso->binary, address);
 	if (!bytes.left)
 		return bytes;
@@ -143,7 +143,7 @@ static struct cursor instruction_of(struct printer *printer, struct scanner *sca
 {
 	struct place place = scanner_place(scanner, sample->ip, sample_mode(sample));
 	if (place.dso == DSO_UNKNOWN)
-		return (struct cursor){ 0 };
+		return (struct cursor){};
 
 	uint32_t known = printer->instructions.len;
 	uint64_t *cached = keymap_at(&printer->instructions, KEY(place.dso, place.offset));
@@ -183,7 +183,7 @@ static void add_regs(const struct arch *arch, const struct sample_regs *regs, st
 	uint32_t index = 0;
 	for (uint64_t mask = regs->mask; mask; mask &= mask - 1) {
 		const char *name =
-			(arch ? arch->reg_names[__builtin_ctzll(mask)] : NULL) ?: "unknown";
+			(arch ? arch->reg_names[__builtin_ctzll(mask)] : nullptr) ?: "unknown";
 		text_repeat(out, ' ', MAX(6 - (long)strlen(name), 1));
 		text_puts(out, name);
 		text_puts(out, ":0x");

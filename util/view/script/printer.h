@@ -53,7 +53,7 @@ struct printer {
 	WORKER_PADDING;
 };
 
-/* Call on one thread. The renderer gets the options. `sibling` is an earlier printer, or NULL. */
+/* Call on one thread. The renderer gets the options. `sibling` is an earlier printer, or null. */
 void printer_init(struct printer *printer, struct profile *profile,
 		  const struct script_options *options, place_renderer *render,
 		  const struct printer *sibling);
@@ -64,7 +64,7 @@ struct event_plan *printer_make_plan(struct printer *printer, const struct event
 static inline struct event_plan *printer_plan(struct printer *printer, const struct event *event)
 {
 	struct event_plan *plan =
-		event->index < printer->plans.len ? printer->plans.at[event->index] : NULL;
+		event->index < printer->plans.len ? printer->plans.at[event->index] : nullptr;
 	return plan ?: printer_make_plan(printer, event);
 }
 

@@ -197,7 +197,7 @@ static field_set fields_in_use(const struct script_options *options,
 
 static bool shows_any(const struct shown_records *show)
 {
-	return memcmp(show, &(struct shown_records){ 0 }, sizeof(*show)) != 0;
+	return memcmp(show, &(struct shown_records){}, sizeof(*show)) != 0;
 }
 
 struct error *script_print(struct profile *profile, const struct script_options *options,
@@ -230,19 +230,19 @@ struct error *script_print(struct profile *profile, const struct script_options 
 	vec_resize(&script.printers, workers_count());
 	vec_for_each(printer, &script.printers) {
 		printer_init(printer, profile, options, script.format->render,
-			     printer == script.printers.at ? NULL : script.printers.at);
+			     printer == script.printers.at ? nullptr : script.printers.at);
 		printer->cgroups = &script.cgroups;
 		printer->pads = pads;
 	}
 	script.ordered = ordered_create(&(struct ordered_options){
-		stream, relative || pads ? finish_entry : NULL, &script.history });
+		stream, relative || pads ? finish_entry : nullptr, &script.history });
 	if (options->extra)
 		ordered_add_list(script.ordered, options->extra);
 
 	struct visitor visitor = {
 		.context = &script,
 		.sample = visit_sample,
-		.record = shows_any(&options->show) ? visit_record : NULL,
+		.record = shows_any(&options->show) ? visit_record : nullptr,
 		.batch_done = flush,
 		.batch_output = ordered_batch_size(script.ordered),
 	};

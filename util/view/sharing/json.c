@@ -4,7 +4,7 @@
 
 static void put_string(json_t *object, const char *key, const char *string)
 {
-	json_put(object, key, string ? json_string(string) : NULL);
+	json_put(object, key, string ? json_string(string) : nullptr);
 }
 
 static json_t *numbers_json(const u32_vec *numbers)
@@ -20,7 +20,7 @@ static json_t *counts_json(const struct sharing *sharing, const struct memory_co
 	static const char *const names[TRANSFER_KINDS] = { "remote_hitm", "local_hitm",
 							   "remote_peer", "local_peer", "other" };
 	if (sharing->source == SHARING_TIMER)
-		return NULL;
+		return nullptr;
 	json_t *object = json_object(), *cycles = json_object();
 	json_put_count(object, "loads", counts->loads);
 	json_put_count(object, "stores", counts->stores);
@@ -31,7 +31,7 @@ static json_t *counts_json(const struct sharing *sharing, const struct memory_co
 		json_put(cycles, names[kind],
 			 latency->cycles
 				 ? json_real((double)latency->cycles / (double)latency->loads)
-				 : NULL);
+				 : nullptr);
 	}
 	json_put(object, "mean_cycles", cycles);
 	return object;
@@ -49,7 +49,7 @@ static json_t *object_json(const struct sharing_data *data)
 	json_t *object = json_pack("{ssss?}", "kind", object_kind_name(data->object), "name",
 				   data->object_name);
 	json_put(object, "offset",
-		 data->object_name ? json_integer((json_int_t)data->object_offset) : NULL);
+		 data->object_name ? json_integer((json_int_t)data->object_offset) : nullptr);
 	return object;
 }
 
@@ -57,7 +57,7 @@ static void put_code(json_t *object, const struct sharing_code *code)
 {
 	put_string(object, "function", code->function);
 	put_string(object, "file", code->file);
-	json_put(object, "line", code->file ? json_integer(code->line) : NULL);
+	json_put(object, "line", code->file ? json_integer(code->line) : nullptr);
 	put_string(object, "binary", code->binary);
 	json_put(object, "binary_offset", json_address(code->place.offset));
 }
@@ -69,8 +69,8 @@ static json_t *access_json(const struct sharing *sharing, const struct sharing_a
 	uint64_t index;
 	json_put(object, "index",
 		 sharing_data_index(&access->data, &index) ? json_integer((json_int_t)index)
-							   : NULL);
-	json_put(object, "size", access->size ? json_integer(access->size) : NULL);
+							   : nullptr);
+	json_put(object, "size", access->size ? json_integer(access->size) : nullptr);
 	json_put(object, "address", json_address(access->address));
 	json_put_count(object, "line_offset", access->line_offset);
 	json_put(object, "in_worst_line", json_boolean(access->in_worst_line));
@@ -96,7 +96,7 @@ static json_t *distance_json(const struct sharing_distance *distance)
 	json_put(object, "cpus", numbers_json(&distance->cpus));
 	json_put(object, "one_core", json_boolean(distance->one_core));
 	json_put(object, "cache",
-		 distance->cache ? json_sprintf("L%u", distance->cache->level) : NULL);
+		 distance->cache ? json_sprintf("L%u", distance->cache->level) : nullptr);
 	json_put(object, "scheduler_domain", json_name(distance->domain));
 	json_put(object, "numa_nodes", numbers_json(&distance->nodes));
 	return object;
@@ -144,9 +144,9 @@ static json_t *basis_json(const struct sharing *sharing)
 	json_put(object, "minor_percent", json_real(basis->minor_cost));
 	json_put(object, "unjudged_percent", json_real(basis->thin_cost));
 	bool timer = sharing->source == SHARING_TIMER;
-	json_put(object, "concurrent_percent", timer ? json_real(basis->concurrent) : NULL);
-	json_put(object, "undecodable_percent", timer ? json_real(basis->undecodable) : NULL);
-	json_put(object, "unresolved_percent", timer ? json_real(basis->unresolved) : NULL);
+	json_put(object, "concurrent_percent", timer ? json_real(basis->concurrent) : nullptr);
+	json_put(object, "undecodable_percent", timer ? json_real(basis->undecodable) : nullptr);
+	json_put(object, "unresolved_percent", timer ? json_real(basis->unresolved) : nullptr);
 	json_put(object, "counts", counts_json(sharing, &sharing->counts));
 	return object;
 }

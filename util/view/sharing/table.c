@@ -35,7 +35,7 @@ enum column {
 
 struct row {
 	struct text cells[COLUMNS];
-	const char *caption; /* a line before it, or NULL */
+	const char *caption; /* a line before it, or null */
 	bool has_source_line;
 };
 typedef VEC(struct row) row_vec;
@@ -66,7 +66,7 @@ typedef VEC(struct entry) entry_vec;
 static struct row row_of(const struct entry *entry, bool by_line, bool with_source)
 {
 	const struct sharing_access *access = entry->access;
-	struct row row = { 0 };
+	struct row row = {};
 	text_printf(&row.cells[COLUMN_OFFSET], "+%" PRIu64,
 		    by_line ? access->line_offset : access->data.offset);
 	struct sharing_data data = access->data;
@@ -160,7 +160,7 @@ static void add_cell(struct text *text, enum column column, const char *cell, in
 
 static void list_functions(row_vec *rows, struct text *text)
 {
-	AUTO(strtab_release) struct strtab listed = { 0 };
+	AUTO(strtab_release) struct strtab listed = {};
 	uint32_t count = 0;
 	for (size_t i = 1; i < rows->len; i++) {
 		const char *name = text_string(&rows->at[i].cells[COLUMN_FUNCTION]);
@@ -175,7 +175,7 @@ static void list_functions(row_vec *rows, struct text *text)
 static void add_table(row_vec *rows, bool may_cut, struct text *text)
 {
 	int widths[COLUMNS], gap = fit_columns(rows, may_cut, widths);
-	AUTO_TEXT struct text functions = { 0 };
+	AUTO_TEXT struct text functions = {};
 	if (!widths[COLUMN_FUNCTION])
 		list_functions(rows, &functions);
 	vec_for_each(row, rows) {
@@ -202,7 +202,7 @@ static void add_titles(row_vec *rows, const char *offset)
 {
 	const char *const titles[COLUMNS] = { offset,	  "field",  "access", "thread", "cpu",
 					      "function", "source", "hits",   "cycles", "cost" };
-	struct row *row = vec_push(rows, (struct row){ 0 });
+	struct row *row = vec_push(rows, (struct row){});
 	for (enum column column = 0; column < COLUMNS; column++)
 		text_puts(&row->cells[column], titles[column]);
 }
@@ -278,12 +278,12 @@ size_t sharing_add_accesses(const struct sharing_finding *finding,
 {
 	bool too_many = !style->all_accesses && finding->accesses.len > MOST_ROWS;
 	bool by_line = holds_several_objects(finding);
-	AUTO_VEC entry_vec entries = { 0 };
+	AUTO_VEC entry_vec entries = {};
 	list_entries(finding, too_many, &entries);
 	size_t shown = too_many ? MIN(entries.len, MOST_ROWS) : entries.len;
 	if (shown < entries.len)
 		choose_entries(&entries);
-	row_vec rows = { 0 };
+	row_vec rows = {};
 	add_titles(&rows, by_line ? "in line" : "offset");
 	for (size_t i = 0; i < entries.len; i++) {
 		if (i < shown) {
@@ -302,10 +302,10 @@ size_t sharing_add_accesses(const struct sharing_finding *finding,
 
 void sharing_add_unresolved(const struct sharing *sharing, struct text *text)
 {
-	row_vec rows = { 0 };
+	row_vec rows = {};
 	add_titles(&rows, "");
 	vec_for_each(unresolved, &sharing->unresolved) {
-		struct row *row = vec_push(&rows, (struct row){ 0 });
+		struct row *row = vec_push(&rows, (struct row){});
 		const struct sharing_data *data = &unresolved->data;
 		text_puts(&row->cells[COLUMN_FIELD], data->type_name ?: "");
 		if (data->field)

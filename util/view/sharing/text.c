@@ -40,7 +40,7 @@ void text_add_sharing_data(struct text *text, const struct sharing_data *data)
 
 PRINTF_LIKE(3) static void add_paragraph(struct text *text, int indent, const char *format, ...)
 {
-	AUTO_TEXT struct text words = { 0 };
+	AUTO_TEXT struct text words = {};
 	va_list args;
 	va_start(args, format);
 	text_vprintf(&words, format, args);
@@ -116,7 +116,7 @@ void text_add_sharing_distance(struct text *text, const struct sharing_distance 
 static void add_heading(const struct sharing *sharing, const struct sharing_finding *finding,
 			size_t rank, struct text *text)
 {
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 	text_printf(&line, "%zu. %s   %s", rank, verdict_label(finding->verdict),
 		    sharing->source == SHARING_TIMER ? "up to " : "");
 	text_add_cost(&line, finding->cost);
@@ -139,7 +139,7 @@ static void add_transfer_counts(const struct memory_counts *counts, struct text 
 {
 	static const char *const names[] = { "remote HITM", "local HITM", "remote peer",
 					     "local peer" };
-	AUTO_TEXT struct text line = { 0 };
+	AUTO_TEXT struct text line = {};
 	for (enum transfer kind = 0; kind < TRANSFER_NONE; kind++) {
 		const struct latency *latency = &counts->latencies[kind];
 		if (!counts->transfers[kind])
@@ -157,8 +157,8 @@ static void add_transfer_counts(const struct memory_counts *counts, struct text 
 
 static void add_fix(const struct sharing_fix *fix, struct text *text)
 {
-	AUTO_TEXT struct text line = { 0 };
-	const char *only = fix->edits.len == 1 ? fix->edits.at->declaration : NULL;
+	AUTO_TEXT struct text line = {};
+	const char *only = fix->edits.len == 1 ? fix->edits.at->declaration : nullptr;
 	bool declares = fix->edits.len && fix->edits.at->declaration;
 	text_printf(&line, "%s: %s%c", fix->kind == FIX_NONE ? "Next" : "Fix", fix->advice,
 		    declares ? ':' : '.');
@@ -235,7 +235,7 @@ void sharing_add_basis(const struct sharing *sharing, struct text *text)
 					       [SHARING_IBS] = "IBS",
 					       [SHARING_SPE] = "SPE" };
 	const struct sharing_basis *basis = &sharing->basis;
-	AUTO_TEXT struct text words = { 0 };
+	AUTO_TEXT struct text words = {};
 	text_printf(&words, "From %" PRIu64 " %s sample%s of %u thread%s", basis->samples,
 		    sources[sharing->source], plural(basis->samples), basis->threads,
 		    plural(basis->threads));
@@ -264,7 +264,7 @@ void sharing_add_basis(const struct sharing *sharing, struct text *text)
 
 void sharing_add_losses(const struct profile *profile, struct text *text)
 {
-	AUTO_TEXT struct text lines = { 0 };
+	AUTO_TEXT struct text lines = {};
 	profile_describe_losses(profile, &lines);
 	text_add_wrapped_lines(text, &lines, indented(0, 2));
 }

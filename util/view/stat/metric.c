@@ -58,7 +58,7 @@ static double related(const struct counts *counts, size_t place, const struct pe
 static struct metric ratio(double value, double divisor, const char *unit, bool percent)
 {
 	if (divisor <= 0)
-		return (struct metric){ 0 };
+		return (struct metric){};
 	return (struct metric){ unit, (percent ? 100 : 1) * value / divisor, 2, percent };
 }
 
@@ -80,7 +80,7 @@ struct metric metric_of(const struct counts *counts, size_t event, size_t place)
 	uint64_t config = attr->config & PERF_HW_EVENT_MASK;
 	double value = series->mean, time = cpu_time(counts, place);
 	if (!series->len || counts->elapsed.mean <= 0)
-		return (struct metric){ 0 };
+		return (struct metric){};
 	if (is_clock(spec))
 		return (struct metric){ "CPUs utilized", value / counts->elapsed.mean, 3 };
 	for (size_t i = 0; attr->type == PERF_TYPE_HARDWARE && i < ARRAY_LEN(ratios); i++)
@@ -92,7 +92,7 @@ struct metric metric_of(const struct counts *counts, size_t event, size_t place)
 		return ratio(value, related(counts, place, attr, config ^ CACHE_MISS_BIT),
 			     cache_units[(uint8_t)config], true);
 	if (time <= 0 || *spec->unit)
-		return (struct metric){ 0 };
+		return (struct metric){};
 	if (attr->type == PERF_TYPE_HARDWARE && config == HARDWARE(CPU_CYCLES))
 		return (struct metric){ "GHz", value / time, 3 };
 	return rate(value, time);

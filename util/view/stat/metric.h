@@ -4,7 +4,7 @@
 #include "util/capture/stat/counts.h"
 
 struct metric {
-	const char *unit; /* NULL if there is no metric */
+	const char *unit; /* null if there is no metric */
 	double value;
 	int decimals;
 	bool percent;

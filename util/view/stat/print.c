@@ -29,8 +29,8 @@ struct line {
 	const struct event_spec *spec;
 	const struct count_place *place;
 	const struct count *count;
-	const char *time;    /* NULL outside intervals */
-	const char *missing; /* what stands for the value, or NULL */
+	const char *time;    /* null outside intervals */
+	const char *missing; /* what stands for the value, or null */
 	double value, noise, runtime, share_running;
 	int decimals;
 	struct metric metric;
@@ -52,7 +52,7 @@ static struct line line_of(const struct counts *counts, size_t event, size_t pla
 		count,
 		.missing = !counts->supported.at[event] ? "<not supported>"
 			   : !count->value.len		? "<not counted>"
-							: NULL,
+							: nullptr,
 		.value = count->value.mean * spec->scale,
 		.noise = percent_of(series_error(&count->value), count->value.mean),
 		.runtime = count->running / (double)counts->elapsed.len,
@@ -167,7 +167,7 @@ static void add_json_line(const struct line *line, struct text *text)
 	const struct counts *counts = line->counts;
 	json_t *object = json_object();
 	if (line->time)
-		json_object_set_new(object, "interval", json_real(strtod(line->time, NULL)));
+		json_object_set_new(object, "interval", json_real(strtod(line->time, nullptr)));
 	AUTO_FREE char *place = place_name(line);
 	if (counts->unit != COUNT_TOTAL)
 		json_object_set_new(
@@ -266,7 +266,8 @@ void stat_add_totals(const struct counts *counts, const char *subject,
 		     const struct stat_style *style, struct text *text)
 {
 	if (!is_table(style)) {
-		add_lines(counts, style->intervals && !style->json ? "summary" : NULL, style, text);
+		add_lines(counts, style->intervals && !style->json ? "summary" : nullptr, style,
+			  text);
 		return;
 	}
 	text_puts(text, "\n Performance counter stats for ");
@@ -274,7 +275,7 @@ void stat_add_totals(const struct counts *counts, const char *subject,
 	if (is_repeated(counts))
 		text_printf(text, " (%ju runs)", (uintmax_t)counts->elapsed.len);
 	text_puts(text, ":\n\n");
-	add_lines(counts, NULL, style, text);
+	add_lines(counts, nullptr, style, text);
 	add_times(counts, text);
 	text_putc(text, '\n');
 }

@@ -5,7 +5,7 @@
 #include "util/capture/stat/counts.h"
 
 struct stat_style {
-	const char *separator; /* NULL for the table */
+	const char *separator; /* null for the table */
 	bool json;
 	bool big_numbers; /* the table writes numbers as the locale does */
 	bool intervals;	  /* totals follow intervals */
