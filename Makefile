@@ -24,7 +24,7 @@ PERCH_CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I$(BUILD) --embed-dir=$(BUILD) -
 	-isystem $(LINUX_SRC)/tools/lib/perf/include \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) 2>/dev/null))
 PERCH_CFLAGS = $(PERCH_CPPFLAGS) $(CPPFLAGS) $(GCC_FLAGS) $(WARNINGS) $(SANITIZERS) -pthread $(CFLAGS)
-PERCH_LIBS := -Wl,--as-needed,--gc-sections $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
+PERCH_LIBS := -Wl,--as-needed,--gc-sections,--build-id $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
 	-lZydis -liberty -lm
 SETUP = PKG_CONFIG='$(PKG_CONFIG)' CC='$(CC)' scripts/setup
 LINK = $(CC) $(SANITIZERS) -pthread $(CFLAGS) $(LDFLAGS)

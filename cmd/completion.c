@@ -15,6 +15,7 @@ static struct error *run(struct invocation *call)
 	AUTO_VEC VEC(struct completed_command) list = {};
 	for (const struct command *const *command = commands; *command; command++)
 		vec_push(&list, (struct completed_command){ (*command)->name, (*command)->options,
+							    (*command)->operands,
 							    (*command)->runs_program });
 	AUTO_TEXT struct text script = {};
 	(strcmp(shell, "bash") ? completion_zsh : completion_bash)(list.at, list.len, &script);

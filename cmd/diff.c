@@ -43,6 +43,7 @@ static struct error *create_hist(struct report_options *report, const struct pro
 	if (report->hist.order.len || report->style.show_samples || report->style.show_period)
 		return error_usage("a diff's numbers and their order are fixed; give --sort only "
 				   "keys, such as dso,sym");
+	TRY(report_options_fit_text(report, first));
 	*ret = hist_create(&report->hist);
 	return nullptr;
 }

@@ -45,6 +45,9 @@ static struct error *check_fit(const struct settings *settings, const struct exp
 		return error_usage(
 			"%s has no stacks; leave out --max-stack, --inline and --no-inline",
 			format->name);
+	if (settings->profile.cacheline_size && !format->has_cache_lines)
+		return error_usage("%s has no cache lines; leave out --cacheline-size",
+				   format->name);
 	return nullptr;
 }
 

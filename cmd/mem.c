@@ -28,6 +28,8 @@ static struct error *show_summary(const struct view *view, struct profile *profi
 {
 	bool browsing;
 	TRY(display_choose(&view->display, view->json ? "--json" : nullptr, profile, &browsing));
+	if (!browsing)
+		TRY(report_options_fit_text(&view->report, profile));
 	AUTO(mem_summary_release) struct mem_summary summary;
 	TRY(mem_summary_find(&summary, profile));
 	if (browsing)
@@ -59,6 +61,7 @@ static struct error *show_table(struct view *view, struct profile *profile)
 		vec_push(&source.profiles, profile);
 		return browse_table(&source, &report->hist, &report->style);
 	}
+	TRY(report_options_fit_text(report, profile));
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, profile));
 	hist_finish(hist);

@@ -144,8 +144,7 @@ static struct error *show_histogram(struct settings *settings, struct profile *f
 	TRY(display_choose(&settings->display, needs_text(settings), first, &browsing));
 	if (browsing)
 		return browse(settings, first);
-	if (settings->profile.time_quantum && !report_options_use_key(report, first, "time"))
-		return error_usage("--time-quantum is the step of a sort key; add --sort time");
+	TRY(report_options_fit_text(report, first));
 	AUTO(hist_drop) struct hist *hist = hist_create(&report->hist);
 	TRY(hist_add_profile(hist, first));
 	for (size_t i = 1; i < settings->inputs.len; i++) {

@@ -36,6 +36,7 @@ static struct error *choose_fields(void *settings, const char *list)
 #define NO_GUESTS OPTION_ABSENT("guest symbols are not read; use perf script")
 
 static const struct option_spec options[] = {
+	{ "cacheline-size", 0, OPTION_ABSENT("no field depends on it") },
 	{ OPTION_GROUP(struct settings, profile, profile_options) },
 	{ "fields", 'F', OPTION_CALL(choose_fields), "LIST",
 	  "print these fields; +FIELD adds one and -FIELD removes one" },
@@ -116,7 +117,15 @@ static struct error *prepare(struct settings *settings, const struct command_lin
 	if (settings->header_only)
 		TRY(options_allow_only(line, "--header-only", "input force header show-info"));
 	if (script->hide_stacks)
-		TRY(options_forbid(line, "--hide-call-graph", "max-stack stop-bt"));
+		TRY(options_forbid(line, "--hide-call-graph", "max-stack stop-bt inline"));
+	if (field_choice_rules_out(&script->fields, FIELD_BIT(IP)))
+		TRY(options_forbid(line, "-F without ip", "max-stack stop-bt inline"));
+	if (field_choice_rules_out(&script->fields, FIELD_BIT(TIME)))
+		TRY(options_forbid(line, "-F without time", "reltime deltatime"));
+	if (field_choice_rules_out(&script->fields, FIELD_BIT(TIME) | FIELD_BIT(TOD)))
+		TRY(options_forbid(line, "-F without time", "ns"));
+	if (!field_choice_adds(&script->fields, FIELD_BIT(SRCLINE)))
+		TRY(options_forbid(line, "output without -F +srcline", "full-source-path"));
 	if (script->json)
 		TRY(options_forbid(line, "--json", "header show-info"));
 	if (script->json)

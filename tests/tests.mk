@@ -18,7 +18,7 @@ $(TEST_TOOLS): %: %.o $(UNIT_SUPPORT) $$(LIBRARY_OBJECTS)
 $(WORKLOADS): $(BUILD)/%: %.c $(wildcard tests/workloads/*.h)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
-	@$(CC) -std=gnu23 -D_GNU_SOURCE -O2 -g -pthread $(WARNINGS) $(WORKLOAD_FLAGS) -o $@ $<
+	@$(CC) -std=gnu23 -D_GNU_SOURCE -O2 -g -pthread -Wl,--build-id $(WARNINGS) $(WORKLOAD_FLAGS) -o $@ $<
 
 test-programs: $(BUILD)/perch $$(TEST_PROGRAMS)
 

@@ -105,10 +105,10 @@ record_with_domains() {
 @test "a kill in the middle of a flush leaves every earlier sample" {
 	for z in '' -z; do
 		perch record -q -N $z -e cpu-clock -- "$SPIN" 5
-		perch script -F time,ip,sym >before
+		perch script -F time,ip,dso >before
 		at_least "$(wc -l <before)" 10
 		dd if=/dev/zero of=perf.data bs=1 seek=72 count=32 conv=notrunc status=none
-		perch script -F time,ip,sym | diff before -
+		perch script -F time,ip,dso | diff before -
 	done
 }
 

@@ -43,6 +43,9 @@ completed() {
 	[[ $(completed report --no-ch) == --no-children ]]
 	[[ $(completed report --sort comm,typec) == comm,typecln ]]
 	[[ $(completed report --percentage r) == relative ]]
+	[[ $(completed completion z) == zsh ]]
+	[[ $(completed --vers) == --version ]]
+	[[ $(completed record --call-graph dw) == dwarf ]]
 	[[ -z $(completed report -i '') ]]
 }
 

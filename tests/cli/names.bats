@@ -149,10 +149,53 @@ requests() {
 	matches '^# Unnamed.*is not the build that was recorded'
 }
 
-@test "a replaced binary with no build id is not used" {
+@test "a binary with no build id keeps its names after a rebuild, also in an archive" {
 	need_live
 	build program -Wl,--build-id=none
 	profile -- ./program
+	build other -Wl,--build-id=none -Drx=renamed
+	cat other >program
+	profile -- ./program
+	run -0 perch diff
+	matches '\[\.\] rx$'
+	matches '\[\.\] renamed$'
+	perch archive -i perf.data.old -o packed.data
+	rm -r .debug
+	report -i packed.data
+	has_workload_names
+	report
+	matches '\[\.\] renamed$'
+	report -i perf.data.old
+	lacks renamed
+	matches '^# Unnamed.*is not the build that was recorded'
+}
+
+@test "two builds with no build id at one path keep their own names" {
+	need_live
+	build first -Wl,--build-id=none
+	build second -Wl,--build-id=none -Drx=renamed
+	profile -- sh -c 'cp first program; ./program 0.4; rm program; cp second program; ./program 0.4'
+	report
+	has_workload_names
+	matches '\[\.\] renamed$'
+}
+
+@test "perf reads a recording that lists digests" {
+	need_live
+	need perf perf-latest
+	build program -Wl,--build-id=none -Drx=renamed
+	profile -- ./program
+	for peer in perf perf-latest; do
+		run -0 "$peer" report --stdio
+		matches '\[\.\] renamed$'
+	done
+}
+
+@test "a replaced binary with no build id is not used if only its inode was recorded" {
+	need perf
+	need_live
+	build program -Wl,--build-id=none
+	perf record -q -e cpu-clock:u -- ./program
 	report
 	has_workload_names
 	build other -Wl,--build-id=none -Drx=wrong
@@ -166,10 +209,25 @@ requests() {
 	need_live
 	unshare -mpf true 2>/dev/null || skip "needs the right to make namespaces"
 	mkdir inside
-	profile -- unshare -mpf sh -c "mount -t tmpfs none inside && cp '$WORKLOADS/names' inside && inside/names 0.3"
-	[[ ! -e inside/names ]]
-	report
-	has_workload_names
+	for id in sha1 none; do
+		build names -Wl,--build-id=$id
+		profile -- unshare -mpf sh -c "mount -t tmpfs none inside && mv names inside && inside/names 0.3"
+		[[ ! -e inside/names ]]
+		report
+		has_workload_names
+	done
+}
+
+@test "many large binaries keep their names under a low limit of open files" {
+	need_live
+	build program
+	truncate -s 3M program
+	for copy in {1..80}; do cp program "copy$copy"; done
+	# shellcheck disable=SC2016
+	profile -N -- sh -c 'for copy in copy*; do ./$copy 0.02; done'
+	perch report -q -s dso,sym,srcline >unlimited
+	at_least "$(grep -c 'names.c:' unlimited)" 80
+	(ulimit -n 40 && PERCH_THREADS=2 perch report -q -s dso,sym,srcline) | diff unlimited -
 }
 
 @test "perf takes names from perch's cache" {

@@ -64,6 +64,25 @@ perf_options() {
 	refuses 'has no stacks' export --format csv --inline
 }
 
+@test "an option for something that is not shown is refused" {
+	refuses 'no field depends on it' script --cacheline-size 128
+	refuses 'has no cache lines' export --format folded --cacheline-size 128
+	refuses 'needs --data-type' annotate --cacheline-size 128
+	for command in report 'mem report' 'mem report -s sym' 'diff perf.data perf.data'; do
+		refuses 'needs --sort typecln' $command --cacheline-size 128
+	done
+	refuses 'needs --sort srcline' report -s sym --full-source-path
+	refuses 'that -g none hides' report -g none -G
+	refuses 'does not apply to -g none' report -g none --no-children --max-stack 1
+	refuses 'does not apply to --hide-call-graph' script -G --no-inline
+	refuses '-F without ip' script -F comm --max-stack 1
+	refuses '-F without ip' script -F -ip --stop-bt main
+	refuses '-F without time' script -F comm --reltime
+	refuses '+srcline' script --full-source-path
+	refuses 'its own call-graph' record -e cpu-clock/call-graph=fp/ --call-graph dwarf true
+	run -0 perch script -F comm,time,ip,srcline --reltime --max-stack 1 --full-source-path
+}
+
 @test "an option that merely finds nothing in the recording is taken, as in perf" {
 	for option in --children --no-children --inline --max-stack=3 '-g none'; do
 		diff <(perch report -q) <(perch report -q $option)

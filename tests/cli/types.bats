@@ -20,7 +20,12 @@ known_answers() {
 	at_least $((100 * all_right / (all_right + all_unknown))) "$1"
 }
 
-@test "known answers: gcc for x86-64" {
+@test "known answers: the default gcc" {
+	need g++
+	known_answers 98 gcc
+}
+
+@test "known answers: Debian's gcc for x86-64" {
 	need x86_64-linux-gnu-g++
 	known_answers 98 x86_64-linux-gnu-gcc
 }
@@ -144,6 +149,13 @@ type_in() {
 		[[ $(type_in dispatch) == 'jump table entry' ]]
 		[[ $(type_in from_string) == '?unnamed-global' ]]
 	done
+}
+
+@test "callbacks that GCC inlines on a guess keep their types" {
+	library callbacks gcc -O2 "$TYPES/callbacks.c"
+	"$TOOLS/accesses" list callbacks >accesses
+	[[ $(type_in run_one | grep -v ^int | xargs) == 'struct job struct meter' ]]
+	[[ $(type_in run_pair | grep -v ^int | xargs) == 'struct gauge struct meter struct pair_job' ]]
 }
 
 @test "a literal and a slot share their rows with declared variables" {

@@ -10,17 +10,6 @@ enum {
 	FEW = 32,
 };
 
-static void sort_few(struct ranked *items, size_t count)
-{
-	for (size_t i = 1; i < count; i++) {
-		struct ranked item = items[i];
-		size_t at = i;
-		for (; at && items[at - 1].key > item.key; at--)
-			items[at] = items[at - 1];
-		items[at] = item;
-	}
-}
-
 static void scatter(const struct ranked *from, struct ranked *to, size_t count, unsigned int shift)
 {
 	size_t next[DIGITS] = {};
@@ -38,7 +27,7 @@ static void scatter(const struct ranked *from, struct ranked *to, size_t count, 
 void sort_ranked(struct ranked *items, size_t count)
 {
 	if (count <= FEW) {
-		sort_few(items, count);
+		SORT_FEW(items, count, key);
 		return;
 	}
 	uint64_t varying = 0;

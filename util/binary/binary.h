@@ -48,9 +48,10 @@ struct binary_origin {
 	enum binary_kind kind;
 	const char *path; /* as recorded */
 	struct build_id build_id;
-	uint64_t inode;	     /* 0 if it was not recorded */
-	uint64_t generation; /* of the inode; 0 if it was not recorded */
-	uint32_t pid;	     /* a process that mapped it */
+	struct build_id digest; /* if perch recorded a file with no build id */
+	uint64_t inode;		/* 0 if it was not recorded */
+	uint64_t generation;	/* of the inode; 0 if it was not recorded */
+	uint32_t pid;		/* a process that mapped it */
 	/* The kernel: the recorded address of this symbol, such as _text. A module: its start. */
 	const char *anchor;
 	uint64_t anchor_address;

@@ -80,7 +80,8 @@ static struct error *fill(int fd, const struct addition *addition)
 		return file_write_all(fd, addition->blob.bytes, addition->blob.size);
 	TRY(copy_file(addition->fd, fd));
 	struct build_id copied;
-	if (!build_id_of_file(fd, &copied) || !build_id_same(&copied, addition->id))
+	bool is_digest;
+	if (!identity_of_file(fd, &copied, &is_digest) || !build_id_same(&copied, addition->id))
 		return error_format("it has changed since it was mapped");
 	return nullptr;
 }

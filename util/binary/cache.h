@@ -10,7 +10,7 @@
 #include "util/base/error.h"
 #include "util/binary/identity.h"
 
-/* Copies the open file, which is known as `path`. Fails if the copy's build id is not `id`. */
+/* Copies the open file, which is known as `path`. Fails if the copy's identity is not `id`. */
 struct error *cache_add_file(const char *directory, int fd, const char *path,
 			     const struct build_id *id);
 /* This machine's vdso. */

@@ -1,10 +1,20 @@
 #include "util/binary/identity.h"
 
+#include <inttypes.h>
 #include <link.h>
+#include <linux/fs.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "util/base/file.h"
 #include "util/binary/files/elf_file.h"
+
+enum {
+	DIGEST_STEP = 1 << 16,
+};
 
 bool build_id_in_notes(const void *notes, size_t size, bool swap, struct build_id *ret)
 {
@@ -39,6 +49,48 @@ bool build_id_of_file(int fd, struct build_id *ret)
 {
 	struct blob blob;
 	return blob_map(fd, &blob) && build_id_of_blob(blob, ret);
+}
+
+struct build_id digest_of(struct blob blob)
+{
+	AUTO_FREE uint8_t *bytes = xmalloc(DIGEST_STEP);
+	XXH3_state_t state = {};
+	XXH3_128bits_reset(&state);
+	for (size_t at = 0, got; (got = blob_copy(blob, at, DIGEST_STEP, bytes)); at += got)
+		XXH3_128bits_update(&state, bytes, got);
+	XXH128_canonical_t hash;
+	XXH128_canonicalFromHash(&hash, XXH3_128bits_digest(&state));
+	struct build_id digest = { .size = sizeof(hash) };
+	memcpy(digest.bytes, &hash, sizeof(hash));
+	return digest;
+}
+
+bool identity_of_file(int fd, struct build_id *ret, bool *is_digest)
+{
+	struct blob blob;
+	AUTO(elf_file_drop)
+	struct elf_file *file = blob_map(fd, &blob) ? elf_file_create(blob, nullptr) : nullptr;
+	if (!file)
+		return false;
+	*is_digest = !file->build_id.size;
+	*ret = *is_digest ? digest_of(file->blob) : file->build_id;
+	return true;
+}
+
+char *digest_name(const char *path, uint64_t inode, uint64_t generation)
+{
+	return xasprintf("[digest %" PRIu64 " %" PRIu64 "]%s", inode, generation, path);
+}
+
+/* Only the low half of an inode number is compared: overlayfs puts its layer in the high half. */
+bool file_has_inode(int fd, uint64_t inode, uint64_t generation)
+{
+	struct stat status;
+	long found = 0;
+	if (fstat(fd, &status) || (uint32_t)status.st_ino != (uint32_t)inode)
+		return false;
+	return !generation || ioctl(fd, FS_IOC_GETVERSION, &found) ||
+	       (uint32_t)found == (uint32_t)generation;
 }
 
 static bool build_id_in_sysfs(const char *name, struct build_id *ret)

@@ -4,9 +4,21 @@
 
 #include <stddef.h>
 
+#include "util/binary/files/blob.h"
 #include "util/data/build_id.h"
 
 bool build_id_of_file(int fd, struct build_id *ret);
+/*
+ * An ELF file that has no build id is known by a hash of its bytes, which then serves as one in the
+ * cache. This gives the build id if there is one, and else that digest.
+ */
+bool identity_of_file(int fd, struct build_id *ret, bool *is_digest);
+struct build_id digest_of(struct blob blob);
+/* What a recording lists a mapped file's digest under, to be freed. */
+char *digest_name(const char *path, uint64_t inode, uint64_t generation);
+/* Whether a file is the one that was mapped. A `generation` of 0 is unknown. */
+bool file_has_inode(int fd, uint64_t inode, uint64_t generation);
+
 bool build_id_of_kernel(struct build_id *ret);
 /* `name` is as in /proc/modules. */
 bool build_id_of_module(const char *name, struct build_id *ret);

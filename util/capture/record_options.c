@@ -328,10 +328,11 @@ struct error *record_options_check(const struct record_options *options)
 			"--per-thread cannot follow new threads; leave it or --inherit out");
 
 	unsigned int in_every_event = UINT_MAX;
-	size_t traces = 0;
+	size_t traces = 0, own_stacks = 0;
 	vec_for_each(spec, &options->events) {
 		in_every_event &= spec->terms;
 		traces += spec->has_aux;
+		own_stacks += spec->call_graph != nullptr;
 	}
 	if ((options->frequency || options->period) && in_every_event & TERM_RATE)
 		return error_usage("every event has its own period or freq; leave those or %s out",
@@ -339,6 +340,9 @@ struct error *record_options_check(const struct record_options *options)
 	if (options->branch_type && in_every_event & TERM_BRANCH_TYPE)
 		return error_usage(
 			"every event has its own branch_type; leave those, or -b and -j, out");
+	if (options->call_graph.method.mode && own_stacks && own_stacks == options->events.len)
+		return error_usage("every event has its own call-graph; leave those, or -g and "
+				   "--call-graph, out");
 	if (options->aux_pages && !traces)
 		return error_usage("-m sizes an AUX area, and no event has one; give only the size "
 				   "before the comma");

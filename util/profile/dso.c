@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "util/base/parse.h"
+#include "util/binary/identity.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -24,7 +25,7 @@ static struct build_id listed_build_id(struct dsos *dsos, uint32_t path)
 static uint32_t add(struct dsos *dsos, struct binary_origin origin, const char *name)
 {
 	uint32_t path = strtab_add(&dsos->strings, origin.path);
-	uint64_t contents = origin.inode;
+	uint64_t contents = origin.inode ^ origin.generation << 32;
 	if (origin.build_id.size)
 		contents = hash_mix(load_u64(origin.build_id.bytes),
 				    load_u64(origin.build_id.bytes + 8));
@@ -35,6 +36,10 @@ static uint32_t add(struct dsos *dsos, struct binary_origin origin, const char *
 
 	if (!origin.build_id.size)
 		origin.build_id = listed_build_id(dsos, path);
+	if (!origin.build_id.size && origin.kind == BINARY_ELF) {
+		AUTO_FREE char *listed = digest_name(origin.path, origin.inode, origin.generation);
+		origin.digest = listed_build_id(dsos, strtab_add(&dsos->strings, listed));
+	}
 	origin.os_release = dsos->features->os_release;
 	origin.hostname = dsos->features->hostname;
 	vec_push(dsos, (struct dso){ .path = strtab_string(&dsos->strings, path),

@@ -2,6 +2,8 @@
 
 #include "util/analysis/sort_key.h"
 
+#define MAIN_OPTIONS "--help --version"
+
 typedef void option_writer(const struct option_spec *spec, const char *spelling,
 			   struct text *script);
 
@@ -34,14 +36,20 @@ static bool takes_path(const struct option_spec *spec)
 	return !strcmp(spec->value, "FILE") || !strcmp(spec->value, "DIR");
 }
 
+/* The words of "a|b". Anything else has none. */
+static void add_choices(const char *choices, struct text *script)
+{
+	for (const char *c = choices && strchr(choices, '|') ? choices : ""; *c; c++)
+		text_putc(script, *c == '|' ? ' ' : *c);
+}
+
 /* The words that an option takes, if they are known: the sort keys, or a value such as "a|b". */
 static void add_values(const struct option_spec *spec, struct text *script)
 {
 	for (size_t i = 0; takes_keys(spec) && sort_key_tables[i]; i++)
 		for (const struct sort_key *key = sort_key_tables[i]; key->name; key++)
 			text_printf(script, "%s ", key->name);
-	for (const char *c = strchr(spec->value, '|') ? spec->value : ""; *c; c++)
-		text_putc(script, *c == '|' ? ' ' : *c);
+	add_choices(spec->value, script);
 }
 
 static void add_bash_option(const struct option_spec *spec, const char *spelling,
@@ -87,11 +95,12 @@ void completion_bash(const struct completed_command *commands, size_t count, str
 		  "\t*' -- '*) return ;;\n"
 		  "\t' ' | 'help ') values='");
 	add_next_words(commands, count, "", "%s ", script);
-	text_puts(script, "' ;;\n");
+	text_puts(script, MAIN_OPTIONS "' ;;\n");
 	for (const struct completed_command *command = commands; command < commands + count;
 	     command++) {
 		text_printf(script, "\t'%s '*)\n\t\tnext='", command->name);
 		add_next_words(commands, count, command->name, "%s ", script);
+		add_choices(command->operands, script);
 		text_puts(script, "' options='");
 		for_each_spelling(command->options, add_bash_option, script);
 		text_puts(script, "'\n\t\tcase $before in\n");
@@ -145,12 +154,13 @@ void completion_zsh(const struct completed_command *commands, size_t count, stru
 			    command->name, words, words);
 		text_puts(script, "\t\t((CURRENT == 2)) && compadd -- ");
 		add_next_words(commands, count, command->name, "%s ", script);
-		text_printf(script, "&& return\n\t\t_arguments -S '*%s'",
+		add_choices(command->operands, script);
+		text_printf(script, " && return\n\t\t_arguments -S '*%s'",
 			    command->runs_program ? "::command:_normal" : ":file:_files");
 		for_each_spelling(command->options, add_zsh_option, script);
 		text_puts(script, " ;;\n");
 	}
 	text_puts(script, "\t*) compadd -- ");
 	add_next_words(commands, count, "", "%s ", script);
-	text_puts(script, ";;\nesac\n");
+	text_puts(script, MAIN_OPTIONS " ;;\nesac\n");
 }

@@ -6,6 +6,7 @@
 struct completed_command {
 	const char *name; /* one word or two */
 	const struct option_spec *options;
+	const char *operands; /* completed if they are words such as "a|b"; may be null */
 	bool runs_program;
 };
 

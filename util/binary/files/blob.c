@@ -3,13 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "util/base/file.h"
 
 enum {
 	LEAST_KEPT_OPEN = 2 << 20,
-	LAST_DESCRIPTOR = 255, /* the rest are left to those who cannot do without */
+	KEPT_SHARE = 4, /* of the descriptors; the rest are left to those who cannot do without */
 };
 
 int open_regular(const char *path, int flags)
@@ -25,11 +26,15 @@ int open_regular(const char *path, int flags)
 
 static void keep_open(struct blob *blob, int fd)
 {
+	struct rlimit limit = {};
+	getrlimit(RLIMIT_NOFILE, &limit);
 	blob->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	if (blob->fd > LAST_DESCRIPTOR)
-		close(blob->fd);
-	else if (blob->fd >= 0)
+	if (blob->fd < 0)
+		return;
+	if ((rlim_t)blob->fd < limit.rlim_cur / KEPT_SHARE)
 		blob->kind = BLOB_OPEN;
+	else
+		close(blob->fd);
 }
 
 bool blob_map(int fd, struct blob *ret)

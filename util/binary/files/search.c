@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <isa-l/crc.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
@@ -20,7 +17,7 @@ struct search {
 	char *key;
 	struct build_id id; /* that the file must have; if unknown, any will do */
 	bool wants_dwarf;
-	bool checks_inode, checks_crc;
+	bool checks_inode, checks_digest, checks_crc;
 	uint32_t crc;
 
 	struct elf_file *found;
@@ -29,6 +26,12 @@ struct search {
 	int error; /* from the last place that was offered */
 };
 
+static bool has_recorded_digest(const struct search *search, struct blob blob)
+{
+	struct build_id digest = digest_of(blob);
+	return build_id_same(&digest, &search->binary->origin.digest);
+}
+
 static void judge(struct search *search, struct blob blob, const char *path)
 {
 	AUTO(elf_file_drop) struct elf_file *file = elf_file_create(blob, path);
@@ -36,23 +39,13 @@ static void judge(struct search *search, struct blob blob, const char *path)
 	if (!file)
 		return;
 	if ((search->id.size && !build_id_same(&search->id, &file->build_id)) ||
+	    (search->checks_digest && !has_recorded_digest(search, blob)) ||
 	    (search->checks_crc && crc32_gzip_refl(0, blob.bytes, blob.size) != search->crc))
 		search->saw_another_build = true;
 	else if (!search->wants_dwarf || file->has_dwarf)
 		search->found = STEAL(file);
 	else if (!search->second_best && elf_file_table(file, SHT_SYMTAB))
 		search->second_best = STEAL(file);
-}
-
-/* Only the low half of an inode number is compared: overlayfs puts its layer in the high half. */
-static bool is_recorded_inode(const struct binary_origin *origin, int fd)
-{
-	struct stat status;
-	long generation = 0;
-	if (fstat(fd, &status) || (uint32_t)status.st_ino != (uint32_t)origin->inode)
-		return false;
-	return !origin->generation || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
-	       (uint32_t)generation == (uint32_t)origin->generation;
 }
 
 static bool map_maybe_compressed(int fd, const char *path, struct blob *ret)
@@ -90,7 +83,9 @@ PRINTF_LIKE(2) static void offer(struct search *search, const char *format, ...)
 
 	AUTO_CLOSE int fd = open_regular(path, 0);
 	struct blob blob;
-	if (fd >= 0 && search->checks_inode && !is_recorded_inode(&search->binary->origin, fd))
+	const struct binary_origin *origin = &search->binary->origin;
+	if (fd >= 0 && search->checks_inode &&
+	    !file_has_inode(fd, origin->inode, origin->generation))
 		search->saw_another_build = true;
 	else if (fd >= 0 && map_maybe_compressed(fd, path, &blob))
 		judge(search, blob, path);
@@ -110,18 +105,23 @@ static void offer_bundled(struct search *search)
 		judge(search, blob, nullptr);
 }
 
-static void offer_cached(struct search *search, const char *name)
+static void offer_cached_as(struct search *search, const struct build_id *id, const char *name)
 {
 	const struct binary_options *options = search->binary->options;
-	AUTO_FREE char *path = cache_path(options->buildid_dir, &search->id, name);
+	AUTO_FREE char *path = cache_path(options->buildid_dir, id, name);
 	if (path)
 		offer(search, "%s", path);
 	if (!options->symfs)
 		return;
 	AUTO_FREE char *directory = xasprintf("%s/.debug", options->symfs);
-	AUTO_FREE char *in_symfs = cache_path(directory, &search->id, name);
+	AUTO_FREE char *in_symfs = cache_path(directory, id, name);
 	if (in_symfs)
 		offer(search, "%s", in_symfs);
+}
+
+static void offer_cached(struct search *search, const char *name)
+{
+	offer_cached_as(search, &search->id, name);
 }
 
 static void offer_by_id(struct search *search, const char *root, const char *suffix)
@@ -256,23 +256,30 @@ static void offer_mapped_files(struct search *search)
 	}
 }
 
+static const struct build_id *identity_of(const struct binary_origin *origin)
+{
+	return origin->digest.size ? &origin->digest : &origin->build_id;
+}
+
 static void search_mapped(struct search *search)
 {
 	const struct binary *binary = search->binary;
 	const struct binary_origin *origin = &binary->origin;
 	offer_bundled(search);
-	offer_cached(search, "elf");
+	offer_cached_as(search, identity_of(origin), "elf");
 	/* With no build id to check, a module's file is trusted only if its kernel is. */
 	if (origin->kind == BINARY_MODULE && !search->id.size && !binary->options->symfs &&
 	    !(origin->kernel && kernel_is_running(origin->kernel)))
 		return;
-	search->checks_inode = !search->id.size && origin->inode && !binary->options->symfs &&
-			       binary_recorded_here(binary);
+	search->checks_digest = origin->digest.size && !binary->options->symfs;
+	search->checks_inode = !identity_of(origin)->size && origin->inode &&
+			       !binary->options->symfs && binary_recorded_here(binary);
 	search->error = ENOENT;
 	if (origin->path[0] == '/')
 		offer(search, "%s%s", symfs(search), origin->path);
 	int error = search->error;
-	if (origin->kind == BINARY_ELF && (search->id.size || search->checks_inode)) {
+	if (origin->kind == BINARY_ELF &&
+	    (search->id.size || search->checks_digest || search->checks_inode)) {
 		/* The process may be alive, in another mount namespace or with a deleted file. */
 		offer(search, "/proc/%u/root%s", origin->pid, origin->path);
 		bool saw_another_build = search->saw_another_build;
@@ -290,7 +297,7 @@ static void search_mapped(struct search *search)
 static struct elf_file *find_main(struct binary *binary)
 {
 	const struct binary_origin *origin = &binary->origin;
-	struct search search = { binary, file_key(&origin->build_id, origin->path, "elf"),
+	struct search search = { binary, file_key(identity_of(origin), origin->path, "elf"),
 				 origin->build_id };
 	if (origin->kind == BINARY_KERNEL)
 		search_kernel(&search);
@@ -346,7 +353,9 @@ static struct elf_file *find_debug(struct binary *binary)
 {
 	const struct elf_file *main = binary_main_file(binary);
 	const struct binary_origin *origin = &binary->origin;
-	struct search search = { binary, file_key(&main->build_id, origin->path, "debug"),
+	struct search search = { binary,
+				 file_key(main->build_id.size ? &main->build_id : &origin->digest,
+					  origin->path, "debug"),
 				 main->build_id, .wants_dwarf = true };
 	offer_bundled(&search);
 	offer_cached(&search, "debug");

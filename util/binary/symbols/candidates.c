@@ -52,22 +52,11 @@ static const char *name_of(const struct candidates *candidates, const struct can
 	return candidate->name < names.left ? (const char *)names.at + candidate->name : "";
 }
 
-static void sort_few(struct candidate *items, size_t count)
-{
-	for (size_t i = 1; i < count; i++) {
-		struct candidate item = items[i];
-		size_t at = i;
-		for (; at && items[at - 1].start > item.start; at--)
-			items[at] = items[at - 1];
-		items[at] = item;
-	}
-}
-
 /* By start. Splits on the highest bits that differ, by swapping each item into its bucket. */
 static void sort_in_place(struct candidate *items, size_t count)
 {
 	if (count <= FEW) {
-		sort_few(items, count);
+		SORT_FEW(items, count, start);
 		return;
 	}
 	uint64_t differences = 0;

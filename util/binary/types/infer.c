@@ -4,6 +4,7 @@
 #include "util/binary/types/implicit.h"
 #include "util/binary/types/lookup.h"
 #include "util/binary/types/seeds.h"
+#include "util/binary/types/speculation.h"
 
 enum {
 	/* From this round on, what still changes becomes unknown, so that the analysis ends. */
@@ -398,9 +399,7 @@ void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *functi
 	AUTO(inference_release) struct inference inference = {};
 	AUTO_VEC span_vec spans = {};
 	die_spans(function, &spans);
-	Dwarf_Addr entry;
-	if (dwarf_entrypc(function, &entry))
-		entry = spans.len ? spans.at[0].start : 0;
+	uint64_t entry = die_entry(function);
 	if (!graph_decode(&inference.graph, reader->binary, decoded, &spans) ||
 	    graph_find(&inference.graph, entry) == CODE_NO_INDEX)
 		return;
@@ -411,6 +410,7 @@ void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *functi
 	locals_read(&inference.locals, reader, arch, function, entry);
 	find_callees(&inference, reader, unit);
 	graph_link(&inference.graph, graph_find(&inference.graph, entry), inference.stops);
+	speculation_add_facts(&inference.locals, reader, &inference.graph);
 	struct viewpoint view = { reader, unit, binary_linkage(reader->binary), &inference.locals };
 	executor_init(&inference.executor, arch, view, count_slots(&inference.graph, arch));
 	seeds_place(&inference.seeds, &inference.graph, &inference.locals);

@@ -1,7 +1,5 @@
 #include "util/binary/types/locals.h"
 
-#include "arch/insn.h"
-
 struct walk {
 	struct locals *locals;
 	struct type_reader *reader;
@@ -29,6 +27,13 @@ void die_spans(Dwarf_Die *die, span_vec *spans)
 		if (start < end)
 			vec_push(spans, (struct span){ start, end });
 	}
+}
+
+uint64_t die_entry(Dwarf_Die *die)
+{
+	Dwarf_Addr base, entry, end;
+	return !dwarf_entrypc(die, &entry) || dwarf_ranges(die, 0, &base, &entry, &end) > 0 ? entry
+											    : 0;
 }
 
 static uint8_t register_named(const struct walk *walk, const Dwarf_Op *op)
@@ -205,6 +210,20 @@ static void add_call(struct walk *walk, Dwarf_Die *site, unsigned int address_na
 		vec_push(&walk->locals->calls, call);
 }
 
+static bool is_placeless(Dwarf_Die *call)
+{
+	bool has_parameters = false;
+	die_for_each_child(child, call)
+	{
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			break;
+		if (dwarf_hasattr(&child, DW_AT_location))
+			return false;
+		has_parameters = true;
+	}
+	return has_parameters;
+}
+
 static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *outer, int depth)
 {
 	AUTO_VEC span_vec own = {};
@@ -213,6 +232,9 @@ static void walk_scope(struct walk *walk, Dwarf_Die *scope, const span_vec *oute
 	uint64_t outer_owner = walk->owner;
 	if (dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
 		walk->owner = DIE_KEY(scope);
+		if (is_placeless(scope))
+			vec_push(&walk->locals->placeless,
+				 (struct placeless_call){ die_entry(scope), *scope });
 		uint64_t file = die_file(scope);
 		vec_for_each(span, &own)
 			vec_push(&walk->locals->inlined,
@@ -329,6 +351,19 @@ void locals_release(struct locals *locals)
 	vec_release(&locals->registers);
 	vec_release(&locals->calls);
 	vec_release(&locals->inlined);
+	vec_release(&locals->placeless);
+}
+
+bool fact_before_copy(const struct insn *insn, struct register_fact *fact)
+{
+	const struct insn_effect *effect = insn->effects;
+	if (effect->op != OP_SUM || effect->dest != fact->reg || effect->size != sizeof(uint64_t) ||
+	    effect->sum.base == ARCH_NO_REG || effect->sum.index != ARCH_NO_REG ||
+	    effect->sum.origin)
+		return false;
+	fact->reg = effect->sum.base;
+	fact->offset = (int64_t)((uint64_t)fact->offset - effect->sum.displacement);
+	return true;
 }
 
 uint64_t locals_header_at(const struct locals *locals, uint64_t address)

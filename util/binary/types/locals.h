@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "arch/insn.h"
 #include "util/binary/types/reader.h"
 
 /* Code addresses. An empty span describes the moment before the instruction at `start`. */
@@ -48,11 +49,18 @@ struct header_code {
 	uint64_t file; /* as die_file() gives it; 0 for the function's own */
 };
 
+/* An inlined call none of whose parameters has a place. */
+struct placeless_call {
+	uint64_t entry;
+	Dwarf_Die scope;
+};
+
 struct locals {
 	VEC(struct register_fact) registers; /* outer scopes first */
 	VEC(struct stack_home) homes;
 	VEC(struct call_site) calls;
-	VEC(struct header_code) inlined; /* outer calls first */
+	VEC(struct header_code) inlined;      /* outer calls first */
+	VEC(struct placeless_call) placeless; /* the same */
 };
 
 /* `entry` is the address at which the function starts. */
@@ -60,8 +68,13 @@ void locals_read(struct locals *locals, struct type_reader *reader, const struct
 		 Dwarf_Die *function, uint64_t entry);
 void locals_release(struct locals *locals);
 
+/* What a fact after `mov` or `lea` says of the register that was copied. False for other code. */
+bool fact_before_copy(const struct insn *insn, struct register_fact *fact);
+
 /* The other file from which the code at an address was inlined, or 0. */
 uint64_t locals_header_at(const struct locals *locals, uint64_t address);
 
 /* Appends the address ranges of a function or a scope, in DWARF's order. */
 void die_spans(Dwarf_Die *die, span_vec *spans);
+/* Where a function or an inlined call starts; 0 if it has no code. */
+uint64_t die_entry(Dwarf_Die *die);

@@ -40,19 +40,6 @@ static void place_reserve(struct placing *placing, size_t index, uint32_t at)
 		add_seed(placing, at, IN_RESERVE, index);
 }
 
-/* What a fact after `mov` or `lea` says of the register that was copied. False for other code. */
-static bool trace_copy(const struct insn *insn, struct register_fact *fact)
-{
-	const struct insn_effect *effect = insn->effects;
-	if (effect->op != OP_SUM || effect->dest != fact->reg || effect->size != sizeof(uint64_t) ||
-	    effect->sum.base == ARCH_NO_REG || effect->sum.index != ARCH_NO_REG ||
-	    effect->sum.origin)
-		return false;
-	fact->reg = effect->sum.base;
-	fact->offset = (int64_t)((uint64_t)fact->offset - effect->sum.displacement);
-	return true;
-}
-
 /* A fact is true of a value for as long as a register holds it, before its span and after. */
 static void place_reserves(struct placing *placing, size_t index, uint32_t first, uint32_t last)
 {
@@ -66,7 +53,7 @@ static void place_reserves(struct placing *placing, size_t index, uint32_t first
 	uint32_t start = graph->blocks.at[graph->block_of[first]].first;
 	for (uint32_t at = first; at > start && first - at < RESERVE_REACH; at--) {
 		if (!carries_over(graph, at, fact.reg)) {
-			if (!trace_copy(graph->insns.at[at - 1], &fact) ||
+			if (!fact_before_copy(graph->insns.at[at - 1], &fact) ||
 			    fact.reg == placing->graph->arch->sp)
 				return;
 			index = placing->locals->registers.len;

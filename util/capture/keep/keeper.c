@@ -104,8 +104,8 @@ static pid_t witness_of(struct keeper *keeper, uint32_t pid)
 
 static uint32_t file_of(struct keeper *keeper, const struct mmap_record *mapping)
 {
-	AUTO_FREE char *key = xasprintf("%s %lu %s", build_id_text(&mapping->build_id).hex,
-					mapping->inode, mapping->path);
+	AUTO_FREE char *key = xasprintf("%s %lu %lu %s", build_id_text(&mapping->build_id).hex,
+					mapping->inode, mapping->generation, mapping->path);
 	uint32_t id = strtab_add(&keeper->file_keys, key);
 	if (id == keeper->files.len) {
 		struct file *file = vec_push(&keeper->files, (struct file){ *mapping, .held = -1 });
@@ -155,12 +155,18 @@ static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
 	file->held = -1;
 	if (fd < 0 && wanted)
 		fd = mapped_file_open(&mapping, witness_of(keeper, pid));
-	if (!named.id.size && (fd < 0 || !build_id_of_file(fd, &named.id)))
+	bool is_digest = false;
+	if (!named.id.size && (fd < 0 || !identity_of_file(fd, &named.id, &is_digest)))
 		return;
+	if (is_digest) {
+		AUTO_FREE char *listed =
+			digest_name(mapping.path, mapping.inode, mapping.generation);
+		named.path = arena_strdup(&keeper->paths, listed);
+	}
 	vec_push(found, named);
 	if (!keeper->copy || !wanted)
 		return;
-	AUTO_FREE char *name = xstrndup(named.path, mapped_file_name_length(named.path));
+	AUTO_FREE char *name = xstrndup(mapping.path, mapped_file_name_length(mapping.path));
 	note_failure(keeper,
 		     fd >= 0 ? cache_add_file(nullptr, fd, name, &named.id)
 			     : error_format("'%s' was gone before it could be copied", name));

@@ -33,8 +33,9 @@ static int open_if_mapped(const char *path, const struct mmap_record *mapping)
 		return -1;
 	int fd = mapped_file_reopen(place);
 	struct build_id id;
-	if (fd < 0 || !mapping->build_id.size ||
-	    (build_id_of_file(fd, &id) && build_id_same(&id, &mapping->build_id)))
+	if (fd < 0 || (mapping->build_id.size
+			       ? build_id_of_file(fd, &id) && build_id_same(&id, &mapping->build_id)
+			       : file_has_inode(fd, mapping->inode, mapping->generation)))
 		return fd;
 	close(fd);
 	return -1;

@@ -72,8 +72,8 @@ static struct error *set_method(void *settings, const char *value)
 const struct option_spec call_graph_option_table[] = {
 	{ nullptr, 'g', OPTION_CALL(enable), nullptr,
 	  "record stacks: by dwarf for tasks, by fp for -a or -C" },
-	{ "call-graph", 0, OPTION_CALL(set_method), "METHOD",
-	  "record stacks by dwarf[,SIZE], fp[,DEPTH] or lbr" },
+	{ "call-graph", 0, OPTION_CALL(set_method), "dwarf|fp|lbr",
+	  "record stacks; also dwarf,SIZE and fp,DEPTH" },
 	{ "keep-stacks", 0, OPTION(struct call_graph_options, keep_stacks), nullptr,
 	  "store copies of the stack, to be unwound when reporting" },
 	{},

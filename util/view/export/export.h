@@ -23,12 +23,13 @@ struct export_format {
 		EXPORT_DOCUMENT, /* text for a program */
 		EXPORT_BINARY,
 	} form;
-	bool has_stacks, has_one_weight;
+	bool has_stacks, has_one_weight, has_cache_lines;
 };
 
 /* The members of each format. The first is the default. */
 #define EXPORT_FORMATS(FORMAT)                                                                     \
-	FORMAT("html", ".html", export_html, EXPORT_DOCUMENT, .has_stacks = true)                  \
+	FORMAT("html", ".html", export_html, EXPORT_DOCUMENT, .has_stacks = true,                  \
+	       .has_cache_lines = true)                                                            \
 	FORMAT("folded", ".folded", export_folded, EXPORT_LINES, .has_stacks = true,               \
 	       .has_one_weight = true)                                                             \
 	FORMAT("pprof", ".pb.gz", export_pprof, EXPORT_BINARY, .has_stacks = true)                 \

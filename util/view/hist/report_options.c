@@ -144,6 +144,11 @@ static struct error *resolve_graph(struct report_options *options)
 		return error_usage("--max-stack: the limit is %d", DEEPEST_STACK);
 	if (options->inverted && graph->order != ORDER_CALLER)
 		return error_usage("--inverted is -g caller; leave out it or 'callee'");
+	if (options->inverted && graph->form == GRAPH_NONE)
+		return error_usage("--inverted turns the graph that -g none hides; leave one out");
+	if (graph->form == GRAPH_NONE && !hist->children && report_options_for_stacks(options))
+		return error_usage("%s does not apply to -g none without --children; leave it out",
+				   report_options_for_stacks(options));
 	hist->inlines = options->inlines != CHOICE_NO;
 	bool wanted = !hist->by_branch && (hist->children || graph->form != GRAPH_NONE);
 	hist->max_stack = wanted ? options->max_stack : 0;
@@ -352,8 +357,8 @@ static bool names_key(const struct profile *profile, const char *typed, const ch
 	return !unknown && !strcmp(key->name, name);
 }
 
-bool report_options_use_key(const struct report_options *options, const struct profile *profile,
-			    const char *name)
+static bool uses_key(const struct report_options *options, const struct profile *profile,
+		     const char *name)
 {
 	vec_for_each(typed, &options->hist.keys)
 		if (names_key(profile, *typed, name))
@@ -362,6 +367,21 @@ bool report_options_use_key(const struct report_options *options, const struct p
 		if (names_key(profile, filter->key, name))
 			return true;
 	return false;
+}
+
+struct error *report_options_fit_text(const struct report_options *options,
+				      const struct profile *profile)
+{
+	const struct profile_options *given = &profile->options;
+	if (given->time_quantum && !uses_key(options, profile, "time"))
+		return error_usage("--time-quantum is the step of a sort key; add --sort time");
+	if (given->cacheline_size && !uses_key(options, profile, "typecln") &&
+	    !uses_key(options, profile, "dcacheline"))
+		return error_usage("--cacheline-size needs --sort typecln or dcacheline");
+	if (given->full_paths && !options->hist.calls_by_line &&
+	    !uses_key(options, profile, "srcline") && !uses_key(options, profile, "srcfile"))
+		return error_usage("--full-source-path needs --sort srcline or srcfile");
+	return nullptr;
 }
 
 const char *report_options_for_stacks(const struct report_options *options)

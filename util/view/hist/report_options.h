@@ -36,9 +36,9 @@ const char *report_options_for_stacks(const struct report_options *options);
 /* `default_sort` may be null, for what perf would choose for this recording. */
 struct error *report_options_resolve(struct report_options *options, const char *default_sort,
 				     const struct recording *recording);
-/* Whether resolved options sort or filter by this key. */
-bool report_options_use_key(const struct report_options *options, const struct profile *profile,
-			    const char *name);
+/* Refuses an option of the profile that no key needs. In the browser, keys can still be chosen. */
+struct error *report_options_fit_text(const struct report_options *options,
+				      const struct profile *profile);
 /* Refuses resolved options that only text can obey. */
 struct error *report_options_fit_json(const struct report_options *options);
 void report_options_release(struct report_options *options);

@@ -216,3 +216,19 @@ struct error *field_choice_check(const struct field_choice *choice,
 			    spec->name, recording->path, spec->cure ? ", or record with " : "",
 			    spec->cure ?: "");
 }
+
+bool field_choice_adds(const struct field_choice *choice, field_set fields)
+{
+	for (enum event_class class = 0; class < EVENT_CLASSES; class++)
+		if (choice->classes[class].added & fields)
+			return true;
+	return false;
+}
+
+bool field_choice_rules_out(const struct field_choice *choice, field_set fields)
+{
+	for (enum event_class class = 0; class < EVENT_CLASSES; class++)
+		if (!choice->classes[class].replaced && fields & ~choice->classes[class].removed)
+			return false;
+	return !field_choice_adds(choice, fields);
+}

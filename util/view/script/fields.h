@@ -92,6 +92,9 @@ struct field_choice {
 
 /* Applies one -F: "comm,tid", "+ip,-period" or "trace:time,trace". */
 struct error *field_choice_parse(struct field_choice *choice, const char *list);
+/* Whether -F gives any of the fields to some kind of event; and takes all from every kind. */
+bool field_choice_adds(const struct field_choice *choice, field_set fields);
+bool field_choice_rules_out(const struct field_choice *choice, field_set fields);
 /* Refuses a field that was asked for, and that no event has. */
 struct error *field_choice_check(const struct field_choice *choice,
 				 const struct recording *recording);
