@@ -174,8 +174,6 @@ static struct error *check_code_options(const struct settings *settings)
 	const struct annotation_options *code = &settings->listing.options;
 	if (settings->style.skip_empty || settings->style.show_sites)
 		return error_usage("--skip-empty and --verbose need --data-type or --type-stat");
-	if (settings->profile.cacheline_size)
-		return error_usage("--cacheline-size needs --data-type");
 	if (style->show_samples && style->show_period)
 		return error_usage("give --show-nr-samples or --show-total-period, not both");
 	if (code->prefix_strip && !code->prefix)
@@ -216,6 +214,8 @@ static struct error *run(struct invocation *call)
 	AUTO(profile_drop) struct profile *profile = nullptr;
 	TRY(profile_open(&settings.profile, &profile));
 	TRY(display_choose(&settings.display, needs_text(&settings), profile, &settings.browsing));
+	if (settings.profile.cacheline_size && !settings.data_type && !settings.browsing)
+		return error_usage("--cacheline-size needs --data-type");
 	return (wants_types(&settings) ? annotate_types : annotate_code)(&settings, profile);
 }
 

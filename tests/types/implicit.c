@@ -55,7 +55,7 @@ double declared_double(double *x)
 
 void dispatch(int choice)
 {
-	switch (choice) {
+	switch (choice) { /* NOLINT(bugprone-switch-missing-default-case) */
 		CASES(1)
 		CASES(2)
 	}

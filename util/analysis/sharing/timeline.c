@@ -182,6 +182,7 @@ static struct activity activity_around(const struct line_scales *scales,
 static size_t meeting_bin(uint64_t distance, uint64_t interval)
 {
 	size_t bin = MEETING_BINS - 1;
+	/* NOLINTNEXTLINE(bugprone-float-loop-counter): `bin` counts */
 	for (double edge = (double)interval / 3; bin && (double)distance < edge; edge /= 1.5)
 		bin--;
 	return bin;
