@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -49,6 +50,8 @@ int main(int argc, char **argv)
 	long wanted = argc == 3 ? strtol(argv[1], nullptr, 10) : 0;
 	if (wanted < 1 || wanted > MOST_RUNS)
 		return 2;
+	/* What a stopped shell leaves behind must be waited for, to learn its memory. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	double wall[MOST_RUNS], cpu[MOST_RUNS], begun = now();
 	long peak = 0;
 	int runs = 0;
@@ -72,7 +75,9 @@ int main(int argc, char **argv)
 			kill(-child, SIGKILL);
 			if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGALRM)
 				return 1;
-			printf("0 0 %ld\n", usage.ru_maxrss);
+			while (wait4(-child, &status, 0, &usage) > 0)
+				peak = usage.ru_maxrss > peak ? usage.ru_maxrss : peak;
+			printf("0 0 %ld\n", peak);
 			return 0;
 		}
 		wall[runs] = now() - start;

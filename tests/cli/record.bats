@@ -89,6 +89,8 @@ attrs() {
 
 @test "the command inherits no descriptor, limit, priority or signal state" {
 	local show='ls /proc/$$/fd; cat /proc/$$/limits; nice'
+	# A sanitizer would set the limit on core files.
+	export ASAN_OPTIONS=${ASAN_OPTIONS-}:disable_coredump=0 TSAN_OPTIONS=${TSAN_OPTIONS-}:disable_coredump=0
 	[[ $(ulimit -Sn 64; perch record -q -N -- sh -c "$show") == "$(ulimit -Sn 64; sh -c "$show")" ]]
 	# This leaves out the C library's own two signals, which a sanitizer's thread changes.
 	local odd=(env --ignore-signal=CHLD --block-signal=USR1) signals=(env --list-signal-handling true)

@@ -60,26 +60,27 @@ static void control(const struct counters *counters, size_t leader, unsigned lon
 		}
 }
 
-static void control_all(const struct counters *counters, unsigned long request)
+void counters_enable(const struct counters *counters)
 {
 	for (size_t event = 0; event < counters->specs->len; event++)
 		if (counters->specs->at[event].leader == event)
-			control(counters, event, request);
-}
-
-void counters_enable(const struct counters *counters)
-{
-	control_all(counters, PERF_EVENT_IOC_ENABLE);
+			counters_enable_event(counters, event);
 }
 
 void counters_disable(const struct counters *counters)
 {
-	control_all(counters, PERF_EVENT_IOC_DISABLE);
+	for (size_t event = 0; event < counters->specs->len; event++)
+		if (counters->specs->at[event].leader == event)
+			control(counters, event, PERF_EVENT_IOC_DISABLE);
 }
 
 void counters_enable_event(const struct counters *counters, size_t event)
 {
-	control(counters, counters->specs->at[event].leader, PERF_EVENT_IOC_ENABLE);
+	size_t leader = counters->specs->at[event].leader;
+	control(counters, leader, PERF_EVENT_IOC_ENABLE);
+	/* A thread that was being created meanwhile can have inherited the event as disabled. */
+	if (counters->specs->at[leader].attr.inherit)
+		control(counters, leader, PERF_EVENT_IOC_ENABLE);
 }
 
 bool counters_probe(const struct event_spec *spec)
