@@ -6,9 +6,9 @@ BUILD ?= build$(if $(SANITIZE),/$(firstword $(subst $(comma), ,$(SANITIZE))))
 LINUX_SRC ?= build/linux
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
-# Where `cc` is older than GCC 16, `make setup` puts one into build/gcc.
+# Where `cc` is older than GCC 16, `make setup` puts one into build/toolchain.
 ifeq ($(origin CC),default)
-CC := $(or $(wildcard build/gcc/cc),cc)
+CC := $(or $(wildcard build/toolchain/cc),cc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
@@ -59,7 +59,7 @@ setup:
 	@$(SETUP) install '$(LINUX_SRC)' build
 
 clean:
-	rm -rf $(filter-out build/linux build/gcc,$(wildcard build/*))
+	rm -rf $(filter-out build/linux build/toolchain,$(wildcard build/*))
 
 -include $(shell find $(BUILD)/cmd $(BUILD)/util $(BUILD)/arch $(BUILD)/tests -name '*.d' 2>/dev/null)
 

@@ -111,7 +111,7 @@ perf_options() {
 @test "top refuses options about stacks without -g" {
 	need_live
 	for option in --max-stack=3 --children --inline --inverted; do
-		refuses 'add -g' top -p $$ -d 0.1 --iterations 1 $option
+		refuses 'add -g' top -e cpu-clock:u -p $$ -d 0.1 --iterations 1 $option
 		run -0 perch top -p $$ -d 0.1 --iterations 1 $option -g
 	done
 	run -0 perch top -p $$ -d 0.1 --iterations 1 --no-children

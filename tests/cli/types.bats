@@ -152,6 +152,7 @@ type_in() {
 }
 
 @test "callbacks that GCC inlines on a guess keep their types" {
+	(($(gcc -dumpversion | cut -d . -f 1) >= 16)) || lacking "needs GCC 16 as gcc"
 	library callbacks gcc -O2 "$TYPES/callbacks.c"
 	"$TOOLS/accesses" list callbacks >accesses
 	[[ $(type_in run_one | grep -v ^int | xargs) == 'struct job struct meter' ]]
