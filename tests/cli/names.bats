@@ -178,6 +178,23 @@ requests() {
 	report
 	has_workload_names
 	matches '\[\.\] renamed$'
+	profile -- sh -c 'cp first program; ./program 1; cp second program; ./program 0.1'
+	report
+	matches '^# Unnamed: (9[0-9]|100)\..*is not the build that was recorded'
+}
+
+@test "--symfs says so if its file has another digest" {
+	need_live
+	build program -Wl,--build-id=none
+	cp program unstripped
+	strip program
+	profile -N -- ./program
+	report --symfs /
+	lacks 'is not the recorded file'
+	mv unstripped program
+	report --symfs /
+	has 'is not the recorded file'
+	has_workload_names
 }
 
 @test "perf reads a recording that lists digests" {

@@ -157,6 +157,10 @@ type_in() {
 	"$TOOLS/accesses" list callbacks >accesses
 	[[ $(type_in run_one | grep -v ^int | xargs) == 'struct job struct meter' ]]
 	[[ $(type_in run_pair | grep -v ^int | xargs) == 'struct gauge struct meter struct pair_job' ]]
+	[[ $(type_in cast_twice | xargs) == '?paths-disagree struct wide' ]]
+	library callbacks gcc -O2 -fno-var-tracking-assignments "$TYPES/callbacks.c"
+	"$TOOLS/accesses" list callbacks >accesses
+	[[ $(awk -F '\t' '$2 == "run_by_hand" && $4 == "w" && $5 != "stack" { print $7 }' accesses) == '?'* ]]
 }
 
 @test "a literal and a slot share their rows with declared variables" {

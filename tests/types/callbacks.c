@@ -1,4 +1,4 @@
-/* GCC 16 inlines the likely targets of these calls, and gives their variables no place. */
+/* Callbacks and casts. GCC 16 inlines the likely targets, and gives their variables no place. */
 struct meter {
 	_Atomic long total;
 };
@@ -55,4 +55,44 @@ int run_pair(struct pair_job *pair)
 	rest();
 	pair->run(pair->first, pair->second);
 	return 0;
+}
+
+/* A guess of the program's own: what is inlined behind it is another function. */
+static void raise_all(struct meter *meter)
+{
+	for (int i = 0; i < 9999; i++)
+		meter->total++;
+}
+
+void (*volatile kept)(struct meter *meter) = raise_all;
+__attribute__((visibility("hidden"))) struct meter *the_meter;
+
+int run_by_hand(struct job *job, void *data)
+{
+	if (job->run != count) {
+		job->run(data);
+		return 0;
+	}
+	raise_all(the_meter);
+	((struct gauge *)data)->level = 1;
+	return 0;
+}
+
+/* Either struct has a field where the first loop writes. */
+void cast_twice(void *data, int is_narrow)
+{
+	struct narrow {
+		long first;
+		_Atomic long second;
+	} *narrow = data;
+	struct wide {
+		long first, second;
+		_Atomic long third;
+	} *wide = data;
+	if (is_narrow)
+		for (int i = 0; i < 9999; i++)
+			narrow->second++;
+	else
+		for (int i = 0; i < 9999; i++)
+			wide->third++;
 }

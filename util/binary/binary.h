@@ -60,6 +60,11 @@ struct binary_origin {
 	struct binary *kernel;		   /* for a module */
 };
 
+static inline const struct build_id *binary_identity(const struct binary_origin *origin)
+{
+	return origin->digest.size ? &origin->digest : &origin->build_id;
+}
+
 struct symbol {
 	uint64_t start, size; /* as offsets */
 	const char *name; /* as in the file. binary_symbol_name() demangles it, and maps no page */

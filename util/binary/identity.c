@@ -11,6 +11,7 @@
 
 #include "util/base/file.h"
 #include "util/binary/files/elf_file.h"
+#include "util/data/features.h"
 
 enum {
 	DIGEST_STEP = 1 << 16,
@@ -79,7 +80,7 @@ bool identity_of_file(int fd, struct build_id *ret, bool *is_digest)
 
 char *digest_name(const char *path, uint64_t inode, uint64_t generation)
 {
-	return xasprintf("[digest %" PRIu64 " %" PRIu64 "]%s", inode, generation, path);
+	return xasprintf(DIGEST_PREFIX "%" PRIu64 " %" PRIu64 "]%s", inode, generation, path);
 }
 
 /* Only the low half of an inode number is compared: overlayfs puts its layer in the high half. */

@@ -71,6 +71,9 @@ struct feature_pair {
 };
 typedef VEC(struct feature_pair) feature_pair_vec;
 
+/* Starts the path of an entry that holds the digest of a file with no build id. */
+#define DIGEST_PREFIX "[digest "
+
 /* An entry of HEADER_BUILD_ID. */
 struct named_build_id {
 	const char *path;
@@ -173,6 +176,7 @@ struct features {
 	uint64_t total_memory_kb;
 	string_vec command_line;
 	VEC(struct named_build_id) build_ids;
+	bool has_digests; /* among them */
 	uint64_t first_sample_time, last_sample_time;
 	struct cursor tracing_data;
 	struct cpu_topology topology;

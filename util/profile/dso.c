@@ -22,13 +22,24 @@ static struct build_id listed_build_id(struct dsos *dsos, uint32_t path)
 	return features->build_ids.at[*keymap_value(&dsos->build_ids, id)].id;
 }
 
+static struct build_id listed_digest(struct dsos *dsos, const struct binary_origin *origin)
+{
+	/* perf's recordings name no build id in their mappings, and list no digest. */
+	if (!dsos->features->has_digests)
+		return (struct build_id){};
+	AUTO_FREE char *name = digest_name(origin->path, origin->inode, origin->generation);
+	return listed_build_id(dsos, strtab_add(&dsos->strings, name));
+}
+
 static uint32_t add(struct dsos *dsos, struct binary_origin origin, const char *name)
 {
 	uint32_t path = strtab_add(&dsos->strings, origin.path);
-	uint64_t contents = origin.inode ^ origin.generation << 32;
-	if (origin.build_id.size)
-		contents = hash_mix(load_u64(origin.build_id.bytes),
-				    load_u64(origin.build_id.bytes + 8));
+	if (!origin.build_id.size && origin.kind == BINARY_ELF)
+		origin.digest = listed_digest(dsos, &origin);
+	const struct build_id *identity = binary_identity(&origin);
+	uint64_t contents = origin.inode;
+	if (identity->size)
+		contents = hash_mix(load_u64(identity->bytes), load_u64(identity->bytes + 8));
 	uint32_t id = keymap_add(&dsos->ids, KEY((uint64_t)origin.kind << 32 | path, contents,
 						 origin.anchor_address));
 	if (id < dsos->len)
@@ -36,10 +47,6 @@ static uint32_t add(struct dsos *dsos, struct binary_origin origin, const char *
 
 	if (!origin.build_id.size)
 		origin.build_id = listed_build_id(dsos, path);
-	if (!origin.build_id.size && origin.kind == BINARY_ELF) {
-		AUTO_FREE char *listed = digest_name(origin.path, origin.inode, origin.generation);
-		origin.digest = listed_build_id(dsos, strtab_add(&dsos->strings, listed));
-	}
 	origin.os_release = dsos->features->os_release;
 	origin.hostname = dsos->features->hostname;
 	vec_push(dsos, (struct dso){ .path = strtab_string(&dsos->strings, path),

@@ -209,7 +209,8 @@ struct stack stack_read(struct stack_reader *reader, struct scanner *scanner,
 	reader->cut = STACK_WHOLE;
 
 	add_chain(reader, sample->callchain, scanner->deferred);
-	if (!reader->cut && reader->frames.len == (attr->sample_max_stack ?: KERNEL_CHAIN_LIMIT))
+	if (!reader->cut &&
+	    reader->frames.len == (size_t)(attr->sample_max_stack ?: KERNEL_CHAIN_LIMIT))
 		reader->cut = STACK_CUT_DEPTH;
 	if (has_lbr_stacks(attr) && branch_count(sample))
 		add_lbr_stack(reader, sample);

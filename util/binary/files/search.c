@@ -256,28 +256,30 @@ static void offer_mapped_files(struct search *search)
 	}
 }
 
-static const struct build_id *identity_of(const struct binary_origin *origin)
-{
-	return origin->digest.size ? &origin->digest : &origin->build_id;
-}
-
 static void search_mapped(struct search *search)
 {
 	const struct binary *binary = search->binary;
 	const struct binary_origin *origin = &binary->origin;
 	offer_bundled(search);
-	offer_cached_as(search, identity_of(origin), "elf");
+	offer_cached_as(search, binary_identity(origin), "elf");
 	/* With no build id to check, a module's file is trusted only if its kernel is. */
 	if (origin->kind == BINARY_MODULE && !search->id.size && !binary->options->symfs &&
 	    !(origin->kernel && kernel_is_running(origin->kernel)))
 		return;
 	search->checks_digest = origin->digest.size && !binary->options->symfs;
-	search->checks_inode = !identity_of(origin)->size && origin->inode &&
+	search->checks_inode = !binary_identity(origin)->size && origin->inode &&
 			       !binary->options->symfs && binary_recorded_here(binary);
 	search->error = ENOENT;
 	if (origin->path[0] == '/')
 		offer(search, "%s%s", symfs(search), origin->path);
 	int error = search->error;
+	/* Nothing shows that a copy with more symbols is the same build, so the user vouches for
+	 * it. */
+	if (search->found && origin->digest.size && !search->checks_digest && search->found->path &&
+	    !has_recorded_digest(search, search->found->blob))
+		notice("'%s' is not the recorded file; its names are right only if it is the same "
+		       "build before stripping",
+		       search->found->path);
 	if (origin->kind == BINARY_ELF &&
 	    (search->id.size || search->checks_digest || search->checks_inode)) {
 		/* The process may be alive, in another mount namespace or with a deleted file. */
@@ -297,7 +299,7 @@ static void search_mapped(struct search *search)
 static struct elf_file *find_main(struct binary *binary)
 {
 	const struct binary_origin *origin = &binary->origin;
-	struct search search = { binary, file_key(identity_of(origin), origin->path, "elf"),
+	struct search search = { binary, file_key(binary_identity(origin), origin->path, "elf"),
 				 origin->build_id };
 	if (origin->kind == BINARY_KERNEL)
 		search_kernel(&search);

@@ -3,6 +3,7 @@
 #include "util/binary/types/execute.h"
 #include "util/binary/types/implicit.h"
 #include "util/binary/types/lookup.h"
+#include "util/binary/types/rivals.h"
 #include "util/binary/types/seeds.h"
 #include "util/binary/types/speculation.h"
 
@@ -22,6 +23,7 @@ struct inference {
 	const struct data_type **returns; /* for each instruction */
 	bool *stops;
 	struct seeds seeds;
+	struct rivals rivals;
 	uint32_t *states; /* on entry to each block */
 	bool *is_stale;
 	unsigned int round;
@@ -33,6 +35,7 @@ static void inference_release(struct inference *inference)
 	locals_release(&inference->locals);
 	executor_release(&inference->executor);
 	seeds_release(&inference->seeds);
+	rivals_release(&inference->rivals);
 	free(inference->returns);
 	free(inference->stops);
 	free(inference->states);
@@ -125,52 +128,11 @@ static uint32_t *state_of(const struct inference *inference, uint32_t block)
 	return inference->states + (size_t)block * inference->executor.width;
 }
 
-/* The index-th fact about an instruction's base register, if it is a live pointer to a struct. */
-static const struct register_fact *live_struct(const struct inference *inference, uint32_t index,
-					       const struct insn *insn)
-{
-	const struct register_fact *fact = fact_at(inference, index);
-	bool is_live = insn->address >= fact->span.start && insn->address < fact->span.end;
-	return is_live && !fact->is_derived && !fact->offset && fact->type->kind == TYPE_STRUCT
-		       ? fact
-		       : nullptr;
-}
-
-static bool is_whole_field(const struct data_type *type, const struct insn_access *access)
-{
-	struct field field;
-	type_find_field(type, access->address.displacement, access->size, &field);
-	const struct field_step *last = field.depth ? &field.steps[field.depth - 1] : nullptr;
-	return last && last->start == (uint64_t)access->address.displacement &&
-	       last->type->size == access->size;
-}
-
-/* Whether one function has two pointers to unrelated structs in the register, and both fit. */
-static bool has_rival(const struct inference *inference, uint32_t at, const struct data_type *type)
-{
-	const struct insn *insn = inference->graph.insns.at[at];
-	const uint32_t *first = seeds_at(&inference->seeds, at, IN_RESERVE);
-	const struct register_fact *chosen = nullptr;
-	for (uint32_t i = first[0]; i < first[1]; i++) {
-		const struct register_fact *fact = live_struct(inference, i, insn);
-		chosen = fact && fact->type->id == type->id ? fact : chosen;
-	}
-	for (uint32_t i = first[0]; chosen && i < first[1]; i++) {
-		const struct register_fact *fact = live_struct(inference, i, insn);
-		if (fact && fact->owner == chosen->owner && !type_contains(type, 0, fact->type) &&
-		    !type_contains(fact->type, 0, type) &&
-		    type_covers(fact->type, insn->access.address.displacement) &&
-		    is_whole_field(fact->type, &insn->access))
-			return true;
-	}
-	return false;
-}
-
 static void describe(struct inference *inference, uint32_t at, struct typed_access *ret)
 {
 	const struct insn *insn = inference->graph.insns.at[at];
 	executor_describe(&inference->executor, insn, ret);
-	if (ret->type && !ret->storage && has_rival(inference, at, ret->type))
+	if (ret->type && !ret->storage && rivals_contest(&inference->rivals, at, ret))
 		*ret = access_without_type(inference->graph.arch, insn, GAP_PATHS_DISAGREE);
 	executor_describe_implicit(&inference->executor, insn,
 				   graph_feeds_jump(&inference->graph, at), ret);
@@ -414,6 +376,7 @@ void infer_function(struct type_reader *reader, uint64_t unit, Dwarf_Die *functi
 	struct viewpoint view = { reader, unit, binary_linkage(reader->binary), &inference.locals };
 	executor_init(&inference.executor, arch, view, count_slots(&inference.graph, arch));
 	seeds_place(&inference.seeds, &inference.graph, &inference.locals);
+	rivals_find(&inference.rivals, &inference.seeds, &inference.graph, &inference.locals);
 	solve(&inference);
 	collect(&inference, accesses);
 }

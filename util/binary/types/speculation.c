@@ -1,7 +1,10 @@
 #include "util/binary/types/speculation.h"
 
+#include "util/binary/types/lookup.h"
+
 enum {
-	MOST_SPECULATIONS = 64, /* in a function: each one searches its unit */
+	MOST_SPECULATIONS = 64, /* in a function */
+	GUESS_REACH = 256,	/* instructions before a comparison, which may be inside a loop */
 };
 
 /* The block that runs if a block's last instruction finds two values equal, or NO_BLOCK. */
@@ -23,17 +26,38 @@ static uint32_t when_equal(const struct graph *graph, const struct block *block)
 	return taken[0] ? block->target : block->next;
 }
 
-static const struct insn_compare *last_compare(const struct graph *graph, const struct block *block)
+static uint32_t last_compare(const struct graph *graph, const struct block *block)
 {
 	for (uint32_t at = block->end; at-- > block->first;)
 		if (graph->insns.at[at]->traits & INSN_SETS_FLAGS)
-			return &graph->insns.at[at]->compare;
-	return nullptr;
+			return at;
+	return CODE_NO_INDEX;
+}
+
+/* The constant that was last put into a register, going back by address; else 0. */
+static uint64_t constant_before(const struct graph *graph, uint32_t end, uint8_t reg)
+{
+	uint64_t value = 0;
+	for (uint32_t at = end; at-- && end - at <= GUESS_REACH;) {
+		const struct insn *insn = graph->insns.at[at];
+		const struct insn_effect *effect = insn->effects;
+		if (!(insn->writes & REG_BIT(reg)))
+			continue;
+		if (effect->op != OP_SUM || effect->dest != reg ||
+		    effect->sum.index != ARCH_NO_REG || effect->sum.origin > ORIGIN_PC)
+			break;
+		value += effect->sum.displacement;
+		reg = effect->sum.base;
+		if (reg == ARCH_NO_REG)
+			return value;
+	}
+	return 0;
 }
 
 /* The instructions that a wrong guess runs, up to its call. */
 struct fallback {
 	uint32_t first, call;
+	uint64_t guess; /* the function that the pointer was compared with */
 };
 
 /* False unless the other way from `guard` calls through a register that it compared. */
@@ -41,20 +65,30 @@ static bool find_fallback(const struct graph *graph, const struct block *guard,
 			  uint32_t right_guess, struct fallback *ret)
 {
 	uint32_t wrong_guess = guard->target == right_guess ? guard->next : guard->target;
-	const struct insn_compare *compare = last_compare(graph, guard);
-	if (wrong_guess == NO_BLOCK || !compare || compare->masks ||
-	    compare->size != sizeof(uint64_t))
+	uint32_t compared = last_compare(graph, guard);
+	if (wrong_guess == NO_BLOCK || compared == CODE_NO_INDEX)
+		return false;
+	const struct insn_compare *compare = &graph->insns.at[compared]->compare;
+	if (compare->masks || compare->size != sizeof(uint64_t))
 		return false;
 	const struct block *block = &graph->blocks.at[wrong_guess];
 	uint64_t written = 0;
 	for (uint32_t at = block->first; at < block->end; at++) {
 		const struct insn *insn = graph->insns.at[at];
+		if (insn->flow == FLOW_NEXT) {
+			written |= insn->writes;
+			continue;
+		}
 		uint8_t reg = insn->target_reg;
-		*ret = (struct fallback){ block->first, at };
-		if (insn->flow != FLOW_NEXT)
-			return !insn->target && reg != ARCH_NO_REG && !(written & REG_BIT(reg)) &&
-			       (reg == compare->left || reg == compare->right);
-		written |= insn->writes;
+		if (insn->target || reg == ARCH_NO_REG || written & REG_BIT(reg) ||
+		    (reg != compare->left && reg != compare->right))
+			return false;
+		uint8_t other = reg == compare->left ? compare->right : compare->left;
+		*ret = (struct fallback){ block->first, at,
+					  other == ARCH_NO_REG
+						  ? (uint64_t)compare->constant
+						  : constant_before(graph, compared, other) };
+		return ret->guess;
 	}
 	return false;
 }
@@ -71,35 +105,16 @@ static bool trace_argument(const struct graph *graph, struct fallback fallback,
 	return fact->reg != graph->arch->sp;
 }
 
-/* A clone, such as f.isra.0, takes other arguments than the function. */
-static bool is_clone(struct binary *binary, uint64_t entry)
+/* Whether the code at `entry` is the inlined function itself, and no thunk or other function. */
+static bool find_own_copy(struct type_reader *reader, Dwarf_Die *inlined, uint64_t entry,
+			  Dwarf_Die *ret)
 {
-	uint64_t offset;
-	const struct symbol *symbol =
-		binary_offset(binary, entry, &offset) ? binary_symbol(binary, offset) : nullptr;
-	return !symbol || strchr(symbol->name, '.');
-}
-
-static bool find_own_copy(struct binary *binary, Dwarf_Die *inlined, Dwarf_Die *ret,
-			  uint64_t *entry)
-{
-	Dwarf_Die origin, unit, its_origin;
-	if (!die_follow(inlined, DW_AT_abstract_origin, &origin) ||
-	    !dwarf_diecu(inlined, &unit, nullptr, nullptr))
-		return false;
-	die_for_each_child(child, &unit)
-	{
-		if (dwarf_tag(&child) != DW_TAG_subprogram ||
-		    !dwarf_hasattr(&child, DW_AT_abstract_origin) ||
-		    !die_follow(&child, DW_AT_abstract_origin, &its_origin) ||
-		    DIE_KEY(&its_origin) != DIE_KEY(&origin))
-			continue;
-		*entry = die_entry(&child);
-		*ret = child;
-		if (*entry && !is_clone(binary, *entry))
-			return true;
-	}
-	return false;
+	uint64_t unit;
+	Dwarf_Die origin, its_origin;
+	return type_reader_function(reader, entry, &unit, ret) && die_entry(ret) == entry &&
+	       die_follow(inlined, DW_AT_abstract_origin, &origin) &&
+	       die_follow(ret, DW_AT_abstract_origin, &its_origin) &&
+	       DIE_KEY(&its_origin) == DIE_KEY(&origin);
 }
 
 static void borrow_facts(struct locals *locals, struct type_reader *reader,
@@ -107,8 +122,8 @@ static void borrow_facts(struct locals *locals, struct type_reader *reader,
 			 struct fallback fallback)
 {
 	Dwarf_Die copy;
-	uint64_t entry;
-	if (!find_own_copy(reader->binary, inlined, &copy, &entry))
+	uint64_t entry = fallback.guess;
+	if (!find_own_copy(reader, inlined, entry, &copy))
 		return;
 	AUTO(locals_release) struct locals own = {};
 	locals_read(&own, reader, graph->arch, &copy, entry);

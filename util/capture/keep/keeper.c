@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "util/base/strtab.h"
 #include "util/binary/cache.h"
@@ -20,6 +21,8 @@ struct file {
 	int held;		  /* open because only its process has a way to it, or -1 */
 	bool reachable;		  /* held, or at its path */
 	bool settled;
+	struct build_id digest;		/* if it has no build id, until it is overwritten */
+	struct timespec hashed_version; /* its time of change when it was last hashed */
 };
 
 struct span {
@@ -136,6 +139,31 @@ static void settle_vdso(struct keeper *keeper, named_build_id_vec *found)
 		note_failure(keeper, cache_add_vdso(nullptr));
 }
 
+static const char *name_digest(struct keeper *keeper, const struct mmap_record *mapping)
+{
+	AUTO_FREE char *name = digest_name(mapping->path, mapping->inode, mapping->generation);
+	return arena_strdup(&keeper->paths, name);
+}
+
+/* Overwritten in place, two programs have one inode. A digest of zeros then disowns the first. */
+static void check_digest(struct keeper *keeper, struct file *file,
+			 const struct mmap_record *mapping, named_build_id_vec *found)
+{
+	AUTO_CLOSE int fd = mapped_file_open(mapping, witness_of(keeper, mapping->pid));
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) ||
+	    !memcmp(&status.st_ctim, &file->hashed_version, sizeof(status.st_ctim)))
+		return;
+	file->hashed_version = status.st_ctim;
+	struct build_id now;
+	bool is_digest;
+	if (identity_of_file(fd, &now, &is_digest) && build_id_same(&now, &file->digest))
+		return;
+	vec_push(found, (struct named_build_id){ name_digest(keeper, mapping),
+						 { .size = file->digest.size } });
+	file->digest.size = 0;
+}
+
 static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
 		   named_build_id_vec *found)
 {
@@ -159,9 +187,8 @@ static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
 	if (!named.id.size && (fd < 0 || !identity_of_file(fd, &named.id, &is_digest)))
 		return;
 	if (is_digest) {
-		AUTO_FREE char *listed =
-			digest_name(mapping.path, mapping.inode, mapping.generation);
-		named.path = arena_strdup(&keeper->paths, listed);
+		file->digest = named.id;
+		named.path = name_digest(keeper, &mapping);
 	}
 	vec_push(found, named);
 	if (!keeper->copy || !wanted)
@@ -211,6 +238,8 @@ static void digest_mapping(struct keeper *keeper, const struct mmap_record *mapp
 		return;
 	struct span span = { mapping->start, mapping->length, file_of(keeper, mapping) };
 	struct file *file = &keeper->files.at[span.file];
+	if (file->digest.size)
+		check_digest(keeper, file, mapping, found);
 	if (file->settled)
 		return;
 	if (keeper->all) {

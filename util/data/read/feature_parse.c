@@ -63,6 +63,7 @@ bool build_id_parse(struct features *f, uint16_t misc, struct cursor body)
 	entry.id.size = misc & MISC_HAS_SIZE ? MIN(id[20], 20) : 20;
 	memcpy(entry.id.bytes, id, entry.id.size);
 	entry.path = copy_text(f, body);
+	f->has_digests |= !strncmp(entry.path, DIGEST_PREFIX, strlen(DIGEST_PREFIX));
 	vec_push(&f->build_ids, entry);
 	return true;
 }
