@@ -39,6 +39,7 @@ struct key_column {
 struct csv_worker {
 	struct keymap caches[CACHES]; /* to where the cells are in `cells`, and their size */
 	struct text cells;
+	struct keymap accesses;	   /* of the first scan */
 	const struct event *event; /* of the last sample */
 	enum address_source source;
 	WORKER_PADDING;
@@ -46,6 +47,7 @@ struct csv_worker {
 
 struct csv {
 	struct profile *profile;
+	struct selection *selection;
 	struct key_column keys[KEY_COLUMNS];
 	pthread_mutex_t print_lock; /* keys print on one thread at a time */
 	VEC(struct csv_worker) workers;
@@ -274,6 +276,30 @@ static void format_row(void *context, struct printer *printer, struct scanner *s
 	text_putc(out, '\n');
 }
 
+static void note_access(void *context, struct scanner *scanner, const struct sample *sample)
+{
+	struct csv *csv = context;
+	uint64_t access[ACCESS_WORDS];
+	if (!selection_take(csv->selection, scanner, sample))
+		return;
+	facet_access.take(nullptr, scanner, sample, access);
+	keymap_add_sized(&csv->workers.at[scanner->worker].accesses, access, ACCESS_WORDS);
+}
+
+/* Types come far faster in the order of the code than in that of time, and are then remembered. */
+static struct error *find_types(struct csv *csv)
+{
+	TRY(facet_access.open(&(struct key_context){ csv->profile }));
+	TRY(profile_scan(csv->profile, &(struct visitor){ csv, note_access }));
+	AUTO(keymap_release) struct keymap all = KEYMAP(ACCESS_WORDS, 0);
+	vec_for_each(worker, &csv->workers) {
+		for (uint32_t id = 0; id < worker->accesses.len; id++)
+			keymap_add(&all, keymap_key(&worker->accesses, id));
+	}
+	free(attribute_values(csv->profile, &all));
+	return nullptr;
+}
+
 static struct error *open_key(struct csv *csv, enum cached which, const char *name)
 {
 	struct key_column column = { .context.profile = csv->profile };
@@ -294,6 +320,7 @@ static void csv_release(struct csv *csv)
 	vec_for_each(worker, &csv->workers) {
 		for (size_t i = 0; i < CACHES; i++)
 			keymap_release(&worker->caches[i]);
+		keymap_release(&worker->accesses);
 		text_release(&worker->cells);
 	}
 	vec_release(&csv->workers);
@@ -312,10 +339,14 @@ struct error *export_csv(struct profile *profile, const struct export_options *o
 	vec_for_each(worker, &csv.workers) {
 		for (size_t i = 0; i < CACHES; i++)
 			worker->caches[i] = KEYMAP(CACHE_KEY_WORDS, 2);
+		worker->accesses = KEYMAP(ACCESS_WORDS, 0);
 	}
 
 	AUTO(selection_release) struct selection selection;
 	selection_init(&selection, profile, options, render_place);
+	csv.selection = &selection;
+	if (csv.keys[CACHED_ACCESS].key && profile->recording->repeatable)
+		TRY(find_types(&csv));
 	AUTO(ordered_drop)
 	struct ordered *ordered = ordered_create(&(struct ordered_options){ out });
 	fputs(header, out);
