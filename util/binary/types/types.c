@@ -96,6 +96,19 @@ static void answer(struct inquiry *inquiry, struct keymap *copies, struct type_q
 	remember(query);
 }
 
+/* Saves decoding the function again for each sample that steps back to a known answer. */
+static void remember_steps_back(struct inquiry *inquiry)
+{
+	const struct code *code = inquiry->whole;
+	for (uint32_t i = 0; i < code->count; i++) {
+		struct type_query query = { inquiry->binary, .steps_back = true };
+		if (binary_offset(inquiry->binary, code_address(code, i), &query.offset) &&
+		    (inquiry_blame(inquiry, &query) == CODE_NO_INDEX ||
+		     recall(&query, KEY(query.blamed, false))))
+			remember(&query);
+	}
+}
+
 void binary_typed_query(struct type_query *query)
 {
 	if (recall_query(query))
@@ -112,6 +125,8 @@ void binary_typed_query(struct type_query *query)
 		other.access.type = keep_type(query->binary, &copies, other.access.type);
 		remember(&other);
 	}
+	if (query->steps_back && inquiry.whole)
+		remember_steps_back(&inquiry);
 }
 
 /* What one worker has learned of one binary. */
