@@ -10,6 +10,7 @@
 [[gnu::nonstring]] static const char magic[8] = "PERCHBN1";
 
 enum {
+	WRITE_STEP = 8 << 20, /* of a file is in memory at a time */
 	FILE_ALIGNMENT = 64,
 	/* The recording's size, the index's offset, and the magic. */
 	TRAILER_SIZE = 2 * sizeof(uint64_t) + sizeof(magic),
@@ -95,7 +96,10 @@ static struct error *write_padded(int fd, struct blob blob, uint64_t *position)
 {
 	static const uint8_t zeros[FILE_ALIGNMENT];
 	*position += roundup(blob.size, FILE_ALIGNMENT);
-	TRY(file_write_all(fd, blob.bytes, blob.size));
+	for (size_t at = 0; at < blob.size; at += WRITE_STEP) {
+		TRY(file_write_all(fd, blob.bytes + at, MIN(WRITE_STEP, blob.size - at)));
+		blob_park(blob);
+	}
 	return file_write_all(fd, zeros, -blob.size % FILE_ALIGNMENT);
 }
 
