@@ -19,6 +19,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwr
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 # Structs are hashed and written to files as bytes, so an initializer must clear all of them.
 GCC_FLAGS := -fzero-init-padding-bits=all
+# Linked in, a sanitizer starts sooner, and needs no library from the compiler's folder.
+GCC_FLAGS += $(if $(SANITIZE),-static-libasan -static-libubsan -static-libtsan -static-libgcc)
 
 PERCH_CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I$(BUILD) --embed-dir=$(BUILD) -isystem $(BUILD)/libperf/include \
 	-isystem $(LINUX_SRC)/tools/lib/perf/include \
@@ -27,7 +29,7 @@ PERCH_CFLAGS = $(PERCH_CPPFLAGS) $(CPPFLAGS) $(GCC_FLAGS) $(WARNINGS) $(SANITIZE
 PERCH_LIBS := -Wl,--as-needed,--gc-sections,--build-id $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
 	-lZydis -liberty -lm
 SETUP = PKG_CONFIG='$(PKG_CONFIG)' CC='$(CC)' scripts/setup
-LINK = $(CC) $(SANITIZERS) -pthread $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) $(GCC_FLAGS) $(SANITIZERS) -pthread $(CFLAGS) $(LDFLAGS)
 
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(shell find util arch -name '*.c' | sort))

@@ -1,5 +1,6 @@
 # The socket has a fixed name, so every test has a network namespace of its own.
 # shellcheck disable=SC2016
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load standin
 

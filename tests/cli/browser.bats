@@ -1,5 +1,6 @@
 # The browser, as a user sees it in tmux.
 # shellcheck disable=SC2016
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load screen
 

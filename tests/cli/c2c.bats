@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The c2c commands on real recordings. c2c_known.bats has the known answers.
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load sharing
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Known answers from the timer, in runs that are as short as they can be. `make check-sharing`
 # repeats each at full length.
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load sharing
 

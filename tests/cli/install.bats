@@ -20,9 +20,6 @@ in_tree() {
 
 @test "the package depends on the libraries that perch links" {
 	need lowdown dpkg-shlibdeps
-	# A sanitizer's library may be in no package.
-	[[ $(ldd "$BUILD/perch") != *san.so* ]] || BUILD=$ROOT/build
-	[[ -x $BUILD/perch ]] || lacking "needs a build with no sanitizer"
 	in_tree deb
 	run -0 dpkg-deb --field "$BUILD"/perch_*.deb Depends
 	has libdw1

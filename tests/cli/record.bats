@@ -1,5 +1,6 @@
 # perch record: its targets, its options, and how it ends.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2153
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load record
 

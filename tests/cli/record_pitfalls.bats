@@ -1,5 +1,6 @@
 # The ways in which recorders fail their users, each as root and as an ordinary user.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2153
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load record
 

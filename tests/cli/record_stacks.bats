@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Recording stacks: -g, --call-graph and --keep-stacks.
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load stacks
 

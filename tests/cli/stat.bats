@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load record
 

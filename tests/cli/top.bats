@@ -1,4 +1,5 @@
 # shellcheck disable=SC2016
+# Runs alone: its programs need the CPUs to themselves.
 load common
 load screen
 
