@@ -1,6 +1,5 @@
 # The browser, as a user sees it in tmux.
 # shellcheck disable=SC2016
-# Runs alone: its programs need the CPUs to themselves.
 load common
 load screen
 

@@ -1,5 +1,4 @@
 # shellcheck disable=SC2016
-# Runs alone: its programs need the CPUs to themselves.
 load common
 
 FORMATS=$(perch export -h | sed -n 's/^ *--format //p' | tr '|' ' ')

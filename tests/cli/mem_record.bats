@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The choice of a memory source. The hardware is the stand-in kernel's, with a sysfs tree for each CPU.
-# Runs alone: its programs need the CPUs to themselves.
 load common
 load cpus
 
