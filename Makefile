@@ -19,7 +19,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwr
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 # Structs are hashed and written to files as bytes, so an initializer must clear all of them.
 GCC_FLAGS := -fzero-init-padding-bits=all
-# Linked in, a sanitizer starts sooner, and needs no library from the compiler's folder.
+# Linked in, a sanitizer needs no library from the compiler's folder, which no package owns.
 GCC_FLAGS += $(if $(SANITIZE),-static-libasan -static-libubsan -static-libtsan -static-libgcc)
 
 PERCH_CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I$(BUILD) --embed-dir=$(BUILD) -isystem $(BUILD)/libperf/include \
