@@ -94,6 +94,49 @@ static void recovers_overwritten_addresses(void **state)
 	assert_int_equal(blamed_address(stepped, 1), value_of(2) - 16);
 }
 
+/* push rbp; mov rbp,rsp; mov [rbp-24],rdi */
+#define SPILL "\x55\x48\x89\xe5\x48\x89\x7d\xe8"
+/* mov rax,[rbp-24]; mov rax,[rax+8] */
+#define RELOAD "\x48\x8b\x45\xe8\x48\x8b\x40\x08"
+/* SPILL; 1: RELOAD; four bytes; jne 1b; ret */
+#define LOOP_WITH(bytes) X86(SPILL RELOAD bytes "\x75\xf2\xc3")
+
+static void finds_a_spilled_argument_in_its_register(void **state)
+{
+	CODE loop = LOOP_WITH("\x48\x01\x45\xf0"); /* add [rbp-16],rax */
+	assert_int_equal(blamed_address(loop, 5), value_of(X86_DI) + 8);
+	CODE later_call = X86(SPILL RELOAD "\x31\xff\xe8\0\1\0\0\xc3"); /* xor edi,edi; call */
+	assert_int_equal(blamed_address(later_call, 5), value_of(X86_DI) + 8);
+	/* mov [rbp-32],rsi; mov rax,[rbp-32]; mov [rbp-24],rax */
+	CODE copied = X86("\x55\x48\x89\xe5\x48\x89\x75\xe0\x48\x8b\x45\xe0\x48\x89\x45\xe8" RELOAD
+			  "\xc3");
+	assert_int_equal(blamed_address(copied, 7), value_of(X86_SI) + 8);
+}
+
+static void doubts_a_spill_that_may_have_changed(void **state)
+{
+	struct code *const doubted[] = {
+		LOOP_WITH("\x48\x89\x45\xe8"),	      /* mov [rbp-24],rax: a walk along a list */
+		LOOP_WITH("\xc6\x45\xef\x00"),	      /* mov byte [rbp-17],0 */
+		LOOP_WITH("\x0f\x11\x45\xe0"),	      /* movups [rbp-32],xmm0 */
+		LOOP_WITH("\x89\x44\x0d\xc0"),	      /* mov [rbp+rcx-64],eax */
+		LOOP_WITH("\x89\x44\x24\xe8"),	      /* mov [rsp-24],eax */
+		LOOP_WITH("\x48\x8d\x4d\xe8"),	      /* lea rcx,[rbp-24] */
+		LOOP_WITH("\x48\x89\x6e\x08"),	      /* mov [rsi+8],rbp */
+		LOOP_WITH("\x48\x83\xc7\x08"),	      /* add rdi,8 */
+		LOOP_WITH("\x48\x8b\x6e\x08"),	      /* mov rbp,[rsi+8] */
+		LOOP_WITH("\xff\xd0\x90\x90"),	      /* call rax */
+		LOOP_WITH("\x74\x40\x90\x90"),	      /* je, to a part elsewhere */
+		X86(SPILL RELOAD "\x31\xff\xff\xe1"), /* xor edi,edi; jmp rcx */
+		X86("\x55\x48\x89\xf5\x48\x89\x7d\xe8" RELOAD "\xc3"), /* mov rbp,rsi: no frame */
+		X86("\x48\x89\xe5\x74\x04\x48\x89\x7d\xe8" RELOAD "\xc3"), /* je over the spill */
+	};
+	for (size_t i = 0; i < ARRAY_LEN(doubted); i++) {
+		CODE code = doubted[i];
+		assert_int_equal(blamed_address(code, 5), 0);
+	}
+}
+
 static void looks_ahead_only_where_control_goes(void **state)
 {
 	/* jne 1f; mov [rdi],eax; 1: add rsi,8; mov [rsi],eax; ret */
@@ -260,6 +303,8 @@ int main(void)
 		cmocka_unit_test(blames_the_instruction_before),
 		cmocka_unit_test(follows_the_likelier_way_in),
 		cmocka_unit_test(recovers_overwritten_addresses),
+		cmocka_unit_test(finds_a_spilled_argument_in_its_register),
+		cmocka_unit_test(doubts_a_spill_that_may_have_changed),
 		cmocka_unit_test(looks_ahead_only_where_control_goes),
 		cmocka_unit_test(counts_a_loop_down),
 		cmocka_unit_test(does_not_run_past_the_end_of_a_loop),

@@ -1,5 +1,7 @@
 #include "util/binary/operands.h"
 
+#include "util/binary/spills.h"
+
 enum {
 	NOTED_INSNS = 1 << 13,
 	STEPS_BEHIND = 8,
@@ -50,11 +52,13 @@ struct trail {
 	uint32_t indexes[STEPS_BEHIND];
 	uint64_t spoiled[STEPS_BEHIND]; /* by that instruction and by the later ones */
 	unsigned int length;
+	const struct code *code;
 };
 
 static void trail_follow(const struct code *code, uint32_t sampled, uint32_t blamed,
 			 struct code_notes *notes, struct trail *trail)
 {
+	trail->code = code;
 	uint64_t spoiled = 0;
 	uint32_t at = code_predecessor(code, sampled);
 	for (trail->length = 0; at != CODE_NO_INDEX && trail->length < STEPS_BEHIND; at--) {
@@ -116,6 +120,10 @@ static bool solve_term(const struct trail *trail, unsigned int step, struct reci
 	while (++step < trail->length) {
 		const struct insn *insn = &trail->insns[step];
 		const struct insn_effect *effect = &insn->effects[0];
+		if (insn->access.loaded[0] == term.reg) {
+			term.reg = spill_source(trail->code, trail->indexes[step]);
+			return term.reg != ARCH_NO_REG && solve_term(trail, step, term, recipe);
+		}
 		if (insn->writes & REG_BIT(term.reg))
 			return effect->dest == term.reg && is_whole_sum(effect) &&
 			       term.extend == EXTEND_NONE &&
@@ -156,7 +164,9 @@ unsigned int recipes_behind(const struct code *code, uint32_t sampled, struct co
 	uint32_t blamed = code_step_back(code, sampled);
 	struct trail trail;
 	if (blamed == sampled)
-		trail = (struct trail){ { code_insn(code, sampled) }, { sampled }, .length = 1 };
+		trail = (struct trail){
+			{ code_insn(code, sampled) }, { sampled }, .length = 1, .code = code
+		};
 	else
 		trail_follow(code, sampled, blamed, notes, &trail);
 	unsigned int count = 0;
