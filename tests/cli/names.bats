@@ -183,6 +183,26 @@ requests() {
 	matches '^# Unnamed: (9[0-9]|100)\..*is not the build that was recorded'
 }
 
+@test "a program that is overwritten before it is hashed does not get the later names" {
+	need_live
+	build first -Wl,--build-id=none
+	build second -Wl,--build-id=none -Drx=renamed
+	# while_stopped COMMAND [OPTIONS...]: the recorder sees nothing until the command has run.
+	while_stopped() {
+		profile "${@:2}" -- sh -c "kill -STOP \$PPID; cp first program; ./program 0.1; $1; kill -CONT \$PPID"
+		report
+	}
+	for clock in '' --clockid=monotonic; do
+		for copy in cp 'cp -p'; do
+			while_stopped "$copy second program" $clock
+			lacks renamed
+			matches '^# Unnamed.*is not the build that was recorded'
+		done
+		while_stopped true $clock
+		has_workload_names
+	done
+}
+
 @test "--symfs says so if its file has another digest" {
 	need_live
 	build program -Wl,--build-id=none

@@ -8,7 +8,7 @@
 #include "util/armnn/handshake.h"
 #include "util/base/clock.h"
 #include "util/base/file.h"
-#include "util/capture/armnn/clock_probe.h"
+#include "util/capture/open/clock_probe.h"
 #include "util/profile/armnn.h"
 
 #define AUTO_RUNTIME AUTO(armnn_runtime_release)

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "util/data/sample.h"
+
 static void decode_backing(struct cursor *c, uint16_t misc, struct mmap_record *map)
 {
 	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
@@ -128,4 +130,33 @@ const char *record_type_name(uint32_t type)
 		TOOL(SCHEDSTAT_DOMAIN),
 	};
 	return type < RECORD_TYPES ? names[type] : nullptr;
+}
+
+void record_trailer_decode(const struct event *event, const uint8_t *record,
+			   struct record_trailer *ret)
+{
+	uint32_t size = record_trailer_size(&event->attr);
+
+	*ret = (struct record_trailer){ event, SAMPLE_NO_ID, SAMPLE_NO_ID, SAMPLE_NO_ID };
+	if (!size || record_size(record) < 8 + size || record_type(record) >= RECORD_HEADER_ATTR)
+		return;
+
+	struct cursor c = cursor_over(record + record_size(record) - size, size);
+	uint64_t fields = event->attr.sample_type;
+	if (fields & PERF_SAMPLE_TID) {
+		ret->pid = cursor_u32(&c);
+		ret->tid = cursor_u32(&c);
+	}
+	if (fields & PERF_SAMPLE_TIME)
+		ret->time = cursor_u64(&c);
+	if (fields & PERF_SAMPLE_ID)
+		ret->id = cursor_u64(&c);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		cursor_u64(&c);
+	if (fields & PERF_SAMPLE_CPU) {
+		ret->cpu = cursor_u32(&c);
+		cursor_u32(&c);
+	}
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		ret->id = cursor_u64(&c);
 }

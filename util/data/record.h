@@ -99,6 +99,9 @@ struct record_trailer {
 	uint64_t time, id;
 };
 
+void record_trailer_decode(const struct event *event, const uint8_t *record,
+			   struct record_trailer *ret);
+
 /* MMAP or MMAP2. */
 struct mmap_record {
 	uint32_t pid, tid;

@@ -6,8 +6,8 @@
 #include "util/base/clock.h"
 #include "util/base/keymap.h"
 #include "util/base/workers.h"
-#include "util/capture/armnn/clock_probe.h"
 #include "util/capture/host/procfs.h"
+#include "util/capture/open/clock_probe.h"
 #include "util/data/record_build.h"
 
 /* The kernel counts its ids up from 1. */

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "util/base/clock.h"
 #include "util/base/strtab.h"
 #include "util/binary/cache.h"
 #include "util/binary/identity.h"
@@ -18,6 +19,7 @@ enum {
 
 struct file {
 	struct mmap_record first; /* its first mapping: the path, and the build id or inode */
+	uint64_t mapped_at;	  /* the earliest time */
 	int held;		  /* open because only its process has a way to it, or -1 */
 	bool reachable;		  /* held, or at its path */
 	bool settled;
@@ -40,6 +42,7 @@ struct process {
 
 struct keeper {
 	bool copy, all;
+	struct recording_clock clock;
 	struct strtab file_keys; /* its ids index `files` */
 	VEC(struct file) files;
 	struct keymap pids; /* its ids index `processes` */
@@ -55,16 +58,19 @@ struct keeper {
 void sightings_release(struct sightings *sightings)
 {
 	text_release(&sightings->mappings);
+	vec_release(&sightings->mapping_times);
 	vec_release(&sightings->forks);
 	keymap_release(&sightings->pages);
 }
 
-struct keeper *keeper_create(bool copy, bool all)
+struct keeper *keeper_create(bool copy, bool all, const struct perf_event_attr *event)
 {
 	struct keeper *keeper = xmalloc(sizeof(*keeper));
-	*keeper = (struct keeper){
-		.copy = copy, .all = all, .pids = KEYMAP(1, 0), .earlier_pages = KEYMAP(2, 0)
-	};
+	*keeper = (struct keeper){ .copy = copy,
+				   .all = all,
+				   .clock = { *event, clock_now(CLOCK_REALTIME_COARSE) },
+				   .pids = KEYMAP(1, 0),
+				   .earlier_pages = KEYMAP(2, 0) };
 	return keeper;
 }
 
@@ -111,7 +117,9 @@ static uint32_t file_of(struct keeper *keeper, const struct mmap_record *mapping
 					mapping->inode, mapping->generation, mapping->path);
 	uint32_t id = strtab_add(&keeper->file_keys, key);
 	if (id == keeper->files.len) {
-		struct file *file = vec_push(&keeper->files, (struct file){ *mapping, .held = -1 });
+		struct file *file =
+			vec_push(&keeper->files,
+				 (struct file){ *mapping, .mapped_at = UINT64_MAX, .held = -1 });
 		file->first.path = arena_strdup(&keeper->paths, mapping->path);
 	}
 	return id;
@@ -145,7 +153,14 @@ static const char *name_digest(struct keeper *keeper, const struct mmap_record *
 	return arena_strdup(&keeper->paths, name);
 }
 
-/* Overwritten in place, two programs have one inode. A digest of zeros then disowns the first. */
+/* Overwritten in place, two programs have one inode. A digest of zeros then disowns them. */
+static void disown(struct keeper *keeper, struct file *file, named_build_id_vec *found)
+{
+	vec_push(found, (struct named_build_id){ name_digest(keeper, &file->first),
+						 { .size = file->digest.size } });
+	file->digest.size = 0;
+}
+
 static void check_digest(struct keeper *keeper, struct file *file,
 			 const struct mmap_record *mapping, named_build_id_vec *found)
 {
@@ -157,11 +172,8 @@ static void check_digest(struct keeper *keeper, struct file *file,
 	file->hashed_version = status.st_ctim;
 	struct build_id now;
 	bool is_digest;
-	if (identity_of_file(fd, &now, &is_digest) && build_id_same(&now, &file->digest))
-		return;
-	vec_push(found, (struct named_build_id){ name_digest(keeper, mapping),
-						 { .size = file->digest.size } });
-	file->digest.size = 0;
+	if (!identity_of_file(fd, &now, &is_digest) || !build_id_same(&now, &file->digest))
+		disown(keeper, file, found);
 }
 
 static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
@@ -188,6 +200,10 @@ static void settle(struct keeper *keeper, uint32_t pid, const struct span *span,
 		return;
 	if (is_digest) {
 		file->digest = named.id;
+		if (mapped_file_changed_since(fd, file->mapped_at, &keeper->clock)) {
+			disown(keeper, file, found);
+			return;
+		}
 		named.path = name_digest(keeper, &mapping);
 	}
 	vec_push(found, named);
@@ -227,7 +243,7 @@ static void add_span(struct process *process, struct span span)
 	process->exited = false;
 }
 
-static void digest_mapping(struct keeper *keeper, const struct mmap_record *mapping,
+static void digest_mapping(struct keeper *keeper, const struct mmap_record *mapping, uint64_t time,
 			   named_build_id_vec *found)
 {
 	if (!strcmp(mapping->path, "//anon")) {
@@ -238,6 +254,7 @@ static void digest_mapping(struct keeper *keeper, const struct mmap_record *mapp
 		return;
 	struct span span = { mapping->start, mapping->length, file_of(keeper, mapping) };
 	struct file *file = &keeper->files.at[span.file];
+	file->mapped_at = MIN(file->mapped_at, time);
 	if (file->digest.size)
 		check_digest(keeper, file, mapping, found);
 	if (file->settled)
@@ -314,10 +331,12 @@ void keeper_digest(struct keeper *keeper, struct sightings *sightings, named_bui
 	vec_sort(&sightings->forks, compare_times);
 	vec_for_each(fork, &sightings->forks)
 		process_of(keeper, fork->pid)->parent = (pid_t)fork->ppid;
+	const uint64_t *time = sightings->mapping_times.at;
 	for_each_record(record, sightings->mappings.at, sightings->mappings.len) {
 		struct mmap_record mapping;
 		if (mmap_record_decode(record, &mapping))
-			digest_mapping(keeper, &mapping, found);
+			digest_mapping(keeper, &mapping, *time, found);
+		time++;
 	}
 	vec_for_each(fork, &sightings->forks)
 		inherit_spans(keeper, fork);
@@ -334,7 +353,7 @@ void keeper_digest(struct keeper *keeper, struct sightings *sightings, named_bui
 	keeper->earlier_pages = sightings->pages;
 	keymap_clear(&spent);
 	sightings->pages = spent;
-	sightings->mappings.len = sightings->forks.len = 0;
+	sightings->mappings.len = sightings->mapping_times.len = sightings->forks.len = 0;
 	sightings->kernel = false;
 }
 

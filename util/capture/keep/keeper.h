@@ -18,6 +18,7 @@ enum {
 /* What a stretch of the recording held. */
 struct sightings {
 	struct text mappings;	       /* MMAP2 records of user code */
+	VEC(uint64_t) mapping_times;   /* one for each */
 	VEC(struct task_record) forks; /* of processes */
 	struct keymap pages;	       /* the pid and page of sampled user addresses */
 	bool kernel;		       /* an address was the kernel's */
@@ -31,8 +32,11 @@ typedef VEC(struct named_build_id) named_build_id_vec;
 
 struct keeper;
 
-/* Without `copy` it only finds build ids. With `all`, a mapping is as good as a sample. */
-struct keeper *keeper_create(bool copy, bool all);
+/*
+ * Without `copy` it only finds build ids. With `all`, a mapping is as good as a sample. Times are
+ * by the clock of `event`.
+ */
+struct keeper *keeper_create(bool copy, bool all, const struct perf_event_attr *event);
 void keeper_destroy(struct keeper *keeper);
 /* Empties `sightings`, and appends the binaries that they are the first to use. */
 void keeper_digest(struct keeper *keeper, struct sightings *sightings, named_build_id_vec *found);

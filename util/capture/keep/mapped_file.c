@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "util/base/clock.h"
 #include "util/binary/identity.h"
+#include "util/capture/open/clock_probe.h"
 
 size_t mapped_file_name_length(const char *path)
 {
@@ -61,4 +63,22 @@ bool mapped_file_in_sight(const char *path, pid_t tid)
 	struct stat ours, theirs;
 	return !stat(path, &ours) && !stat(in_root, &theirs) && ours.st_dev == theirs.st_dev &&
 	       ours.st_ino == theirs.st_ino;
+}
+
+bool mapped_file_changed_since(int fd, uint64_t mapped_at, const struct recording_clock *clock)
+{
+	struct stat status;
+	if (fstat(fd, &status))
+		return true;
+	/* `cp -p` sets the time of modification back. Deleting a file moves only the other one. */
+	uint64_t changed_at = nanoseconds_of(status.st_nlink ? status.st_ctim : status.st_mtim);
+	/* A time in the future is from a file server whose clock is ahead. */
+	if (changed_at < clock->started_at || changed_at > clock_now(CLOCK_REALTIME))
+		return false;
+	uint64_t now;
+	if (!event_clock_now(&clock->like, &now))
+		return true;
+	uint64_t age = now - MIN(mapped_at, now);
+	/* The two clocks may drift apart, by less than a thousandth. */
+	return changed_at + (age - age / 1000) > clock_now(CLOCK_REALTIME);
 }

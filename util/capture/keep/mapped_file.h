@@ -16,3 +16,11 @@ bool mapped_file_in_sight(const char *path, pid_t tid);
 size_t mapped_file_name_length(const char *path);
 /* Opens an O_PATH descriptor's file to read, unless opening has effects: a device, a FIFO. */
 int mapped_file_reopen(int place);
+
+struct recording_clock {
+	struct perf_event_attr like; /* of an event that has this clock */
+	uint64_t started_at;	     /* by the clock of files */
+};
+
+/* Whether a file may have been written to since `mapped_at`, a time of the recording. */
+bool mapped_file_changed_since(int fd, uint64_t mapped_at, const struct recording_clock *clock);

@@ -50,7 +50,7 @@ struct error *used_binaries_start(const struct used_binaries_options *options,
 	*used = (struct used_binaries){
 		.noted = SIGHTINGS,
 		.handed = SIGHTINGS,
-		.keeper = keeper_create(options->copy, options->all),
+		.keeper = keeper_create(options->copy, options->all, options->event),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.wake = PTHREAD_COND_INITIALIZER,
 	};
@@ -86,16 +86,21 @@ void used_binaries_see_sample(struct used_binaries *used, const struct sample *s
 			see_address(noted, sample->pid, words_get(sample->branches, i), &last_page);
 }
 
-void used_binaries_see_record(struct used_binaries *used, const uint8_t *record)
+void used_binaries_see_record(struct used_binaries *used, const struct event *event,
+			      const uint8_t *record)
 {
 	uint16_t misc = record_misc(record);
 	struct task_record task;
 	if (record_type(record) == PERF_RECORD_MMAP2 && !(misc & PERF_RECORD_MISC_MMAP_DATA) &&
-	    (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+	    (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER) {
+		struct record_trailer trailer;
+		record_trailer_decode(event, record, &trailer);
 		text_add(&used->noted.mappings, record, record_size(record));
-	else if (record_type(record) == PERF_RECORD_FORK && task_record_decode(record, &task) &&
-		 task.pid != task.ppid)
+		vec_push(&used->noted.mapping_times, trailer.time);
+	} else if (record_type(record) == PERF_RECORD_FORK && task_record_decode(record, &task) &&
+		   task.pid != task.ppid) {
 		vec_push(&used->noted.forks, task);
+	}
 }
 
 void used_binaries_end_round(struct used_binaries *used)

@@ -11,9 +11,10 @@
 #include "util/data/sample.h"
 
 struct used_binaries_options {
-	bool copy;	     /* else only their build ids are found */
-	bool all;	     /* every mapped binary counts as used */
-	bool kernel_sampled; /* with `all`, so does the kernel */
+	bool copy;			     /* else only their build ids are found */
+	bool all;			     /* every mapped binary counts as used */
+	bool kernel_sampled;		     /* with `all`, so does the kernel */
+	const struct perf_event_attr *event; /* any that has the recording's clock */
 };
 
 struct used_binaries;
@@ -23,7 +24,8 @@ struct error *used_binaries_start(const struct used_binaries_options *options,
 				  struct used_binaries **ret);
 void used_binaries_see_sample(struct used_binaries *used, const struct sample *sample);
 /* Any record that is not a sample. */
-void used_binaries_see_record(struct used_binaries *used, const uint8_t *record);
+void used_binaries_see_record(struct used_binaries *used, const struct event *event,
+			      const uint8_t *record);
 /* Hands on what was seen, unless the other thread is busy. Never waits. */
 void used_binaries_end_round(struct used_binaries *used);
 /* Takes a build id that was found since the last call. It lasts as long as `used`. */

@@ -64,6 +64,7 @@ struct error *session_start_output(struct session *session)
 		.copy = !recorder->options->no_cache,
 		.all = recorder->cache_all_binaries,
 		.kernel_sampled = session_samples_kernel(session),
+		.event = &recorder->events.at[0]->attr,
 	};
 	TRY(used_binaries_start(&options, &output->binaries));
 	write_id_index(recorder);
@@ -108,7 +109,10 @@ static void see_record(struct session *session, const uint8_t *record)
 		break;
 	default:
 		if (!session->job->live)
-			used_binaries_see_record(output->binaries, record);
+			used_binaries_see_record(
+				output->binaries,
+				session_event(session, load_u64(record + record_size(record) - 8)),
+				record);
 	}
 }
 

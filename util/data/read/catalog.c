@@ -78,31 +78,7 @@ const struct event *catalog_trailer_event(const struct catalog *catalog, const u
 void catalog_trailer(const struct catalog *catalog, const uint8_t *record,
 		     struct record_trailer *ret)
 {
-	const struct event *event = catalog_trailer_event(catalog, record, false);
-	uint32_t size = record_trailer_size(&event->attr);
-
-	*ret = (struct record_trailer){ event, SAMPLE_NO_ID, SAMPLE_NO_ID, SAMPLE_NO_ID };
-	if (!size || record_size(record) < 8 + size || record_type(record) >= RECORD_HEADER_ATTR)
-		return;
-
-	struct cursor c = cursor_over(record + record_size(record) - size, size);
-	uint64_t fields = event->attr.sample_type;
-	if (fields & PERF_SAMPLE_TID) {
-		ret->pid = cursor_u32(&c);
-		ret->tid = cursor_u32(&c);
-	}
-	if (fields & PERF_SAMPLE_TIME)
-		ret->time = cursor_u64(&c);
-	if (fields & PERF_SAMPLE_ID)
-		ret->id = cursor_u64(&c);
-	if (fields & PERF_SAMPLE_STREAM_ID)
-		cursor_u64(&c);
-	if (fields & PERF_SAMPLE_CPU) {
-		ret->cpu = cursor_u32(&c);
-		cursor_u32(&c);
-	}
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		ret->id = cursor_u64(&c);
+	record_trailer_decode(catalog_trailer_event(catalog, record, false), record, ret);
 }
 
 const struct event *recording_sample_event(const struct recording *recording, const uint8_t *record)

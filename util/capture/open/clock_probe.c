@@ -1,4 +1,4 @@
-#include "util/capture/armnn/clock_probe.h"
+#include "util/capture/open/clock_probe.h"
 
 #include <perf/evsel.h>
 #include <perf/threadmap.h>
@@ -76,4 +76,20 @@ void clock_probe_close(struct clock_probe *probe)
 	perf_evsel__delete(probe->event);
 	perf_thread_map__put(probe->self);
 	free(probe);
+}
+
+bool event_clock_now(const struct perf_event_attr *like, uint64_t *ret)
+{
+	if (like->use_clockid) {
+		*ret = clock_now(like->clockid);
+		return true;
+	}
+	struct clock_probe *probe = clock_probe_open(like);
+	if (!probe)
+		return false;
+	int64_t offset = 0;
+	bool known = clock_probe_offset(probe, &offset);
+	clock_probe_close(probe);
+	*ret = clock_now(CLOCK_MONOTONIC_RAW) + offset;
+	return known;
 }

@@ -15,3 +15,6 @@ struct clock_probe *clock_probe_open(const struct perf_event_attr *like);
 /* What to add to CLOCK_MONOTONIC_RAW to get that clock. */
 bool clock_probe_offset(struct clock_probe *probe, int64_t *ret);
 void clock_probe_close(struct clock_probe *probe);
+
+/* One reading of the clock of `like`, on any thread. False if the kernel refuses a probe. */
+bool event_clock_now(const struct perf_event_attr *like, uint64_t *ret);
