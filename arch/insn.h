@@ -116,7 +116,7 @@ enum insn_condition {
 	CONDITION_FLAGS,     /* `condition_code` holds: see insn_ops.flags_satisfy */
 	CONDITION_ZERO,	     /* `tested` & `tested_mask` is zero: cbz, tbz, jrcxz */
 	CONDITION_NOT_ZERO,  /* cbnz, tbnz */
-	CONDITION_UNDECIDED, /* loop, xbegin */
+	CONDITION_UNDECIDED, /* loop, xbegin, cbne */
 };
 
 /* How an instruction sets the flags, where that follows from registers and a constant. */

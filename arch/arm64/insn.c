@@ -246,6 +246,14 @@ static void branch_on_register(uint32_t word, struct insn *insn)
 					    : UINT32_MAX;
 }
 
+/* cbne and its kin, from Armv9.6. */
+static void compare_and_branch(uint32_t word, struct insn *insn)
+{
+	insn->flow = FLOW_BRANCH;
+	insn->target = insn->address + 4 * signed_bits_of(word, 13, 5);
+	insn->condition = CONDITION_UNDECIDED;
+}
+
 static void jump_to_register(uint32_t word, struct insn *insn)
 {
 	unsigned int kind = bits_of(word, 23, 21);
@@ -318,6 +326,7 @@ static const struct {
 	{ 0x1f800000, 0x12800000, move_wide },
 	{ 0xff000000, 0x54000000, branch_on_flags },
 	{ 0x7c000000, 0x34000000, branch_on_register },
+	{ 0x7e000000, 0x74000000, compare_and_branch },
 	{ 0x1f000000, 0x10000000, pc_relative },
 	{ 0x1f200000, 0x0b000000, add_shifted },
 	{ 0x1f200000, 0x0b200000, add_extended },

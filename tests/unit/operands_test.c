@@ -130,6 +130,12 @@ static void doubts_a_spill_that_may_have_changed(void **state)
 		X86(SPILL RELOAD "\x31\xff\xff\xe1"), /* xor edi,edi; jmp rcx */
 		X86("\x55\x48\x89\xf5\x48\x89\x7d\xe8" RELOAD "\xc3"), /* mov rbp,rsi: no frame */
 		X86("\x48\x89\xe5\x74\x04\x48\x89\x7d\xe8" RELOAD "\xc3"), /* je over the spill */
+		X86(SPILL RELOAD "\xe8\0\0\0\0\xc3"),			   /* call 1f; 1: ret */
+		X86(SPILL RELOAD "\x06"),				   /* no instruction */
+		/* mov rbp,rsp; mov [rbp-24],rdi; ret; then what only an exception reaches */
+		X86("\x48\x89\xe5\x48\x89\x7d\xe8\xc3" RELOAD "\xc3"),
+		/* mov rcx,rsp, before the frame is made */
+		X86("\x48\x89\xe1\x48\x89\xe5\x48\x89\x7d\xe8" RELOAD "\xc3"),
 	};
 	for (size_t i = 0; i < ARRAY_LEN(doubted); i++) {
 		CODE code = doubted[i];
@@ -275,6 +281,17 @@ static void only_adrp_gives_a_page(void **state)
 	}
 }
 
+static void compare_and_branch_has_a_target(void **state)
+{
+	/* a: cbne x8,x1,a; cbgt w3,#5,a; cbbeq w1,w2,b; cbhhi w1,w2,b; b: cblo x1,#63,a */
+	CODE code = ARM64(0xf4e10008, 0x7502bfe3, 0x74c28041, 0x7442c021, 0xf57fbf81);
+	const uint32_t targets[] = { 0, 0, 4, 4, 0 };
+	for (uint32_t i = 0; i < ARRAY_LEN(targets); i++) {
+		assert_int_equal(code_insn(code, i).flow, FLOW_BRANCH);
+		assert_int_equal(code->links[i].target, targets[i]);
+	}
+}
+
 static void an_outline_has_the_same_links(void **state)
 {
 	/* So much code that its outline remembers the kinds of instruction. */
@@ -314,6 +331,7 @@ int main(void)
 		cmocka_unit_test(arm64_constants_and_shifts_are_sums),
 		cmocka_unit_test(any_bytes_decode),
 		cmocka_unit_test(only_adrp_gives_a_page),
+		cmocka_unit_test(compare_and_branch_has_a_target),
 		cmocka_unit_test(an_outline_has_the_same_links),
 	};
 	return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -68,32 +68,46 @@ static uint32_t last_that_reaches(const struct code *code, uint32_t index)
 	return index;
 }
 
-/* A jump through a register, or to a part that lies elsewhere, may come back anywhere. */
-static bool has_unseen_jumps(const struct code *code)
+/* A retpoline jumps by a call into its own function. Bytes that do not decode may hide a jump. */
+static bool may_jump_anywhere(const struct code *code, uint32_t index, const struct insn *insn)
 {
+	if (insn->flow == FLOW_JUMP || insn->flow == FLOW_BRANCH)
+		return code->links[index].target == CODE_NO_INDEX;
+	return insn->traits & INSN_INVALID ||
+	       (insn->flow == FLOW_CALL && insn->target > code->address &&
+		insn->target - code->address < code->size);
+}
+
+/* Whether the links may not show every way to the instructions up to `last`. */
+static bool has_unseen_ways(const struct code *code, uint32_t last)
+{
+	bool reached = true;
 	for (uint32_t i = 0; i < code->count; i++) {
-		enum insn_flow flow = code_insn(code, i).flow;
-		if ((flow == FLOW_JUMP || flow == FLOW_BRANCH) &&
-		    code->links[i].target == CODE_NO_INDEX)
+		struct insn insn = code_insn(code, i);
+		reached |= code->links[i].jump_here != CODE_NO_INDEX;
+		bool is_landing_pad = !reached && !(insn.traits & INSN_PADDING);
+		if ((is_landing_pad && i <= last) || may_jump_anywhere(code, i, &insn))
 			return true;
+		reached &= code->links[i].falls_through;
 	}
 	return false;
 }
 
+static bool is_among(uint8_t reg, uint64_t regs)
+{
+	return reg != ARCH_NO_REG && regs & REG_BIT(reg);
+}
+
 /* With a pointer into the frame, any store or any thread could change a slot. */
-static bool gives_frame_away(const struct arch *arch, const struct insn *insn)
+static bool gives_away(const struct arch *arch, const struct insn *insn, uint64_t regs)
 {
 	for (unsigned int i = 0; i < INSN_MOST_EFFECTS; i++) {
 		const struct insn_effect *effect = &insn->effects[i];
 		if (effect->op != OP_NONE && effect->dest != arch->sp &&
-		    (insn_sum_regs(&effect->sum) & frame_regs(arch) || effect->other == arch->fp ||
-		     effect->other == arch->sp))
+		    (insn_sum_regs(&effect->sum) & regs || is_among(effect->other, regs)))
 			return true;
 	}
-	for (unsigned int i = 0; i < ARRAY_LEN(insn->access.stored); i++)
-		if (insn->access.stored[i] == arch->fp || insn->access.stored[i] == arch->sp)
-			return true;
-	return false;
+	return is_among(insn->access.stored[0], regs) || is_among(insn->access.stored[1], regs);
 }
 
 static bool may_overwrite(const struct arch *arch, const struct insn_access *access, int64_t slot)
@@ -111,9 +125,10 @@ static bool may_overwrite(const struct arch *arch, const struct insn_access *acc
 static bool slot_lasts(const struct code *code, const struct spill *spill, uint32_t last,
 		       uint64_t *written)
 {
-	for (uint32_t i = spill->frame + 1; i <= last; i++) {
+	for (uint32_t i = 0; i <= last; i++) {
 		struct insn insn = code_insn(code, i);
-		if (gives_frame_away(code->arch, &insn))
+		uint64_t regs = i < spill->frame ? REG_BIT(code->arch->sp) : frame_regs(code->arch);
+		if (i != spill->frame && gives_away(code->arch, &insn, regs))
 			return false;
 		if (i <= spill->store)
 			continue;
@@ -137,7 +152,7 @@ uint8_t spill_source(const struct code *code, uint32_t load)
 		if (!slot_lasts(code, &spill, last, &written))
 			break;
 		if (!(written & REG_BIT(spill.reg)))
-			return has_unseen_jumps(code) ? ARCH_NO_REG : spill.reg;
+			return has_unseen_ways(code, last) ? ARCH_NO_REG : spill.reg;
 	} while (code_insn(code, spill.store - 1).access.loaded[0] == spill.reg &&
 		 find_spill(code, spill.store - 1, &spill));
 	return ARCH_NO_REG;
