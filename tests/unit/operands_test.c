@@ -105,6 +105,9 @@ static void finds_a_spilled_argument_in_its_register(void **state)
 {
 	CODE loop = LOOP_WITH("\x48\x01\x45\xf0"); /* add [rbp-16],rax */
 	assert_int_equal(blamed_address(loop, 5), value_of(X86_DI) + 8);
+	struct operands_ahead ahead = ahead_of(loop, 3, 0);
+	assert_int_equal(ahead.at[1].insn, 4);
+	assert_int_equal(ahead.at[1].address, value_of(X86_DI) + 8);
 	CODE later_call = X86(SPILL RELOAD "\x31\xff\xe8\0\1\0\0\xc3"); /* xor edi,edi; call */
 	assert_int_equal(blamed_address(later_call, 5), value_of(X86_DI) + 8);
 	/* mov [rbp-32],rsi; mov rax,[rbp-32]; mov [rbp-24],rax */
@@ -140,6 +143,9 @@ static void doubts_a_spill_that_may_have_changed(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(doubted); i++) {
 		CODE code = doubted[i];
 		assert_int_equal(blamed_address(code, 5), 0);
+		struct operands_ahead ahead = ahead_of(code, 3, 0);
+		for (unsigned int n = 0; n < ahead.count; n++)
+			assert_int_not_equal(ahead.at[n].insn, 4);
 	}
 }
 

@@ -10,15 +10,21 @@ enum {
 	LONGEST_EXIT = 64,  /* how far a loop's way back may be from a branch that leaves it */
 };
 
-const struct insn *code_notes_insn(struct code_notes *notes, const struct code *code,
-				   uint32_t index)
+static struct noted_insn *note_insn(struct code_notes *notes, const struct code *code,
+				    uint32_t index)
 {
 	notes->insns = notes->insns ?: xcalloc(NOTED_INSNS, sizeof(*notes->insns));
 	const struct code_links *links = &code->links[index];
 	struct noted_insn *noted = &notes->insns[(uintptr_t)links / sizeof(*links) % NOTED_INSNS];
 	if (noted->of != links)
 		*noted = (struct noted_insn){ links, code_insn(code, index) };
-	return &noted->insn;
+	return noted;
+}
+
+const struct insn *code_notes_insn(struct code_notes *notes, const struct code *code,
+				   uint32_t index)
+{
+	return &note_insn(notes, code, index)->insn;
 }
 
 void code_notes_release(struct code_notes *notes)
@@ -266,6 +272,21 @@ static void execute(const struct insn *insn, struct registers *registers)
 	}
 }
 
+/* After a load from the frame: its result is known if a register that is known holds it too. */
+static void reload_spill(const struct code *code, uint32_t load, struct noted_insn *noted,
+			 struct registers *registers)
+{
+	if (!noted->spill_sought)
+		noted->spill_source = spill_source(code, load);
+	noted->spill_sought = true;
+	if (noted->spill_source == ARCH_NO_REG ||
+	    !(registers->known & REG_BIT(noted->spill_source)))
+		return;
+	uint8_t loaded = noted->insn.access.loaded[0];
+	registers->values[loaded] = registers->values[noted->spill_source];
+	registers->known |= REG_BIT(loaded);
+}
+
 static bool decide(const struct insn_ops *ops, const struct insn *insn,
 		   const struct registers *registers, struct flags flags, bool *taken)
 {
@@ -369,7 +390,8 @@ void operands_look_ahead(const struct code *code, uint32_t sampled, struct regis
 	uint64_t doubted = 0;
 	for (unsigned int steps = 0;
 	     steps < STEPS_AHEAD && at < code->count && ret->count < MOST_AHEAD; steps++) {
-		const struct insn *insn = code_notes_insn(notes, code, at);
+		struct noted_insn *noted = note_insn(notes, code, at);
+		const struct insn *insn = &noted->insn;
 		if (!(insn_sum_regs(&insn->access.address) & doubted))
 			add_operand(insn, at, registers, ret);
 		if (near)
@@ -392,6 +414,8 @@ void operands_look_ahead(const struct code *code, uint32_t sampled, struct regis
 		if (insn->traits & INSN_SETS_FLAGS)
 			flags = flags_after(ops, &insn->compare, registers);
 		execute(insn, registers);
+		if (insn->access.address.base == code->arch->fp)
+			reload_spill(code, at, noted, registers);
 		at = taken ? code->links[at].target : at + 1;
 	}
 }

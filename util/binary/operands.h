@@ -24,6 +24,8 @@ struct code_notes {
 	struct noted_insn {
 		const struct code_links *of;
 		struct insn insn;
+		bool spill_sought;
+		uint8_t spill_source;
 	} *insns;
 	struct keymap branches;
 };
