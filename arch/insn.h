@@ -234,6 +234,17 @@ static inline bool insn_touches_memory(const struct insn *insn)
 	return insn->access.flags & (ACCESS_LOAD | ACCESS_STORE);
 }
 
+static inline bool insn_leaves_function(const struct insn *insn)
+{
+	return insn->flow >= FLOW_CALL;
+}
+
+/* False for ARCH_NO_REG. */
+static inline bool reg_is_among(uint8_t reg, uint64_t regs)
+{
+	return reg != ARCH_NO_REG && regs & REG_BIT(reg);
+}
+
 /* The registers that a sum reads. */
 static inline uint64_t insn_sum_regs(const struct insn_sum *sum)
 {

@@ -40,11 +40,6 @@ static bool has_plain_address(const struct insn *insn)
 	       access->address.origin <= ORIGIN_PC;
 }
 
-static bool leaves_function(const struct insn *insn)
-{
-	return insn->flow >= FLOW_CALL;
-}
-
 static bool is_whole_sum(const struct insn_effect *effect)
 {
 	return effect->op == OP_SUM && effect->size == 8 && effect->sum.origin <= ORIGIN_PC;
@@ -64,12 +59,11 @@ struct trail {
 static void trail_follow(const struct code *code, uint32_t sampled, uint32_t blamed,
 			 struct code_notes *notes, struct trail *trail)
 {
-	trail->code = code;
 	uint64_t spoiled = 0;
 	uint32_t at = code_predecessor(code, sampled);
 	for (trail->length = 0; at != CODE_NO_INDEX && trail->length < STEPS_BEHIND; at--) {
 		const struct insn *insn = code_notes_insn(notes, code, at);
-		if (leaves_function(insn))
+		if (insn_leaves_function(insn))
 			return;
 		trail->insns[trail->length] = *insn;
 		trail->indexes[trail->length] = at;
@@ -170,11 +164,10 @@ unsigned int recipes_behind(const struct code *code, uint32_t sampled, struct co
 	uint32_t blamed = code_step_back(code, sampled);
 	struct trail trail;
 	if (blamed == sampled)
-		trail = (struct trail){
-			{ code_insn(code, sampled) }, { sampled }, .length = 1, .code = code
-		};
+		trail = (struct trail){ { code_insn(code, sampled) }, { sampled }, .length = 1 };
 	else
 		trail_follow(code, sampled, blamed, notes, &trail);
+	trail.code = code;
 	unsigned int count = 0;
 	for (unsigned int step = 0; step < trail.length && count < MOST_BEHIND; step++) {
 		const struct insn *insn = &trail.insns[step];
@@ -279,8 +272,7 @@ static void reload_spill(const struct code *code, uint32_t load, struct noted_in
 	if (!noted->spill_sought)
 		noted->spill_source = spill_source(code, load);
 	noted->spill_sought = true;
-	if (noted->spill_source == ARCH_NO_REG ||
-	    !(registers->known & REG_BIT(noted->spill_source)))
+	if (!reg_is_among(noted->spill_source, registers->known))
 		return;
 	uint8_t loaded = noted->insn.access.loaded[0];
 	registers->values[loaded] = registers->values[noted->spill_source];
@@ -298,7 +290,7 @@ static bool decide(const struct insn_ops *ops, const struct insn *insn,
 		return flags.known &&
 		       *taken == ops->flags_satisfy(flags.doubted, insn->condition_code);
 	}
-	if (insn->tested == ARCH_NO_REG || !(registers->known & REG_BIT(insn->tested)))
+	if (!reg_is_among(insn->tested, registers->known))
 		return false;
 	*taken = !(registers->values[insn->tested] & insn->tested_mask) ==
 		 (insn->condition == CONDITION_ZERO);
@@ -307,7 +299,7 @@ static bool decide(const struct insn_ops *ops, const struct insn *insn,
 
 static struct flags sampled_flags(const struct arch *arch, const struct registers *registers)
 {
-	if (arch->flags == ARCH_NO_REG || !(registers->known & REG_BIT(arch->flags)))
+	if (!reg_is_among(arch->flags, registers->known))
 		return (struct flags){};
 	return (struct flags){ registers->values[arch->flags], true,
 			       registers->values[arch->flags] };
@@ -358,7 +350,7 @@ static const uint64_t *note_of(const struct code *code, uint32_t branch, struct 
 	for (uint32_t i = note[0] == BRANCH_OTHER ? end : code->links[end].target; i < end; i++) {
 		struct insn insn = code_insn(code, i);
 		note[1] |= insn.writes |
-			   (leaves_function(&insn) ? code->arch->insn->abi.call_clobbers : 0);
+			   (insn_leaves_function(&insn) ? code->arch->insn->abi.call_clobbers : 0);
 	}
 	return note;
 }
@@ -396,7 +388,7 @@ void operands_look_ahead(const struct code *code, uint32_t sampled, struct regis
 			add_operand(insn, at, registers, ret);
 		if (near)
 			ret->near = ret->count;
-		if (leaves_function(insn))
+		if (insn_leaves_function(insn))
 			return;
 		bool taken = false;
 		if (insn->flow != FLOW_NEXT && !decide(ops, insn, registers, flags, &taken)) {

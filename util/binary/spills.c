@@ -93,21 +93,17 @@ static bool has_unseen_ways(const struct code *code, uint32_t last)
 	return false;
 }
 
-static bool is_among(uint8_t reg, uint64_t regs)
-{
-	return reg != ARCH_NO_REG && regs & REG_BIT(reg);
-}
-
 /* With a pointer into the frame, any store or any thread could change a slot. */
 static bool gives_away(const struct arch *arch, const struct insn *insn, uint64_t regs)
 {
 	for (unsigned int i = 0; i < INSN_MOST_EFFECTS; i++) {
 		const struct insn_effect *effect = &insn->effects[i];
 		if (effect->op != OP_NONE && effect->dest != arch->sp &&
-		    (insn_sum_regs(&effect->sum) & regs || is_among(effect->other, regs)))
+		    (insn_sum_regs(&effect->sum) & regs || reg_is_among(effect->other, regs)))
 			return true;
 	}
-	return is_among(insn->access.stored[0], regs) || is_among(insn->access.stored[1], regs);
+	return reg_is_among(insn->access.stored[0], regs) ||
+	       reg_is_among(insn->access.stored[1], regs);
 }
 
 static bool may_overwrite(const struct arch *arch, const struct insn_access *access, int64_t slot)
@@ -132,7 +128,7 @@ static bool slot_lasts(const struct code *code, const struct spill *spill, uint3
 			return false;
 		if (i <= spill->store)
 			continue;
-		if (insn.flow >= FLOW_CALL || insn.writes & frame_regs(code->arch) ||
+		if (insn_leaves_function(&insn) || insn.writes & frame_regs(code->arch) ||
 		    may_overwrite(code->arch, &insn.access, spill->slot))
 			return false;
 		*written |= insn.writes;

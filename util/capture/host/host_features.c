@@ -121,8 +121,7 @@ static void collect_clock(struct features *features, clockid_t clock)
 	struct timespec resolution;
 	if (clock_getres(clock, &resolution))
 		return;
-	features->clock_resolution_ns =
-		resolution.tv_sec * NANOSECONDS_PER_SECOND + resolution.tv_nsec;
+	features->clock_resolution_ns = nanoseconds_of(resolution);
 	features->clock = (struct clock_data){ clock, clock_now(CLOCK_REALTIME), clock_now(clock) };
 	features_set(features, FEATURE_CLOCKID);
 	features_set(features, FEATURE_CLOCK_DATA);

@@ -41,14 +41,17 @@ static const struct opened_event *opened_event_of(const struct opened_events *ev
 
 uint64_t opened_events_time(const struct opened_events *events, const uint8_t *record)
 {
-	uint64_t fields = opened_event_of(events, record)->opened.attr.sample_type;
-	if (record_type(record) >= RECORD_HEADER_ATTR || !(fields & PERF_SAMPLE_TIME))
-		return 0;
-	uint64_t before = record_type(record) == PERF_RECORD_SAMPLE
-				  ? PERF_SAMPLE_IP | PERF_SAMPLE_TID
-				  : PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
-	return record_word(record,
-			   __builtin_popcountll(fields & (before | PERF_SAMPLE_IDENTIFIER)));
+	const struct event *event = &opened_event_of(events, record)->opened;
+	if (record_type(record) != PERF_RECORD_SAMPLE) {
+		struct record_trailer trailer;
+		record_trailer_decode(event, record, &trailer);
+		return trailer.time;
+	}
+	uint64_t fields = event->attr.sample_type;
+	uint64_t before = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	return fields & PERF_SAMPLE_TIME
+		       ? record_word(record, __builtin_popcountll(fields & before))
+		       : 0;
 }
 
 const struct opened_event *opened_events_decode(const struct opened_events *events,
